@@ -1,0 +1,1 @@
+"""Measurements of the product's own code. docs/benchmarks.md has the methods and figures."""

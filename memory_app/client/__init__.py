@@ -1,0 +1,1 @@
+"""The `memory` command and the agents' hooks. Standard library only."""

@@ -1,0 +1,1 @@
+"""Events in, drafts out. No Django."""

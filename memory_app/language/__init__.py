@@ -1,0 +1,1 @@
+"""Terms, embeddings and comparing statements. No Django."""

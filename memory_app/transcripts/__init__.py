@@ -1,0 +1,1 @@
+"""Readers for each agent's transcripts, and redaction. Standard library only."""

@@ -1,0 +1,1 @@
+"""The people's side of Team Memory, and the only code that decides."""
