@@ -1,0 +1,152 @@
+"""The path globs of a note's scope, relative to the repository.
+
+`*` and `?` stay within one name, `**` spans folders and `{a,b}` offers a choice. A plain name
+covers whatever lies under it, and a lone pattern such as `*.py` applies in every folder. Square
+brackets are ordinary characters, as in `app/[id]/page.tsx`. Matching never backtracks: its cost
+is the product of the two lengths.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+LONGEST = 300
+MOST_CHOICES = 64
+
+
+def clean_glob(text: str) -> str:
+    """The stored spelling of a glob as a person typed it."""
+    glob = text.strip().strip("`\"'").strip().replace("\\", "/")
+    if len(glob) > LONGEST:
+        raise ValueError(f"A path pattern is at most {LONGEST} characters long.")
+    if not glob.isprintable() or "`" in glob:
+        raise ValueError("A path pattern cannot hold line breaks, hidden characters or backticks.")
+    if glob.startswith("!"):
+        raise ValueError(f"{glob}: a path pattern cannot exclude. List the paths that it covers.")
+    if glob.startswith("~/") or glob[1:3] == ":/":
+        raise ValueError(f"{glob}: write the path relative to the repository.")
+    glob = "/".join(_names(glob))
+    if not glob:
+        raise ValueError("The path pattern is empty. Leave it out to cover the whole repository.")
+    if any(".." in _names(choice) for choice in _choices(glob)):
+        raise ValueError(f"{glob}: a path pattern cannot leave the repository with '..'.")
+    return glob
+
+
+def matches(glob: str, path: str) -> bool:
+    """Whether the glob covers this file."""
+    names = _names(path)
+    return any(len(pattern) in _follow(pattern, names) for pattern in _patterns(glob))
+
+
+def touches(glob: str, path: str) -> bool:
+    """Like `matches`, but `path` may also be a folder that holds something covered.
+
+    A last name with an extension is taken for a file, unless a slash follows it.
+    """
+    names = _names(path)
+    is_file = bool(names) and "." in names[-1][1:] and not path.endswith("/")
+    for pattern in _patterns(glob):
+        reached = _follow(pattern, names)
+        if len(pattern) in reached or (reached and not is_file):
+            return True
+        if list(pattern[: len(names)]) == names:
+            return True
+    return False
+
+
+def overlap(a: str, b: str) -> bool:
+    """Whether one file could match both globs."""
+    return any(_meet(x, y, "**", _names_meet) for x in _patterns(a) for y in _patterns(b))
+
+
+def _names(path: str) -> list[str]:
+    return [name for name in path.split("/") if name not in ("", ".")]
+
+
+def _choices(glob: str) -> list[str]:
+    """The glob with its braces multiplied out, innermost first."""
+    done, waiting = [], [glob]
+    while waiting:
+        text = waiting.pop()
+        head, closed, tail = text.partition("}")
+        before, opened, inside = head.rpartition("{")
+        if bool(opened) != bool(closed):
+            raise ValueError(f"{glob}: the braces do not pair up.")
+        if closed:
+            waiting += [before + choice + tail for choice in inside.split(",")]
+        else:
+            done.append(text)
+        if len(done) + len(waiting) > MOST_CHOICES:
+            raise ValueError(f"{glob}: the braces make more than {MOST_CHOICES} choices.")
+    return done
+
+
+@lru_cache(maxsize=4096)
+def _patterns(glob: str) -> tuple[tuple[str, ...], ...]:
+    patterns = set()
+    for choice in _choices(glob):
+        names = _names(choice)
+        if not names or not _is_wild(names[-1]):
+            names.append("**")
+        elif len(names) == 1:
+            names.insert(0, "**")
+        patterns.add(tuple(names))
+    return tuple(patterns)
+
+
+def _is_wild(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
+def _follow(pattern: Sequence[str], names: list[str]) -> set[int]:
+    """Every position in the pattern at which reading `names` can end."""
+    reached = _past_stars(pattern, {0})
+    for name in names:
+        moved = set()
+        for at in reached - {len(pattern)}:
+            if pattern[at] == "**":
+                moved.add(at)
+            elif _name_matches(pattern[at], name):
+                moved.add(at + 1)
+        if not moved:
+            return moved
+        reached = _past_stars(pattern, moved)
+    return reached
+
+
+def _past_stars(pattern: Sequence[str], reached: set[int]) -> set[int]:
+    for at, part in enumerate(pattern):
+        if part == "**" and at in reached:
+            reached.add(at + 1)
+    return reached
+
+
+def _name_matches(pattern: str, name: str) -> bool:
+    if not _is_wild(pattern):
+        return pattern == name
+    if pattern[0] == "*" and not _is_wild(pattern[1:]):
+        return name.endswith(pattern[1:])
+    return _names_meet(pattern, name)
+
+
+def _names_meet(a: str, b: str) -> bool:
+    return _meet(a, b, "*", lambda x, y: x == y or "?" in (x, y))
+
+
+def _meet(a: Sequence[str], b: Sequence[str], star: str, same: Callable[[str, str], bool]) -> bool:
+    """Whether two patterns, of names or of characters, describe a common sequence."""
+    seen, waiting = set(), [(0, 0)]
+    while waiting:
+        i, j = at = waiting.pop()
+        if at in seen or i > len(a) or j > len(b):
+            continue
+        if at == (len(a), len(b)):
+            return True
+        seen.add(at)
+        if star in (*a[i : i + 1], *b[j : j + 1]):
+            waiting += [(i + 1, j), (i, j + 1)]
+        elif i < len(a) and j < len(b) and same(a[i], b[j]):
+            waiting.append((i + 1, j + 1))
+    return False
