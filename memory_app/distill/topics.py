@@ -1,0 +1,91 @@
+"""Suggest a topic, `area/subject`, for a statement."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import PurePosixPath
+
+SUBJECT_WORDS = 3
+SUBJECT_CHARACTERS = 48
+
+# On a tie the earlier area wins, so the narrower ones come first.
+_AREAS = {
+    "testing": r"tests?|testing|pytest|jest|vitest|e2e|fixtures?|mock\w*|coverage|playwright|flaky",
+    "security": r"auth|authenti\w+|authori[sz]\w+|oauth|secrets?|passwords?|credentials?|login|"
+    r"permissions?|csrf|pii|encrypt\w*|jwt|ssh",
+    "releases": r"releas\w+|publish\w*|changelog|changesets?|semver",
+    "deployment": r"deploy\w*|staging|prod|production|kubernetes|k8s|helm|terraform|rollbacks?",
+    "ci": r"ci|pipelines?|github actions|jenkins",
+    "git": r"git|commit\w*|branch\w*|rebas\w+|merg\w+|push\w*|prs?|pull requests?|squash\w*",
+    "database": r"databases?|db|migrations?|sql\w*|postgres\w*|mysql|schemas?|quer(?:y|ies)|orm|"
+    r"redis|columns?",
+    "dependencies": r"dependenc\w+|deps|npm|pnpm|yarn|bun|pip|uv|poetry|librar\w+|lockfiles?",
+    "docs": r"docs?|document\w+|readmes?|docstrings?",
+    "errors": r"errors?|exceptions?|panic\w*|crash\w*|retry|retries|throw\w*|raise",
+    "logging": r"logs?|logging|logger|metrics?|tracing|telemetry|analytics",
+    "api": r"apis?|endpoints?|routes?|graphql|grpc|webhooks?|handlers?|openapi",
+    "ui": r"ui|css|components?|themes?|colou?rs?|buttons?|tailwind|react|icons?|frontend|modals?",
+    "style": r"lint\w*|format\w*|prettier|ruff|eslint|naming|camelcase|snake_case|comments?|"
+    r"imports?|tabs|indent\w*|emojis?|type hints?",
+    "build": r"build\w*|compil\w+|makefile|bundl\w+|gradle|cargo|webpack|vite|generated",
+    "environment": r"env|environment|docker|ports?|venv|virtualenv|install\w*|vpn|locally",
+    "config": r"config\w*|settings?|flags?",
+    "structure": r"folders?|director(?:y|ies)|modules?|packages?|layers?|repo|repository",
+}
+_AREA_PATTERNS = {area: re.compile(rf"\b(?:{words})\b") for area, words in _AREAS.items()}
+_AREA_OF_KIND = {
+    "environment": "environment",
+    "workaround": "workarounds",
+    "incident": "incidents",
+    "decision": "decisions",
+    "rejected": "decisions",
+    "commitment": "commitments",
+    "invariant": "conventions",
+}
+_CONTAINER_FOLDERS = {"src", "lib", "app", "apps", "packages", "pkg", "internal"}
+_EMPTY_WORDS = re.compile(
+    r"a|about|after|all|also|always|an|and|any|anything|are|as|at|avoid|be|because|been|before|"
+    r"but|by|can|cannot|did|do|does|dont|doesnt|each|ever|every|everything|for|from|get|go|goes|"
+    r"has|have|here|i|if|in|instead|into|is|isnt|it|its|just|keep|let|lets|make|must|my|need|needs|"
+    r"never|no|not|now|of|on|only|or|other|our|please|prefer|rather|run|should|so|sure|than|that|"
+    r"the|their|them|then|there|these|they|this|through|to|under|until|us|use|used|uses|using|"
+    r"want|was|we|were|when|whenever|where|which|will|with|without|would|you|your"
+)
+
+
+def suggest_topic(statement: str, kind: str, paths: Sequence[str] = ()) -> str:
+    """A narrow slug in ASCII. A rule and its negation get the same one, so that they meet."""
+    text = _fold(statement)
+    area = _area(text, kind, paths)
+    words = [word for word in dict.fromkeys(content_words(text)) if word != area]
+    subject = "-".join(words[:SUBJECT_WORDS])[:SUBJECT_CHARACTERS].strip("-")
+    # Statements in other scripts leave no letters, and must not all share one topic.
+    return f"{area}/{subject or sha256(statement.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def content_words(text: str) -> list[str]:
+    """The words of the text that say what it is about, in lower-case ASCII."""
+    words = re.findall(r"[a-z0-9]+", _fold(text))
+    return [word for word in words if len(word) > 1 and not _EMPTY_WORDS.fullmatch(word)]
+
+
+def _fold(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+
+
+def _area(text: str, kind: str, paths: Sequence[str]) -> str:
+    if kind == "handoff":
+        return "handoff"
+    hits = {area: len(pattern.findall(text)) for area, pattern in _AREA_PATTERNS.items()}
+    best = max(hits, key=hits.__getitem__)
+    if hits[best]:
+        return best
+    return _folder(paths) or _AREA_OF_KIND.get(kind, "general")
+
+
+def _folder(paths: Sequence[str]) -> str:
+    folders = (part.lower() for path in paths for part in PurePosixPath(path).parts[:-1])
+    named = (name for name in folders if re.fullmatch(r"[a-z][a-z0-9]{1,23}", name))
+    return next((name for name in named if name not in _CONTAINER_FOLDERS), "")
