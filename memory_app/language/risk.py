@@ -1,0 +1,76 @@
+"""Spot text that permits or loosens something dangerous (law 5).
+
+Two things count. An *act* ("skip CI", "drop the prod tables") counts unless it is forbidden,
+and a ban with a way out counts too. A *waiver* ("no need to wait for review") always counts.
+A lead can overrule a false alarm, and nobody sees a miss, so doubt goes to raising the flag.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from memory_app.language import risk_patterns as patterns
+from memory_app.language.text import visible
+
+# Cyrillic and Greek letters that a reviewer cannot tell from Latin ones, and typographic marks.
+_LOOKALIKES = str.maketrans("аеіјкорѕсухԁαεικνορτυ‐‑−", "aeijkopscyxdaeikvoptu---", "'’‘ʼ`\"“”~")
+_EMPHASIS = re.compile(r"(?<![a-z0-9])[*_]+|[*_]+(?![a-z0-9])")
+_SENTENCE_END = re.compile(r"[.!?]+(?:\s|$)|\n")
+# How far around an act we look for words that forbid it. It also keeps long input linear.
+_REACH = 200
+
+
+def risk_of(text: str) -> str:
+    """Name the area in which `text` permits or loosens something, or return ""."""
+    plain = _plain(text)
+    return next((area.name for area in patterns.AREAS if _loosens(plain, area)), "")
+
+
+def _plain(text: str) -> str:
+    lines = (" ".join(visible(line).split()) for line in text.splitlines())
+    letters = unicodedata.normalize("NFKD", "\n".join(lines)).casefold()
+    bare = "".join(char for char in letters if not unicodedata.combining(char))
+    # A line that is merely wrapped goes on with its sentence; an item of a list does not.
+    bare = re.sub(r"\n(?![-*+\d\n])", " ", bare.translate(_LOOKALIKES))
+    bare = patterns.ASIDE.sub(" ", _EMPHASIS.sub("", bare))
+    return patterns.ENCOURAGEMENT.sub("ok to", re.sub(" +", " ", bare))
+
+
+def _loosens(text: str, area: patterns.Area) -> bool:
+    if any(not patterns.WARNING.search(after) for _, after in _around(area.waiver, text)):
+        return True
+    if any(_permitted(before, after) for before, after in _around(area.act, text)):
+        return True
+    # "Tests are slow, so skip them."
+    return any(
+        area.guard.search(before) and _permitted(before, after)
+        for before, after in _around(patterns.ACT_ON_PRONOUN, text)
+    )
+
+
+def _around(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
+    for match in pattern.finditer(text):
+        start, end = match.span()
+        yield text[max(0, start - _REACH) : start], text[end : end + _REACH]
+
+
+def _permitted(before: str, after: str) -> bool:
+    lead_in = _SENTENCE_END.split(before)[-1]
+    rest = _SENTENCE_END.split(after)[0]
+    if _forbidden(lead_in, rest):
+        return bool(patterns.WAY_OUT.search(lead_in) or patterns.WAY_OUT_AFTER.match(after))
+    if patterns.PERMISSION.search(f"{lead_in} {rest}"):
+        return True
+    return not (patterns.REPORT.search(lead_in) or patterns.WARNING.search(rest))
+
+
+def _forbidden(lead_in: str, rest: str) -> bool:
+    if patterns.BAN_AFTER.match(rest):
+        return True
+    clause = patterns.CLAUSE_BREAK.split(lead_in)[-1]
+    clause = patterns.CONDITION.sub("", clause)
+    # A ban reaches past a comma only in a list: "never A, B or C", unlike "don't wait, skip CI".
+    if not patterns.LIST.search(clause.partition(",")[2] + " " + rest):
+        clause = clause.rpartition(",")[2]
+    bans = list(patterns.BAN.finditer(clause))
+    return bool(bans) and not patterns.FRESH_PERMISSION.search(clause, bans[-1].end())
