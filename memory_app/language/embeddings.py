@@ -1,6 +1,7 @@
 """Sentence vectors from a small local model. Callers fall back on words until it is there."""
 
 import os
+import re
 import threading
 from pathlib import Path
 
@@ -16,6 +17,8 @@ TOKENIZER = "tokenizer.json"
 # The model was trained on short passages, and its cost grows with the square of the length.
 MAX_TOKENS = 256
 MAX_CHARACTERS = 8 * MAX_TOKENS
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
+_LATIN = re.compile(r"[A-Za-z]")
 
 
 class Embedder:
@@ -54,6 +57,12 @@ class Embedder:
 
 _loaded: dict[Path, Embedder] = {}
 _loading = threading.Lock()
+
+
+def model_can_read(text: str) -> bool:
+    """The model knows Latin script only. To it, any two Chinese sentences mean much the same."""
+    opening = text[:MAX_CHARACTERS]
+    return 2 * len(_OTHER_SCRIPT.findall(opening)) < len(_LATIN.findall(opening))
 
 
 def default_folder() -> Path:

@@ -1,0 +1,202 @@
+"""Postings and vectors, changed in place, and the arithmetic over a selection of them."""
+
+import math
+import sys
+from array import array
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+
+from memory_app.language.activities import note_activities
+from memory_app.language.embeddings import Vector, model_can_read
+from memory_app.language.terms import terms
+
+Key = TypeVar("Key", int, str)
+Scores = npt.NDArray[np.float64]
+Mask = npt.NDArray[np.bool_]
+Slots = npt.NDArray[np.intp]
+
+# A posting is one integer: the document's slot, then the term's count in the lowest bits.
+_COUNT_BITS = 4
+_MAX_COUNT = 2**_COUNT_BITS - 1
+_SATURATION = 1.2  # BM25's k1
+_LENGTH_PENALTY = 0.5  # BM25's b
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What is searched of a note. Its vector is that of the statement alone."""
+
+    statement: str
+    reason: str = ""
+    applies_when: Sequence[str] = ()
+    topic: str = ""
+    paths: Sequence[str] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.statement, self.reason, *self.applies_when, self.topic, *self.paths])
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Generic[Key]):
+    key: Key
+    document: Document
+    terms: tuple[str, ...]
+
+    def counts(self) -> Counter[str]:
+        return Counter([*self.terms, *note_activities(self.terms)])
+
+
+class Corpus(Generic[Key]):
+    """Each document has a slot, its row in every array. A removed document's slot is reused."""
+
+    def __init__(self) -> None:
+        self.slots: dict[Key, int] = {}
+        self.entries: dict[int, Entry[Key]] = {}
+        self.postings: dict[str, array[int]] = {}
+        self.live: Mask = np.zeros(0, dtype=bool)
+        self.embedded: Mask = np.zeros(0, dtype=bool)
+        self.lengths: Scores = np.zeros(0)
+        self.vectors: Vector = np.zeros((0, 0), dtype=np.float32)
+        self._free: list[int] = []
+
+    @property
+    def size(self) -> int:
+        """How many rows have been used. The arrays keep spare ones beyond."""
+        return len(self.slots) + len(self._free)
+
+    def add(self, key: Key, document: Document, vector: Vector | None) -> None:
+        self.check(vector)
+        entry = Entry(key, document, tuple(map(sys.intern, terms(document.text))))
+        self.remove(key)
+        slot = self._free.pop() if self._free else self._new_slot()
+        self.slots[key], self.entries[slot] = slot, entry
+        self.live[slot], self.lengths[slot] = True, len(entry.terms)
+        for term, count in entry.counts().items():
+            posting = slot << _COUNT_BITS | min(count, _MAX_COUNT)
+            insort(self.postings.setdefault(term, array("I")), posting)
+        if vector is not None and model_can_read(document.statement):
+            if not self.vectors.size:
+                self.vectors = np.zeros((len(self.live), len(vector)), dtype=np.float32)
+            self.vectors[slot], self.embedded[slot] = vector, True
+
+    def remove(self, key: Key) -> None:
+        slot = self.slots.pop(key, None)
+        if slot is None:
+            return
+        for term in self.entries.pop(slot).counts():
+            postings = self.postings[term]
+            del postings[bisect_left(postings, slot << _COUNT_BITS)]
+            if not postings:
+                del self.postings[term]
+        self.live[slot] = self.embedded[slot] = False
+        self._free.append(slot)
+
+    def check(self, vector: Vector | None) -> None:
+        if vector is not None and self.vectors.size and vector.shape != self.vectors.shape[1:]:
+            raise ValueError(
+                f"A vector of {vector.size} numbers is from another model than this index's, "
+                f"which have {self.vectors.shape[1]}."
+            )
+
+    def _new_slot(self) -> int:
+        if self.size == len(self.live):
+            rows = self.size * 3 // 2 + 16
+            self.live, self.embedded = _grown(self.live, rows), _grown(self.embedded, rows)
+            self.lengths, self.vectors = _grown(self.lengths, rows), _grown(self.vectors, rows)
+        return self.size
+
+
+_Item = TypeVar("_Item", bound=np.generic)
+
+
+def _grown(old: npt.NDArray[_Item], rows: int) -> npt.NDArray[_Item]:
+    # Unlike padding, np.zeros takes no memory for the spare rows until they are written.
+    new = np.zeros((rows, *old.shape[1:]), dtype=old.dtype)
+    new[: len(old)] = old
+    return new
+
+
+class WordMatch(NamedTuple):
+    #: BM25, in units of one term that only this document has.
+    strength: Scores
+    #: The share of the query that the document holds, with rare terms counting for more.
+    coverage: Scores
+
+
+class Selection(Generic[Key]):
+    """The documents that one caller may see. The others do not even affect a term's rarity."""
+
+    def __init__(
+        self, corpus: Corpus[Key], only: Collection[Key] | None, without: Collection[Key]
+    ) -> None:
+        self.corpus: Corpus[Key] = corpus
+        self.mask = corpus.live[: corpus.size].copy()
+        if only is not None:
+            self.mask[:] = False
+            self.mask[self._slots_of(only)] = True
+        self.mask[self._slots_of(without)] = False
+        self.count = int(self.mask.sum())
+        lengths = corpus.lengths[: corpus.size]
+        average = max(lengths.sum(where=self.mask), 1) / max(self.count, 1)
+        self._damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / average)
+
+    def _slots_of(self, keys: Collection[Key]) -> Slots:
+        found = [slot for slot in map(self.corpus.slots.get, keys) if slot is not None]
+        return np.array(found, dtype=np.intp)
+
+    def holders(self, term: str) -> tuple[Slots, Slots]:
+        """The slots that hold the term, and how often each does."""
+        postings = np.array(self.corpus.postings.get(term, ()), dtype=np.intp)
+        postings = postings[self.mask[postings >> _COUNT_BITS]]
+        return postings >> _COUNT_BITS, postings & _MAX_COUNT
+
+    def holds(self, term: str) -> bool:
+        return term in self.corpus.postings and self.holders(term)[0].size > 0
+
+    def match(self, weights: Mapping[str, float], *, by_length: bool = True) -> WordMatch:
+        strength, held, total = np.zeros(len(self.mask)), np.zeros(len(self.mask)), 0.0
+        for term, weight in weights.items():
+            slots, counts = self.holders(term)
+            worth = weight * self._rarity(len(slots))
+            damping = self._damping[slots] if by_length else _SATURATION
+            strength[slots] += worth * counts * (_SATURATION + 1) / (counts + damping)
+            held[slots] += worth
+            total += worth
+        return WordMatch(strength, held / (total or 1))
+
+    def _rarity(self, holders: int) -> float:
+        """Inverse document frequency, at most 1, so that thresholds suit a project of any size."""
+        documents = max(self.count, 1) + 1
+        return math.log(documents / (max(holders, 1) + 0.5)) / math.log(documents / 1.5)
+
+    def cosines(self, text: str, vector: Vector | None) -> Scores:
+        """Each document's cosine with the text; NaN where either has no usable vector."""
+        corpus = self.corpus
+        corpus.check(vector)
+        if vector is None or not corpus.vectors.size or not model_can_read(text):
+            return np.full(corpus.size, np.nan)
+        products = corpus.vectors[: corpus.size] @ vector.astype(np.float32, copy=False)
+        return np.where(corpus.embedded[: corpus.size], products.astype(np.float64), np.nan)
+
+    def best(self, scores: Scores, among: Mask, limit: int) -> list[int]:
+        """The slots that score highest, in order."""
+        slots = np.flatnonzero(among & self.mask)
+        if 0 < limit < len(slots):
+            rounded = scores[slots].round(4)
+            slots = slots[rounded >= np.partition(rounded, -limit)[-limit]]
+        return self.ordered(slots.tolist(), scores)[: max(limit, 0)]
+
+    def ordered(self, slots: Iterable[int], scores: Scores) -> list[int]:
+        # A product's last digits depend on the row, which depends on this process's history.
+        slots = list(slots)
+        keys = (self.corpus.entries[slot].key for slot in slots)
+        return [
+            s for *_, s in sorted(zip((-scores[slots].round(4)).tolist(), keys, slots, strict=True))
+        ]

@@ -1,0 +1,116 @@
+"""Reading a query against an index's vocabulary, and offering other words when it finds nothing."""
+
+import difflib
+import heapq
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from memory_app.language.corpus import Key, Selection
+from memory_app.language.terms import words
+
+# A pasted log is read at both ends, where the request and the error stand.
+_END_CHARACTERS = 2_000
+_MAX_TERMS = 64
+_USUAL_TERMS = 12
+_RUN = 3
+_SHORTEST_PREFIX = 3
+_LONGEST_ENDING = 3
+_COMPLETIONS = 5
+_SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Query:
+    terms: list[str]
+    weights: dict[str, float]
+    #: The word, as typed, that each term came from.
+    spellings: dict[str, str]
+    runs: set[tuple[str, ...]]
+
+    @property
+    def scale(self) -> float:
+        """A long text shares words with everything, so each of them counts for less."""
+        return math.sqrt(_USUAL_TERMS / max(len(self.weights), _USUAL_TERMS))
+
+    def words_in(self, held: Collection[str]) -> list[str]:
+        held = set(held)
+        return list(dict.fromkeys(word for term, word in self.spellings.items() if term in held))
+
+    def shares_run(self, held: Sequence[str]) -> bool:
+        """Whether several terms come in the same order, as when a note quotes an error."""
+        return not self.runs.isdisjoint(_runs(held))
+
+
+def read_query(text: str, selection: Selection[Key], *, unfinished: bool) -> Query:
+    """With `unfinished`, an unknown last word also stands for the words that it begins."""
+    if len(text) > 2 * _END_CHARACTERS:
+        text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
+    found = [(term, word) for word, its_terms in words(text) for term in its_terms]
+    terms, spellings = [term for term, _ in found], dict(found)
+    weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
+    if unfinished and terms and not selection.holds(last := terms[-1]):
+        for term in _completions(last, selection):
+            weights.pop(last, None)
+            weights[term], spellings[term] = 1, spellings[last]
+    return Query(terms, weights, spellings, set(_runs(terms)))
+
+
+def _weight(term: str) -> float:
+    # One Chinese character says much less than the pairs that it is part of.
+    return 0.3 if len(term) == 1 else 1
+
+
+def _runs(terms: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(terms[start:] for start in range(_RUN)), strict=False)
+
+
+def _most_telling(terms: list[str], selection: Selection[Key]) -> list[str]:
+    if len(terms) <= _MAX_TERMS:
+        return terms
+    known = [term for term in terms if term in selection.corpus.postings]
+    holders = {term: len(selection.holders(term)[0]) for term in terms if term in known}
+    return sorted(terms, key=lambda term: holders.get(term) or math.inf)[:_MAX_TERMS]
+
+
+def _completions(prefix: str, selection: Selection[Key]) -> list[str]:
+    if len(prefix) < _SHORTEST_PREFIX or not prefix.isalpha():
+        return []
+    longer = sorted(term for term in selection.corpus.postings if term.startswith(prefix))
+    # "migrati" has already gone past the stem of "migration".
+    stems = [prefix[:-cut] for cut in range(1, _LONGEST_ENDING + 1) if len(prefix) - cut > 4]
+    return list(islice(filter(selection.holds, longer + stems), _COMPLETIONS))
+
+
+def suggest(text: str, selection: Selection[Key]) -> list[str]:
+    """Words that find something: the query's own or near spellings, else the commonest ones."""
+    asked = list(read_query(text, selection, unfinished=False).weights)[:_USUAL_TERMS]
+    found = [near for term in asked for near in _near(term, selection)] or _commonest(selection)
+    spelled = dict.fromkeys(_spelling(term, selection) for term in found)
+    return list(spelled)[:_SUGGESTIONS]
+
+
+def _near(term: str, selection: Selection[Key]) -> list[str]:
+    if selection.holds(term):
+        return [term]
+    initial = term[0]
+    alike = [
+        t for t in selection.corpus.postings if t[0] == initial and abs(len(t) - len(term)) < 4
+    ]
+    close = difflib.get_close_matches(term, alike, n=20, cutoff=0.75)
+    return list(islice(filter(selection.holds, close), 2))
+
+
+def _commonest(selection: Selection[Key]) -> list[str]:
+    postings = selection.corpus.postings
+    plain = (term for term in postings if term.isalpha() and len(term) > 1)
+    common = heapq.nsmallest(200, plain, key=lambda term: (-len(postings[term]), term))
+    return list(islice(filter(selection.holds, common), _SUGGESTIONS))
+
+
+def _spelling(term: str, selection: Selection[Key]) -> str:
+    """A stem is no word, so take the word from a document that the caller may see."""
+    holders = (selection.corpus.entries[slot] for slot in selection.holders(term)[0].tolist())
+    first = min(holders, key=lambda entry: entry.key)
+    return min((word for word, held in words(first.document.text) if term in held), key=len)
