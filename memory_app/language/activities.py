@@ -8,7 +8,7 @@ by which only tasks announce it.
 import re
 from collections.abc import Iterable
 
-from memory_app.language.terms import terms
+from memory_app.language.terms import Word, terms
 
 # Activities are indexed beside terms, and no term starts with this.
 MARK = "@"
@@ -103,6 +103,20 @@ _ACTIVITIES = {
     "platforms": ("windows macos linux posix cross-platform", "mac wsl ubuntu"),
     "time": ("timezone utc datetime timestamp", "date dst midnight clock"),
 }
+# Stemming makes "locale" of "locally" and "responsive" of "response", so these must be spelled out.
+_SPELLINGS = {
+    terms(word)[0]: re.compile(spelling, re.IGNORECASE)
+    for word, spelling in {
+        "actionable": "actionable",
+        "authorization": "authori[sz]",
+        "dependency": "dependenc",
+        "locale": "local(?:e|i[sz])",
+        "production": "production",
+        "responsive": "responsive",
+        "setting": "setting",
+        "wording": "wording",
+    }.items()
+}
 
 
 def _by_term(*, in_tasks: bool) -> dict[str, list[str]]:
@@ -117,13 +131,23 @@ _IN_NOTES = _by_term(in_tasks=False)
 _IN_TASKS = _by_term(in_tasks=True)
 
 
-def note_activities(found: Iterable[str]) -> list[str]:
-    """The activities that a note's terms belong to, once for each such term."""
-    return [activity for term in found for activity in _IN_NOTES.get(term, ())]
+def note_activities(found: Iterable[Word]) -> list[str]:
+    """The activities that a note's words belong to, once for each such word."""
+    return _activities(found, _IN_NOTES)
 
 
-def task_activities(task: str, found: Iterable[str]) -> list[str]:
-    activities = {activity for term in found for activity in _IN_TASKS.get(term, ())}
+def task_activities(task: str, found: Iterable[Word]) -> list[str]:
+    activities = set(_activities(found, _IN_TASKS))
     if _TO_VERSION.search(task):
         activities.add(f"{MARK}dependencies")
     return sorted(activities)
+
+
+def _activities(found: Iterable[Word], table: dict[str, list[str]]) -> list[str]:
+    return [
+        activity
+        for word, its_terms in found
+        for term in its_terms
+        if term in table and (term not in _SPELLINGS or _SPELLINGS[term].search(word))
+        for activity in table[term]
+    ]

@@ -14,7 +14,7 @@ import numpy.typing as npt
 
 from memory_app.language.activities import note_activities
 from memory_app.language.embeddings import Vector, model_can_read
-from memory_app.language.terms import terms
+from memory_app.language.terms import words
 
 Key = TypeVar("Key", int, str)
 Scores = npt.NDArray[np.float64]
@@ -48,9 +48,10 @@ class Entry(Generic[Key]):
     key: Key
     document: Document
     terms: tuple[str, ...]
+    activities: tuple[str, ...]
 
     def counts(self) -> Counter[str]:
-        return Counter([*self.terms, *note_activities(self.terms)])
+        return Counter(self.terms + self.activities)
 
 
 class Corpus(Generic[Key]):
@@ -73,7 +74,9 @@ class Corpus(Generic[Key]):
 
     def add(self, key: Key, document: Document, vector: Vector | None) -> None:
         self.check(vector)
-        entry = Entry(key, document, tuple(map(sys.intern, terms(document.text))))
+        found = list(words(document.text))
+        terms = tuple(sys.intern(term) for _, its_terms in found for term in its_terms)
+        entry = Entry(key, document, terms, tuple(note_activities(found)))
         self.remove(key)
         slot = self._free.pop() if self._free else self._new_slot()
         self.slots[key], self.entries[slot] = slot, entry

@@ -12,7 +12,7 @@ from memory_app.language.queries import read_query
 
 NEAR_COSINE = 0.3
 NEAR_COVERAGE = 0.25
-CLOSE_COSINE = 0.45
+CLOSE_COSINE = 0.4
 # A thousand notes from one template would otherwise make half a million pairs.
 PAIRS_PER_DOCUMENT = 5
 _BLOCK_CELLS = 4_000_000

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from memory_app.language.corpus import Key, Selection
-from memory_app.language.terms import words
+from memory_app.language.terms import Word, words
 
 # A pasted log is read at both ends, where the request and the error stand.
 _END_CHARACTERS = 2_000
@@ -23,7 +23,7 @@ _SUGGESTIONS = 5
 
 @dataclass(frozen=True)
 class Query:
-    terms: list[str]
+    words: list[Word]
     weights: dict[str, float]
     #: The word, as typed, that each term came from.
     spellings: dict[str, str]
@@ -47,14 +47,15 @@ def read_query(text: str, selection: Selection[Key], *, unfinished: bool) -> Que
     """With `unfinished`, an unknown last word also stands for the words that it begins."""
     if len(text) > 2 * _END_CHARACTERS:
         text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
-    found = [(term, word) for word, its_terms in words(text) for term in its_terms]
+    read = list(words(text))
+    found = [(term, word) for word, its_terms in read for term in its_terms]
     terms, spellings = [term for term, _ in found], dict(found)
     weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
     if unfinished and terms and not selection.holds(last := terms[-1]):
         for term in _completions(last, selection):
             weights.pop(last, None)
             weights[term], spellings[term] = 1, spellings[last]
-    return Query(terms, weights, spellings, set(_runs(terms)))
+    return Query(read, weights, spellings, set(_runs(terms)))
 
 
 def _weight(term: str) -> float:
@@ -69,8 +70,8 @@ def _runs(terms: Sequence[str]) -> Iterator[tuple[str, ...]]:
 def _most_telling(terms: list[str], selection: Selection[Key]) -> list[str]:
     if len(terms) <= _MAX_TERMS:
         return terms
-    known = [term for term in terms if term in selection.corpus.postings]
-    holders = {term: len(selection.holders(term)[0]) for term in terms if term in known}
+    known = selection.corpus.postings.keys() & terms
+    holders = {term: len(selection.holders(term)[0]) for term in known}
     return sorted(terms, key=lambda term: holders.get(term) or math.inf)[:_MAX_TERMS]
 
 

@@ -32,8 +32,9 @@ LOOSE_COSINE = 0.25  # with a shared word
 ENOUGH_COVERAGE = 0.34
 ENOUGH_WORDS = 2.0
 # A task gets nothing unless some note reaches the first; then it gets those that reach the second.
-TASK_EVIDENCE = 0.3
-TASK_SCORE = 0.2
+TASK_EVIDENCE = 0.28
+TASK_SCORE = 0.15
+WORDS_AS_EVIDENCE = 0.25
 
 _SEEDS = 5
 _SHORTLIST = 30
@@ -83,11 +84,13 @@ def for_task(
     query = read_query(text, selection, unfinished=False)
     strength, coverage = selection.match(query.weights)
     cosines = selection.cosines(text, vector)
-    activities = task_activities(text, query.terms)
+    activities = task_activities(text, query.words)
     activity = selection.match(dict.fromkeys(activities, 1), by_length=False).strength
     meaning = _meaning(cosines, coverage)
     scores = meaning + query.scale * (WORDS * strength + ACTIVITY * activity)
-    if not (selection.mask & (meaning + (scores - meaning) / 4 >= TASK_EVIDENCE)).any():
+    # Nearly every task shares a word with some note, so meaning has the larger say in this.
+    evidence = np.where(np.isnan(cosines), scores, meaning + WORDS_AS_EVIDENCE * (scores - meaning))
+    if not (evidence[selection.mask] >= TASK_EVIDENCE).any():
         return []
     relevant = scores >= TASK_SCORE
     scores += RELATED_WORDS * _related(selection, selection.best(scores, relevant, _SEEDS))
@@ -96,8 +99,9 @@ def for_task(
     hits = []
     for slot in selection.ordered(shortlist, scores)[:limit]:
         entry = selection.corpus.entries[slot]
-        held = entry.counts()
-        about = [f"about {name.removeprefix(MARK)}" for name in activities if name in held]
+        about = [
+            f"about {name.removeprefix(MARK)}" for name in activities if name in entry.activities
+        ]
         hits.append(_hit(entry, scores[slot], query, cosines[slot], about))
     return hits
 

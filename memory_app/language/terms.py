@@ -11,6 +11,9 @@ import Stemmer
 
 from memory_app.language.numbers import fold_numbers
 
+#: A word as a person would read it, and its terms.
+Word = tuple[str, tuple[str, ...]]
+
 STOP_WORDS = frozenset(
     """
     a about after again all also always am an and any are aren as at be because been before being
@@ -49,8 +52,8 @@ def terms(text: str) -> list[str]:
     return [term for _, found in words(text) for term in found]
 
 
-def words(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each word that has terms, as a person would read it, with those terms."""
+def words(text: str) -> Iterator[Word]:
+    """Each word of the text that has terms."""
     for match in _TOKEN.finditer(fold_numbers(unicodedata.normalize("NFKC", text))):
         word = match[0]
         if match["unspaced"]:
@@ -61,7 +64,7 @@ def words(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
             yield word[:_LONGEST_WORD], found
 
 
-def _character_pairs(run: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _character_pairs(run: str) -> Iterator[Word]:
     """Chinese and Japanese mark no word ends, so every pair stands for a word, as may one Han."""
     for piece in [*map("".join, pairwise(run)), *_HAN_CHARACTER.findall(run)] or [run]:
         yield piece, (piece,)
