@@ -6,6 +6,11 @@ from typing import Literal
 Role = Literal["human", "assistant", "tool"]
 Signal = Literal["", "interrupted", "rejected"]
 
+# Tool events whose text a person supplied, though not as a turn of their own. Their `command`
+# is the agent's question, or the name of the slash command.
+ASK_USER = "ask_user"
+SLASH_COMMAND = "slash_command"
+
 
 class NotATranscript(ValueError):
     """The file is in no format that we read. The message names the file and the cause."""
@@ -37,3 +42,4 @@ class Session:
     ended: bool = False
     events: list[Event] = field(default_factory=list)
     skipped: int = 0  # half-written lines and unknown records
+    private: bool = False  # the person asked to keep it out; it then has no events

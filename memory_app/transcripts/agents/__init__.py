@@ -1,0 +1,1 @@
+"""One reader per agent. `formats.READERS` lists them."""

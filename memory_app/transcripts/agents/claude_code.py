@@ -1,0 +1,178 @@
+"""Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from memory_app.transcripts.cleaning import TEXT_LIMITS, asks_for_privacy, clean_text
+from memory_app.transcripts.events import SLASH_COMMAND
+from memory_app.transcripts.prompts import element, typed_text
+from memory_app.transcripts.reader import Reader
+from memory_app.transcripts.records import Record, digest, mapping, objects, string, text_of
+
+_BOOKKEEPING = (
+    *("progress", "system", "summary", "file-history", "last-prompt", "call-started"),
+    *("api-request", "permission-mode", "mode", "ai-title", "custom-title", "agent-", "pr-link"),
+)
+_REJECTION = "The user doesn't want to proceed"
+_FEEDBACK = "the user said:\n"
+
+
+@dataclass
+class ClaudeCode(Reader):
+    agent = "claude-code"
+
+    queued: list[str] = field(default_factory=list)  # typed while the agent was working
+    delivered: list[list[Any]] = field(default_factory=list)  # left the queue in mid-turn
+    openers: list[list[Any]] = field(default_factory=list)  # version 1's, before the first reply
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant"):
+            return "message" in record and ("sessionId" in record or "uuid" in record)
+        return kind in ("file-history-snapshot", "queue-operation") or "leafUuid" in record
+
+    def read(self, record: Record) -> None:
+        kind = record["type"]
+        if kind in ("user", "assistant", "attachment"):
+            # A resumed file can open with records that name the session it came from.
+            self.session_id = string(record.get("sessionId")) or self.session_id
+            self.branch = string(record.get("gitBranch")) or self.branch
+            self.locate(record.get("cwd"))
+            if kind == "assistant":
+                self._assistant(record)
+            elif kind == "user":
+                self._user(record)
+            else:
+                self._attachment(record)
+        elif kind == "queue-operation":
+            self._queue(record)
+        elif not kind.startswith(_BOOKKEEPING):
+            self.skipped += 1
+
+    def finish(self) -> None:
+        self._add_openers()
+
+    def _assistant(self, record: Record) -> None:
+        message = record["message"]
+        if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return
+        reply = string(message.get("id"))
+        if reply != self.anchor:
+            self.anchor, self.position = reply, 0
+        self._add_openers()
+        for text, at in self.delivered:
+            self.add("human", text, id=f"queued:{at}", at=at)
+        self.delivered.clear()
+        content = message["content"]
+        # A sub-agent's work counts, but its talk is addressed to the main agent.
+        if not record.get("isSidechain"):
+            self.add("assistant", text_of(content), id=_id(record), at=record.get("timestamp"))
+        for block in objects(content):
+            if block.get("type") == "tool_use":
+                self.call(block.get("id"), block.get("name"), block.get("input"))
+
+    def _user(self, record: Record) -> None:
+        content = record["message"]["content"]
+        for index, block in enumerate(objects(content)):
+            if block.get("type") == "tool_result":
+                self._tool_result(record, block, index)
+        generated = record.get("isMeta") or record.get("isCompactSummary")
+        if not generated and not record.get("isSidechain") and _from_person(record):
+            self._prompt(record, text_of(content))
+
+    def _prompt(self, record: Record, text: str) -> None:
+        text = typed_text(text)
+        own, at = _id(record), record.get("timestamp")
+        if not text or text == "Tool loaded.":
+            return
+        if text.startswith("[Request interrupted by user"):
+            self.add("tool", "", id=own, at=at, signal="interrupted")
+            text = text.partition("]")[2].strip()
+        if text.startswith("<command-"):
+            if arguments := element(text, "command-args"):
+                name = element(text, "command-name")
+                self.add("tool", arguments, id=own, at=at, tool=SLASH_COMMAND, command=name)
+        elif text.startswith("<bash-input>"):
+            self.add("tool", "", id=own, at=at, tool="shell", command=element(text, "bash-input"))
+        elif own or self.anchor:
+            self.add("human", element(text, "user-memory-input") or text, id=own, at=at)
+        else:
+            self.openers.append([self._kept(text), string(at), string(record.get("uuid"))])
+
+    def _add_openers(self) -> None:
+        """Only the reply that follows an opening prompt tells its copies from the same words."""
+        openers, self.openers = self.openers, []
+        for index, (text, at, uuid) in enumerate(openers):
+            if (event := self.add("human", text, id=uuid, at=at)) and self.anchor:
+                event.origin = digest(self.agent, self.anchor, "opener", index, event.text)
+
+    def _tool_result(self, record: Record, block: Record, index: int) -> None:
+        call, at = string(block.get("tool_use_id")), record.get("timestamp")
+        own = _id(record, index)
+        text = text_of(block.get("content"))
+        details = mapping(record.get("toolUseResult"))
+        failed = bool(block.get("is_error"))
+        if record.get("toolDenialKind") == "user-rejected" or (
+            failed and text.startswith(_REJECTION)
+        ):
+            self.result(call, "", ok=False, id=own, at=at, signal="rejected")
+            feedback = string(record.get("userFeedback")) or text.partition(_FEEDBACK)[2]
+            self.add("human", typed_text(feedback), id=own, at=at)
+        elif "answers" in details and not details.get("afkTimeoutMs"):
+            self.calls.pop(call, None)
+            for number, (question, answer) in enumerate(_answers(details)):
+                self.answer(question, answer, id=own and f"{own}:{number}", at=at)
+        else:
+            # Reminders, which can hold hook output, are appended to results too.
+            self.result(call, text.partition("<system-reminder>")[0], ok=not failed, id=own, at=at)
+
+    def _attachment(self, record: Record) -> None:
+        attachment = record["attachment"]
+        if attachment.get("type") != "queued_command" or record.get("isSidechain"):
+            return
+        text = text_of(attachment.get("prompt"))
+        kept = self._kept(typed_text(text))
+        self.delivered = [entry for entry in self.delivered if entry[0] != kept]
+        if _from_person(attachment) and attachment.get("commandMode", "prompt") == "prompt":
+            self._prompt(record, text)
+
+    def _queue(self, record: Record) -> None:
+        """Some versions record a message typed in mid-turn nowhere else."""
+        operation = record.get("operation")
+        if operation == "enqueue":
+            text = typed_text(text_of(record.get("content")))
+            self.queued.append("" if text.startswith(("{", "<", "/")) else self._kept(text))
+            del self.queued[:-20]
+        elif operation == "popAll":
+            self.queued.clear()
+        elif self.queued and (text := self.queued.pop(0)) and operation == "remove":
+            self.delivered.append([text, string(record.get("timestamp"))])
+
+    def _kept(self, text: str) -> str:
+        """Text that waits in the cursor is cleaned first."""
+        self.private = self.private or asks_for_privacy(text)
+        return "" if self.private else clean_text(text, TEXT_LIMITS["human"])
+
+
+def _id(record: Record, part: int | str = "") -> str:
+    """Version 1 gave new uuids to the history on each resume: only its reply ids can be trusted."""
+    uuid = string(record.get("uuid"))
+    return (
+        f"{uuid}:{part}"
+        if uuid and not string(record.get("version")).startswith(("0.", "1."))
+        else ""
+    )
+
+
+def _from_person(record: Record) -> bool:
+    return bool(mapping(record.get("origin")).get("kind", "human") == "human")
+
+
+def _answers(details: Record) -> list[tuple[str, str]]:
+    answers = []
+    for question, answer in mapping(details["answers"]).items():
+        notes = mapping(mapping(details.get("annotations")).get(question)).get("notes")
+        words = dict.fromkeys([string(answer), string(notes)])
+        answers.append((question, "\n".join(words).strip()))
+    return [*answers, ("", string(details.get("response")))]

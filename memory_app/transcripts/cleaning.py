@@ -1,0 +1,119 @@
+"""Make an event fit to leave the laptop, and to be stored. Cleaning twice changes nothing."""
+
+import re
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from memory_app.transcripts.events import Event
+from memory_app.transcripts.redaction import redact
+from memory_app.transcripts.served import serves_memory, strip_served
+
+TEXT_LIMITS = {"human": 50_000, "assistant": 20_000, "tool": 1_500}
+COMMAND_LIMIT = 1_500
+PATH_LIMIT = 500
+MAX_PATHS = 100
+NAME_LIMIT = 100
+PRIVATE_SESSION = "private-session"
+
+_GAP = "\n[… trimmed …]\n"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
+_PRIVATE_SESSION_TAG = re.compile(f"<{PRIVATE_SESSION} ?/?>", re.IGNORECASE)
+
+
+def clean_event(event: Event) -> Event:
+    """A copy without private text, served memory, unstorable characters, secrets or bulk."""
+    served = serves_memory(event.tool, event.command)
+    return Event(
+        id=storable(event.id),
+        role=event.role,
+        text="" if served else clean_text(event.text, TEXT_LIMITS[event.role]),
+        at=timestamp(event.at),
+        origin=storable(event.origin),
+        tool=clean_name(event.tool[:1000], NAME_LIMIT),
+        command=clean_text(event.command, COMMAND_LIMIT),
+        ok=event.ok,
+        paths=tuple(clean_name(path, PATH_LIMIT) for path in event.paths[:MAX_PATHS]),
+        signal=event.signal,
+    )
+
+
+def clean_text(text: str, limit: int) -> str:
+    if not text:
+        return ""
+    text = strip_served(_without_private(storable(text))).strip()
+    if len(text) > limit:
+        text = _outer_lines(text, limit)
+    text = redact(text)
+    while len(text) > limit:
+        # Cutting can leave words that look like a secret in their new setting.
+        text = redact(text[: limit // 4] + _GAP + text[-limit // 2 :])
+    return text
+
+
+@lru_cache(maxsize=256)
+def clean_name(name: str, limit: int) -> str:
+    """For a tool, a branch or a path, which repeat throughout a session."""
+    return redact(_without_private(storable(name)))[:limit]
+
+
+def asks_for_privacy(text: str) -> bool:
+    """Whether a person's words ask to keep the whole session out."""
+    return "<" in text and _PRIVATE_SESSION_TAG.search(text) is not None
+
+
+def storable(text: str) -> str:
+    """Without NUL and lone surrogates, which databases refuse."""
+    text = text.replace("\0", "")
+    if not text.isascii():
+        try:
+            text.encode()  # many times faster than searching
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def timestamp(value: object) -> str | None:
+    """ISO 8601 in UTC, from ISO text or from epoch seconds or milliseconds. None if implausible."""
+    try:
+        if isinstance(value, str):
+            moment = datetime.fromisoformat(value)
+        elif isinstance(value, int | float):
+            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        else:
+            return None
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment.isoformat() if 2000 <= moment.year < 2200 else None
+
+
+def _without_private(text: str) -> str:
+    """Spans may nest, and one that is never closed runs to the end."""
+    if "<" not in text:
+        return text
+    kept = []
+    depth = position = 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not tag[1]:
+            if depth == 0:
+                kept.append(text[position : tag.start()])
+            depth += 1
+        elif depth:
+            depth -= 1
+            position = tag.end()
+    if depth == 0:
+        kept.append(text[position:])
+    return " ".join(kept)
+
+
+def _outer_lines(text: str, limit: int) -> str:
+    """Drop the middle before redacting, which is faster, but only where no secret is cut in two."""
+    head_end = text.find("\n", limit // 4)
+    tail_start = text.rfind("\n", 0, -limit // 2) + 1
+    if not 0 <= head_end < tail_start - len(_GAP):
+        return text
+    tail = text[tail_start:]
+    if "PRIVATE KEY" in text or "value:" in tail[:60]:  # the secrets that span lines
+        return text
+    return text[:head_end] + _GAP + tail

@@ -1,0 +1,104 @@
+"""Tell from a file's content how its records are laid out, and which agent wrote them."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import BinaryIO, TextIO
+
+from memory_app.transcripts.agents import aider
+from memory_app.transcripts.agents.claude_code import ClaudeCode
+from memory_app.transcripts.agents.codex import Codex
+from memory_app.transcripts.agents.copilot import Copilot
+from memory_app.transcripts.agents.cursor import Cursor
+from memory_app.transcripts.agents.gemini import Gemini
+from memory_app.transcripts.agents.messages import Messages
+from memory_app.transcripts.agents.opencode import OpenCode
+from memory_app.transcripts.agents.pi import Pi
+from memory_app.transcripts.events import NotATranscript
+from memory_app.transcripts.reader import Reader
+from memory_app.transcripts.records import parse
+
+# The first that recognises a record reads the file, so the loosest shape comes last.
+READERS: tuple[type[Reader], ...] = (
+    *(ClaudeCode, Codex, Copilot, Cursor, Gemini, OpenCode, Pi, aider.Aider),
+    Messages,
+)
+
+MAX_RECORD_CHARACTERS = 64_000_000  # one line, or a file that is one JSON document
+_RECORDS_TO_RECOGNISE = 200
+
+
+@contextmanager
+def as_text(file: BinaryIO) -> Iterator[TextIO]:
+    """The file from its current position, with line ends and undecodable bytes as they are."""
+    start = file.tell()
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(start)
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    text = io.TextIOWrapper(file, encoding, errors, newline="")
+    try:
+        yield text
+    except UnicodeError as error:
+        raise NotATranscript(f"{getattr(file, 'name', 'The file')} is not text.") from error
+    finally:
+        if not file.closed:
+            text.detach()  # the caller still owns the file
+
+
+def lines(text: TextIO) -> Iterator[str]:
+    """Lines that are not blank. One past the limit comes in pieces, which do not parse."""
+    while line := text.readline(MAX_RECORD_CHARACTERS):
+        if not line.isspace():
+            yield line
+
+
+def json_lines(text: TextIO) -> Iterator[object]:
+    for line in lines(text):
+        yield from records_in(parse(line))
+
+
+def records_in(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def whole_document(text: TextIO) -> list[object] | None:
+    """The records of a file that cannot be read line by line. None for JSON Lines."""
+    opening = list(islice(lines(text), 5))
+    text.seek(0)
+    if not opening or isinstance(parse(opening[0]), dict | list):
+        return None
+    if any(line.startswith(aider.HEADER) for line in opening):
+        return list(aider.blocks(text))
+    # `opencode export` prints a line of its own before the document.
+    preamble = opening[0] if opening[0].startswith("Exporting session") else ""
+    if not preamble and any(line[0] == "{" and parse(line) for line in opening[1:3]):
+        if not opening[0].rstrip().endswith(("[", ",")):
+            return None  # only the first line is damaged
+    content = text.read(MAX_RECORD_CHARACTERS)
+    text.seek(0)
+    document = parse(content[content.find("{") :] if preamble else content)
+    return None if document is None else records_in(document)
+
+
+def reader_for(records: Iterable[object], name: str) -> type[Reader]:
+    parsed = 0
+    seen = 0
+    for record in islice(records, _RECORDS_TO_RECOGNISE):
+        seen += 1
+        if isinstance(record, dict):
+            parsed += 1
+            for reader in READERS:
+                if reader.recognises(record):
+                    return reader
+    if not seen:
+        cause = "it is empty"
+    elif parsed:
+        cause = "its JSON is in no format that we read"
+    else:
+        cause = (
+            "it is neither an Aider history nor complete JSON of at most "
+            f"{MAX_RECORD_CHARACTERS // 1_000_000} MB a record"
+        )
+    raise NotATranscript(f"{name} is not a transcript: {cause}.")

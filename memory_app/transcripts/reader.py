@@ -1,0 +1,200 @@
+"""What all readers share: ids, origins, pairing calls with results, privacy and resuming."""
+
+import re
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, fields
+from pathlib import Path, PurePosixPath
+from typing import Any, ClassVar
+
+from memory_app.transcripts import cleaning
+from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event, Role, Session, Signal
+from memory_app.transcripts.paths import checkout_containing, repository_path
+from memory_app.transcripts.records import Record, command_of, digest, edited_paths, mapping, string
+
+_MAX_OPEN_CALLS = 200
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+
+
+@dataclass
+class Reader:
+    """Turns one file's records into events. A subclass defines `recognises` and `read`.
+
+    Fields hold JSON values only: they are saved in a cursor, and reading resumes from them.
+    """
+
+    agent: ClassVar[str]
+
+    name: str  # of the file
+    on_disk: bool = False  # the file is at `name`, so its checkout may be on this machine too
+    session_id: str = ""
+    branch: str = ""
+    remote: str = ""
+    cwd: str = ""  # where the session began
+    root: str = ""
+    ended: bool = False
+    private: bool = False
+    anchor: str = ""  # with `position`, identifies a step that has no id of its own
+    position: int = 0
+    calls: dict[str, list[Any]] = field(default_factory=dict)  # awaiting their results
+
+    def __post_init__(self) -> None:
+        self.events: dict[str, Event] = {}
+        self.finished: list[Session] = []
+        self.skipped = 0
+        self.weight = 0  # roughly the bytes that the events not yet taken occupy
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        raise NotImplementedError
+
+    def read(self, record: Record) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """The file has ended: add any event that was waiting for a later record."""
+
+    def feed(self, record: object) -> None:
+        if not isinstance(record, dict):
+            self.skipped += 1
+            return
+        try:
+            self.read(record)
+        except (AttributeError, LookupError, TypeError, RecursionError):
+            # A field is missing or of another type: a record that we do not know.
+            self.skipped += 1
+
+    def begin(self, session_id: str) -> None:
+        """Start a further session in the same file."""
+        if self.events or self.private:
+            self.finished.append(self._session())
+        self.session_id, self.anchor, self.position = session_id, "", 0
+        self.private = self.ended = False
+        self.calls.clear()
+
+    def take(self) -> list[Session]:
+        """The sessions so far, with the events added since the last call."""
+        sessions, self.finished, self.weight = self.finished, [], 0
+        if self.events or self.private or (self.session_id and not sessions):
+            sessions.append(self._session())
+        return sessions
+
+    def state(self) -> Record:
+        state = {item.name: deepcopy(getattr(self, item.name)) for item in fields(self)}
+        for call in state["calls"].values():
+            call[1] = cleaning.clean_text(call[1], cleaning.COMMAND_LIMIT)
+        return state
+
+    def locate(self, cwd: object, root: object = "") -> None:
+        """Note where the session began. Later changes of folder do not move the repository."""
+        if not self.cwd and string(cwd):
+            self.cwd = string(cwd)
+            found = checkout_containing(self.cwd) if self.on_disk else ""
+            self.root = string(root) or found or self.cwd
+
+    def add(
+        self,
+        role: Role,
+        text: str,
+        *,
+        id: object = None,
+        at: object = None,
+        tool: str = "",
+        command: str = "",
+        ok: bool | None = None,
+        paths: Sequence[str] = (),
+        signal: Signal = "",
+    ) -> Event | None:
+        """Add a cleaned event, unless nothing is left of it. A repeated `id` replaces its event."""
+        if role == "human" or tool in (ASK_USER, SLASH_COMMAND):
+            self.private = self.private or cleaning.asks_for_privacy(text)
+        if self.private or not (text or role == "tool"):
+            return None
+        edited = self._relative(paths) if paths and ok is not False else ()
+        event = cleaning.clean_event(
+            Event("", role, text, None, "", tool, command, ok, edited, signal)
+        )
+        if not event.text and role != "tool":
+            return None
+        event.at = cleaning.timestamp(at)
+        # Only cleaned text is hashed: a short secret could be guessed from a digest.
+        words = event.command if role == "tool" else event.text
+        if id:
+            event.id = digest(id, role)
+            event.origin = digest(self.agent, id, event.at, role, words)
+        else:
+            self.position += 1
+            event.id = digest(self.anchor, self.position, role, words)
+            event.origin = self.origin_by_position(event)
+        self.events[event.id] = event
+        self.weight += 500 + len(event.text) + len(event.command)
+        return event
+
+    def origin_by_position(self, event: Event) -> str:
+        # With nothing to tie them to one conversation, the same words may be someone else's.
+        return digest(self.agent, event.id) if self.anchor else ""
+
+    def call(self, call_id: object, tool: object, arguments: object) -> None:
+        """Remember a tool call. It becomes an event only with its result, and so never changes."""
+        name = string(tool)
+        command = command_of(mapping(arguments))
+        self.calls[string(call_id)] = [name, command, edited_paths(name, arguments)]
+        if len(self.calls) > _MAX_OPEN_CALLS:
+            del self.calls[next(iter(self.calls))]
+
+    def result(
+        self,
+        call_id: object,
+        text: str,
+        *,
+        ok: bool | None,
+        id: object = None,
+        at: object = None,
+        signal: Signal = "",
+    ) -> None:
+        tool, command, paths = self.calls.pop(string(call_id), ("", "", ()))
+        self.add(
+            "tool",
+            text,
+            id=id,
+            at=at,
+            tool=tool,
+            command=command,
+            ok=ok,
+            paths=paths,
+            signal=signal,
+        )
+
+    def answer(
+        self, question: object, answer: str, *, id: object = None, at: object = None
+    ) -> None:
+        """Add a person's answer to a question that the agent asked through a tool."""
+        if answer:
+            self.add("tool", answer, id=id, at=at, tool=ASK_USER, command=string(question), ok=True)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name.replace("\\", "/")).stem
+
+    @property
+    def path(self) -> Path | None:
+        return Path(self.name) if self.on_disk else None
+
+    def _relative(self, paths: Sequence[str]) -> tuple[str, ...]:
+        relative = (repository_path(path, cwd=self.cwd, root=self.root) for path in paths)
+        return tuple(dict.fromkeys(filter(None, relative)))
+
+    def _session(self) -> Session:
+        session = Session(
+            agent=self.agent,
+            id=cleaning.storable(self.session_id or self.stem)[:200],
+            branch=cleaning.clean_name(self.branch, 200),
+            cwd=cleaning.clean_name(self.cwd, 4096),
+            remote=cleaning.clean_name(_CREDENTIALS.sub("", self.remote[:2000]), 500),
+            ended=self.ended,
+            events=[] if self.private else list(self.events.values()),
+            skipped=self.skipped,
+            private=self.private,
+        )
+        self.events, self.skipped = {}, 0
+        return session

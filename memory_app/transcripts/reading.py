@@ -1,0 +1,157 @@
+"""Read transcript files into cleaned sessions: whole, or only what is new."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from memory_app.transcripts import formats
+from memory_app.transcripts.cleaning import PRIVATE_SESSION
+from memory_app.transcripts.events import NotATranscript, Session
+from memory_app.transcripts.reader import Reader
+from memory_app.transcripts.records import Record, digest, parse
+
+_PART_WEIGHT = 16_000_000
+_SAMPLE_BYTES = 2048
+_CURSOR_VERSION = 1  # raise it when a reader's fields change
+_NOT_TRANSCRIPTS = (".meta.json", "sessions-index.json", "logs.json")
+
+
+def read_sessions(file: BinaryIO, name: str) -> Iterator[Session]:
+    """The sessions in a seekable file. Raises NotATranscript.
+
+    A session with more than about 16 MB of events comes in several parts under one id.
+    """
+    return _read(file, name, on_disk=False)
+
+
+def read_path(path: str | Path) -> Iterator[Session]:
+    """As `read_sessions`, and finds the repository's root if it is on this machine."""
+    with Path(path).open("rb") as file:
+        yield from _read(file, str(path), on_disk=True)
+
+
+def transcript_files(paths: Iterable[str | Path]) -> Iterator[Path]:
+    """Each file named, and the files that may be transcripts under each folder."""
+    for path in map(Path, paths):
+        if not path.is_dir():
+            yield path
+            continue
+        for folder, folders, names in os.walk(path):
+            folders[:] = sorted(set(folders) - {".git", "node_modules", "tool-results"})
+            for name in sorted(names):
+                wanted = name.endswith((".jsonl", ".json", ".ndjson", "chat.history.md"))
+                if wanted and not name.endswith(_NOT_TRANSCRIPTS):
+                    yield Path(folder, name)
+
+
+def read_new(path: str | Path, cursor: Record | None) -> tuple[list[Session], Record]:
+    """What was appended since `cursor`, and the next cursor.
+
+    Starts again if the file was truncated or rewritten. Event ids are those of a whole read.
+    """
+    with Path(path).open("rb") as file:
+        if not cursor or not _continues(file, cursor):
+            cursor = {}
+        elif cursor["offset"] == file.seek(0, os.SEEK_END):
+            return [], cursor
+        if "state" in cursor:
+            kind = next(kind for kind in formats.READERS if kind.agent == cursor["agent"])
+            return _read_lines_from(file, cursor["offset"], kind(**cursor["state"]))
+        size = file.seek(0, os.SEEK_END)
+        try:
+            kind, document = _recognise(file, str(path))
+        except NotATranscript:
+            file.seek(0)
+            if b"\n" in file.read(formats.MAX_RECORD_CHARACTERS).strip():
+                raise
+            return [], {}  # the first record is still being written
+        if document is None:
+            return _read_lines_from(file, 0, kind(str(path), on_disk=True))
+        sessions = list(_sessions(kind(str(path), on_disk=True), document, split=False))
+        total = sum(len(session.events) for session in sessions)
+        return _after(cursor.get("events", 0), sessions), _cursor(file, size, events=total)
+
+
+def _recognise(file: BinaryIO, name: str) -> tuple[type[Reader], list[object] | None]:
+    file.seek(0)
+    with formats.as_text(file) as text:
+        document = formats.whole_document(text)
+        return formats.reader_for(document or formats.json_lines(text), name), document
+
+
+def _read(file: BinaryIO, name: str, *, on_disk: bool) -> Iterator[Session]:
+    kind, document = _recognise(file, name)
+    reader = kind(name, on_disk)
+    if document is not None:
+        yield from _sessions(reader, document, split=False)
+        return
+    # No part may be handed over while a later line could still make the session private.
+    split = file.seek(0, os.SEEK_END) > _PART_WEIGHT and not _ends_private(file, kind(name))
+    file.seek(0)
+    with formats.as_text(file) as text:
+        yield from _sessions(reader, formats.json_lines(text), split=split)
+
+
+def _sessions(reader: Reader, records: Iterable[object], *, split: bool) -> Iterator[Session]:
+    for record in records:
+        reader.feed(record)
+        if split and reader.weight > _PART_WEIGHT:
+            yield from reader.take()
+    reader.finish()
+    yield from reader.take()
+
+
+def _ends_private(file: BinaryIO, reader: Reader) -> bool:
+    """Read only the lines that could hold the tag, which is several times faster."""
+    file.seek(0)
+    with formats.as_text(file) as text:
+        for line in formats.lines(text):
+            if PRIVATE_SESSION in line or PRIVATE_SESSION.upper() in line:
+                reader.feed(parse(line))
+    return reader.private or any(session.private for session in reader.take())
+
+
+def _read_lines_from(file: BinaryIO, offset: int, reader: Reader) -> tuple[list[Session], Record]:
+    file.seek(offset)
+    unfinished = b""
+    with formats.as_text(file) as text:
+        for line in formats.lines(text):
+            value = parse(line)
+            if (
+                value is None
+                and line[-1] not in "\r\n"
+                and len(line) < formats.MAX_RECORD_CHARACTERS
+            ):
+                unfinished = line.encode(errors="surrogateescape")
+                break
+            for record in formats.records_in(value):
+                reader.feed(record)
+        end = file.tell() - len(unfinished)
+    return reader.take(), _cursor(file, end, agent=reader.agent, state=reader.state())
+
+
+def _after(count: int, sessions: list[Session]) -> list[Session]:
+    """Without the first `count` events."""
+    for session in sessions:
+        session.events, count = session.events[count:], max(0, count - len(session.events))
+    return [session for session in sessions if session.events or session.private]
+
+
+def _cursor(file: BinaryIO, offset: int, **rest: object) -> Record:
+    return {"version": _CURSOR_VERSION, "offset": offset, "sample": _sample(file, offset), **rest}
+
+
+def _continues(file: BinaryIO, cursor: Record) -> bool:
+    if cursor.get("version") != _CURSOR_VERSION:
+        return False
+    return bool(cursor["sample"] == _sample(file, cursor["offset"]))
+
+
+def _sample(file: BinaryIO, offset: int) -> str:
+    """A digest of both ends of what was read, which a rewritten file would not match."""
+    length = min(offset, _SAMPLE_BYTES)
+    file.seek(0)
+    head = file.read(length)
+    file.seek(offset - length)
+    return digest(head, file.read(length))
