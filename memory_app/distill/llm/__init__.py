@@ -1,0 +1,1 @@
+"""Distilling and judging with a language model, through any of four back ends."""
