@@ -1,0 +1,1 @@
+"""HTTP and MCP. Tokens read and propose here; nothing here decides."""

@@ -1,0 +1,1 @@
+"""Sessions, their events, and taking them in."""

@@ -1,0 +1,91 @@
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from memory_app.teams.ids import public_id
+from memory_app.teams.models import Project, User
+
+
+class Session(models.Model):
+    """One conversation with an agent. Its row is also its place in the distilling queue (law 7)."""
+
+    public_id = public_id("s")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sessions")
+    user = models.ForeignKey(User, models.PROTECT, related_name="sessions")
+    agent = models.CharField(max_length=50)
+    external_id = models.CharField(max_length=200)
+    branch = models.CharField(max_length=255, blank=True)
+    ended = models.BooleanField(default=False)
+    backfill = models.BooleanField(default=False)
+    # Its developer deleted it or kept it out. The row stays, so that no upload revives it.
+    deleted = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    arrived_at = models.DateTimeField(default=timezone.now)  # of the newest event
+    event_count = models.PositiveIntegerField(default=0)
+
+    distilled_count = models.PositiveIntegerField(default=0)  # the cursor, in arrival order
+    lease = models.CharField(max_length=32, blank=True)
+    not_before = models.DateTimeField(null=True)  # the end of a lease, or of a back-off
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "user", "agent", "external_id"], name="one_session_per_id"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["arrived_at"],
+                condition=Q(distilled_count__lt=F("event_count")),
+                name="sessions_to_distill",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.public_id
+
+    def get_absolute_url(self) -> str:
+        return reverse("session", args=[self.project.slug, self.public_id])
+
+
+class Event(models.Model):
+    """One step in a session. An erased event keeps its ids, so that backfill cannot revive it."""
+
+    class Role(models.TextChoices):
+        HUMAN = "human"
+        ASSISTANT = "assistant"
+        TOOL = "tool"
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="events", db_index=False)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    position = models.PositiveIntegerField()  # in arrival order, from 1
+    external_id = models.CharField(max_length=200)
+    origin = models.CharField(max_length=200, blank=True)
+    role = models.CharField(max_length=10, choices=Role)
+    text = models.TextField(blank=True)
+    at = models.DateTimeField(null=True)
+    tool = models.CharField(max_length=200, blank=True)
+    command = models.TextField(blank=True)
+    ok = models.BooleanField(null=True)
+    paths = models.JSONField(default=list)
+    signal = models.CharField(max_length=12, blank=True)
+    arrived_at = models.DateTimeField(default=timezone.now)
+    erased = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["session", "position"], name="one_event_per_position"),
+            models.UniqueConstraint(fields=["session", "external_id"], name="one_event_per_id"),
+            models.UniqueConstraint(
+                fields=["project", "origin"], condition=~Q(origin=""), name="one_event_per_origin"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["arrived_at"], condition=Q(erased=False), name="events_to_expire")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.role} event {self.position}"

@@ -1,0 +1,25 @@
+"""The server's data folder, and the secret key kept in it."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("MEMORY_HOME") or user_data_path("memory-app"))
+    folder = folder.expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    """Generated once. The lock makes processes that start together agree on it."""
+    path = folder / "secret-key"
+    with FileLock(folder / "secret-key.lock"):
+        path.touch(mode=0o600)
+        if not path.stat().st_size:
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()

@@ -1,0 +1,1 @@
+"""Candidates, evidence, notes, revisions, decisions, publications and references."""

@@ -1,0 +1,60 @@
+"""Making a valid candidate. Folding and ranking it is the pipeline's job."""
+
+from itertools import count
+
+from django.core.exceptions import ValidationError
+
+from memory_app.distill.topics import suggest_topic
+from memory_app.notes.content import Edits, copy_content, edit_content, plain
+from memory_app.notes.models import Candidate, Kind, Note, Revision
+from memory_app.teams.models import Project, User
+
+
+def build_candidate(
+    project: Project,
+    author: User,
+    source: str,
+    edits: Edits,
+    *,
+    operation: str = Candidate.Operation.ADD,
+    target: Revision | None = None,
+) -> Candidate:
+    """An unsaved candidate. One with a target starts from that revision's content."""
+    candidate = Candidate(
+        project=project, author=author, source=source, operation=operation, target=target
+    )
+    if target:
+        copy_content(target, candidate)
+    else:
+        candidate.kind = Kind.FACT
+    if not (edits.get("topic") or candidate.topic):
+        edits = edits | {"topic": default_topic(project, edits)}
+    edit_content(candidate, edits)
+    if candidate.kind == Kind.HANDOFF:
+        candidate.topic = HANDOFF_TOPIC
+    return candidate
+
+
+# One topic for all, so that law 4 leaves each branch and developer a single handoff.
+HANDOFF_TOPIC = "handoff/latest"
+
+
+def default_topic(project: Project, edits: Edits) -> str:
+    statement = plain(edits.get("statement", ""))
+    if not statement:
+        raise ValidationError({"statement": "Write the statement."})
+    topic = suggest_topic(statement, edits.get("kind", Kind.FACT), edits.get("paths", ()))  # type: ignore[arg-type]
+    return free_topic(project, topic)
+
+
+def free_topic(project: Project, topic: str) -> str:
+    """A suggested topic, numbered if it is in use: compatible notes never block each other."""
+    notes = Note.objects.filter(project=project, status=Note.Status.ACTIVE)
+    pending = Candidate.objects.filter(project=project, status=Candidate.Status.PENDING)
+    taken = {
+        name
+        for rows in (notes, pending)
+        for name in rows.filter(topic__startswith=topic).values_list("topic", flat=True)
+    }
+    numbered = (topic if number == 1 else f"{topic}-{number}" for number in count(1))
+    return next(name for name in numbered if name not in taken)

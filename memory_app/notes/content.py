@@ -1,0 +1,105 @@
+"""Copying, editing and validating content: on entry, and again at every decision."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import TypedDict, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.utils.text import slugify
+
+from memory_app.client.globs import clean_glob
+from memory_app.language.risk import risk_of
+from memory_app.language.text import fingerprint, one_line
+from memory_app.notes.models import Content
+from memory_app.notes.models.content import HANDOFF_PARTS
+from memory_app.teams.models import User
+from memory_app.transcripts.redaction import redact
+
+C = TypeVar("C", bound=Content)
+
+CONTENT_FIELDS = frozenset(field.name for field in Content._meta.fields)
+MOST_ITEMS = 20
+LONGEST_ITEM = 300
+
+
+class Edits(TypedDict, total=False):
+    """The fields that a person or a proposal may set."""
+
+    statement: str
+    reason: str
+    kind: str
+    topic: str
+    applies_when: list[str]
+    link: str
+    confidence: int
+    paths: list[str]
+    branch: str
+    developer: User | None
+    expires_at: datetime | None
+    end_condition: str
+    review_on: date | None
+    handoff: dict[str, list[str]]
+    # On revisions only.
+    delivery: str
+    pinned: bool
+    unverified: bool
+
+
+def copy_content(source: Content, target: C) -> C:
+    for field in Content._meta.fields:
+        setattr(target, field.attname, getattr(source, field.attname))
+    return target
+
+
+def edit_content(content: C, edits: Edits) -> C:
+    """Apply edits and tidy the result. A ValidationError names each field at fault."""
+    for name, value in edits.items():
+        setattr(content, name, value)
+    for name in ("statement", "reason", "end_condition", "link", "branch"):
+        setattr(content, name, plain(getattr(content, name)))
+    content.topic = _topic(plain(content.topic))
+    content.paths = _globs(content.paths)
+    content.applies_when = _items("applies_when", content.applies_when)
+    content.handoff = {
+        part: items
+        for part in HANDOFF_PARTS
+        if (items := _items("handoff", content.handoff.get(part, ())))
+    }
+    content.fingerprint = fingerprint(content.statement)
+    _validate(content)
+    content.risk = next(filter(None, map(risk_of, content.served_texts)), "")
+    return content
+
+
+def plain(text: str) -> str:
+    """What was approved is what agents read: one line, nothing hidden and no secret (law 8)."""
+    return redact(one_line(text))
+
+
+def _validate(content: Content) -> None:
+    for name in ("statement", "reason"):  # Django leaves a text field's length to forms
+        limit = getattr(Content._meta.get_field(name), "max_length", 0)
+        if len(getattr(content, name)) > limit:
+            raise ValidationError({name: f"Keep it within {limit:,} characters."})
+    others = {field.name for field in content._meta.fields} - CONTENT_FIELDS
+    content.clean_fields(exclude=others | {"developer"})
+
+
+def _topic(text: str) -> str:
+    return "/".join(filter(None, (slugify(part, allow_unicode=True) for part in text.split("/"))))
+
+
+def _globs(texts: Iterable[str]) -> list[str]:
+    try:
+        return sorted({clean_glob(text) for text in _items("paths", texts)})
+    except ValueError as error:
+        raise ValidationError({"paths": str(error)}) from error
+
+
+def _items(field: str, texts: Iterable[str]) -> list[str]:
+    items = list(dict.fromkeys(filter(None, map(plain, texts))))
+    if len(items) > MOST_ITEMS or any(len(item) > LONGEST_ITEM for item in items):
+        raise ValidationError(
+            {field: f"Give at most {MOST_ITEMS} items, of up to {LONGEST_ITEM} characters each."}
+        )
+    return items

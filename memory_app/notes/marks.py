@@ -1,0 +1,13 @@
+"""Marks on a note: they sit outside its revisions and affect only order (law 1)."""
+
+from django.utils import timezone
+
+from memory_app.notes.models import Note
+
+
+def mark(note: Note, **marks: object) -> None:
+    Note.objects.filter(pk=note.pk).update(**marks, marked_at=timezone.now())
+
+
+def count_people(note: Note) -> None:
+    mark(note, people=note.evidence.order_by().values("speaker").distinct().count())

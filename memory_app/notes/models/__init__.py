@@ -1,0 +1,26 @@
+from memory_app.notes.models.candidates import Candidate, Comment, Evidence, Verdict, Vouch
+from memory_app.notes.models.content import Confidence, Content, Delivery, Kind
+from memory_app.notes.models.log import CandidateChange, Decision, NoteChange, Publication, ShareChange
+from memory_app.notes.models.notes import Link, Note, Reference, Revision, Share
+
+__all__ = [
+    "Candidate",
+    "CandidateChange",
+    "Comment",
+    "Confidence",
+    "Content",
+    "Decision",
+    "Delivery",
+    "Evidence",
+    "Kind",
+    "Link",
+    "Note",
+    "NoteChange",
+    "Publication",
+    "Reference",
+    "Revision",
+    "Share",
+    "ShareChange",
+    "Verdict",
+    "Vouch",
+]

@@ -1,0 +1,167 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from memory_app.capture.models import Event, Session
+from memory_app.notes.models.content import Content
+from memory_app.notes.models.notes import Note, Revision
+from memory_app.teams.ids import public_id
+from memory_app.teams.models import Project, User
+
+
+URGENT_RANK = 1000.0  # above anything that ranking gives
+
+
+class Candidate(Content):
+    """A proposed change awaiting review."""
+
+    class Operation(models.TextChoices):
+        ADD = "add"
+        UPDATE = "update"
+        SUPERSEDE = "supersede"
+        RETIRE = "retire"
+        SHARE = "share"
+
+    class Source(models.TextChoices):
+        DISTILLED = "distilled", "Distilled from a session"
+        PROPOSED = "proposed", "Proposed"
+        IMPORTED = "imported", "Adopted from a rule file"
+        SUSPENSION = "suspension", "Suspended by a developer"
+        CHECK = "check", "Proposed by memory check"
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        APPROVED = "approved"
+        MERGED = "merged"
+        ROUTED = "routed"  # to a rule file, hook or skill
+        REJECTED = "rejected"
+        WITHDRAWN = "withdrawn"
+        REPLACED = "replaced"  # by a later reversal, or a newer handoff
+        LAPSED = "lapsed"
+
+    class Hint(models.TextChoices):
+        DUPLICATE = "duplicate", "Likely duplicate"
+        CONTRADICTION = "contradiction", "Contradiction"
+
+    public_id = public_id("c")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="candidates")
+    operation = models.CharField(max_length=10, choices=Operation, default=Operation.ADD)
+    target = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    source = models.CharField(max_length=10, choices=Source)
+    distiller = models.CharField(max_length=100, blank=True)
+    score = models.FloatField(default=0.5)
+    author = models.ForeignKey(User, models.PROTECT, related_name="candidates")
+    session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="candidates")
+    needs_wording = models.BooleanField(default=False)
+    explicit = models.BooleanField(default=False)  # somebody asked for it to be remembered
+    created_at = models.DateTimeField(default=timezone.now)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    status_reason = models.TextField(blank=True)
+    note = models.ForeignKey(Note, models.SET_NULL, null=True, related_name="candidates")
+    version = models.PositiveIntegerField(default=1)  # raised by any change of wording or status
+
+    # Its place in the queue.
+    rank = models.FloatField(default=0)
+    hint = models.CharField(max_length=13, choices=Hint, blank=True)
+    snoozed_until = models.DateTimeField(null=True)
+    owners = models.ManyToManyField(User, related_name="owned_candidates", blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(operation="add") | Q(target__isnull=False),
+                name="a_change_has_a_target",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["project", "status", "-rank", "id"], name="queue_order"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("candidate", args=[self.project.slug, self.public_id])
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status == self.Status.PENDING
+
+    @property
+    def target_note(self) -> Note | None:
+        return self.target.note if self.target else None
+
+
+class Evidence(models.Model):
+    """Why we believe a statement. It copies what it quotes, and so outlives the event."""
+
+    candidate = models.ForeignKey(Candidate, models.CASCADE, null=True, related_name="evidence")
+    note = models.ForeignKey(Note, models.CASCADE, null=True, related_name="evidence")
+    key = models.CharField(max_length=32)  # the same for the same words from the same place
+    quote = models.TextField()
+    excerpt = models.JSONField(default=list)  # [{"role", "text"}]: the turns around the quote
+    speaker = models.ForeignKey(User, models.PROTECT, related_name="+")
+    role = models.CharField(max_length=10, choices=Event.Role, blank=True)
+    agent = models.CharField(max_length=50, blank=True)
+    place = models.CharField(max_length=600, blank=True)  # outside a session: a link, or file:line
+    at = models.DateTimeField()  # when it was said
+    arrived_at = models.DateTimeField(default=timezone.now)
+    session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="evidence")
+    event = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["at", "id"]
+        constraints = [
+            models.UniqueConstraint(fields=["candidate", "key"], name="once_per_candidate"),
+            models.UniqueConstraint(
+                fields=["note", "key"], condition=Q(candidate=None), name="once_per_note"
+            ),
+            models.CheckConstraint(
+                condition=Q(candidate__isnull=False) | Q(note__isnull=False),
+                name="evidence_supports_something",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.quote
+
+
+class Vouch(models.Model):
+    candidate = models.ForeignKey(Candidate, models.CASCADE, related_name="vouches")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["candidate", "user"], name="one_vouch")]
+
+    def __str__(self) -> str:
+        return f"{self.user} vouches for {self.candidate.public_id}"
+
+
+class Comment(models.Model):
+    candidate = models.ForeignKey(Candidate, models.CASCADE, related_name="comments")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    text = models.TextField(max_length=2000)
+    awaits_answer = models.BooleanField(default=False)  # a question to the candidate's author
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["at", "id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Verdict(models.Model):
+    """A worker's judgement of two statements, by fingerprint, which outranks a quick comparison."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    first = models.CharField(max_length=32)  # the candidate's
+    second = models.CharField(max_length=32)
+    label = models.CharField(max_length=13)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "first", "second"], name="one_verdict")
+        ]
+
+    def __str__(self) -> str:
+        return self.label

@@ -1,0 +1,103 @@
+"""The fields that a candidate proposes and a revision holds."""
+
+import hashlib
+import json
+
+from django.db import models
+
+from memory_app.client.globs import overlap
+from memory_app.teams.models import User
+
+STATEMENT_LIMIT = 2000
+REASON_LIMIT = 1000
+HANDOFF_PARTS = {
+    "files": "Files changed",
+    "open_items": "Open",
+    "done_items": "Done",
+    "verified": "Verified",
+    "pick_up": "Pick up at",
+}
+
+
+class Kind(models.TextChoices):
+    INVARIANT = "invariant"
+    DECISION = "decision"
+    FACT = "fact"
+    ENVIRONMENT = "environment"
+    REJECTED = "rejected", "Rejected approach"
+    INCIDENT = "incident"
+    COMMITMENT = "commitment"
+    HANDOFF = "handoff"
+    WORKAROUND = "workaround"
+
+
+class Delivery(models.TextChoices):
+    NOTE = "note", "Note"
+    RULE = "rule", "Rule"
+    SEARCH = "search", "Search only"
+
+
+class Confidence(models.IntegerChoices):
+    LOW = 1
+    MEDIUM = 2
+    HIGH = 3
+
+
+class Content(models.Model):
+    statement = models.TextField(max_length=STATEMENT_LIMIT)
+    reason = models.TextField(max_length=REASON_LIMIT, blank=True)
+    kind = models.CharField(max_length=12, choices=Kind)
+    topic = models.CharField(max_length=100)
+    applies_when = models.JSONField(default=list, blank=True)
+    link = models.URLField(max_length=500, blank=True)  # a task, pull request or commit
+    confidence = models.PositiveSmallIntegerField(choices=Confidence, default=Confidence.LOW)
+    risk = models.CharField(max_length=30, blank=True)  # the area that the text loosens (law 5)
+    fingerprint = models.CharField(max_length=32, db_index=True)  # of the statement
+
+    # The scope.
+    paths = models.JSONField(default=list, blank=True)
+    branch = models.CharField(max_length=255, blank=True)
+    developer = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+
+    # The end: an expiry, or a condition with a review date. Approval fills in the defaults.
+    expires_at = models.DateTimeField(null=True, blank=True)
+    end_condition = models.CharField(max_length=300, blank=True)
+    review_on = models.DateField(null=True, blank=True)
+
+    # A handoff's lists of text, under HANDOFF_PARTS. The statement is its objective.
+    handoff = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.statement
+
+    @property
+    def area(self) -> str:
+        return self.topic.partition("/")[0]
+
+    @property
+    def served_texts(self) -> list[str]:
+        """All the prose of this content that an agent can come to read."""
+        parts = [text for texts in self.handoff.values() for text in texts]
+        texts = [self.statement, self.reason, self.end_condition, *self.applies_when, *parts]
+        return [text for text in texts if text]
+
+    @property
+    def scope_key(self) -> str:
+        scope = json.dumps([sorted(self.paths), self.branch, self.developer_id])
+        return hashlib.sha256(scope.encode()).hexdigest()[:32]
+
+    def overlaps(self, other: "Content") -> bool:
+        """Could both be served to one session, about one file?"""
+        if self.branch and other.branch and self.branch != other.branch:
+            return False
+        if self.developer_id and other.developer_id and self.developer_id != other.developer_id:
+            return False
+        return self.reaches(other.paths)
+
+    def reaches(self, paths: list[str]) -> bool:
+        if not self.paths or not paths:
+            return True
+        return any(overlap(mine, theirs) for mine in self.paths for theirs in paths)

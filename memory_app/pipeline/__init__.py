@@ -1,0 +1,1 @@
+"""Celery tasks: sweeps, distilling, proposing, folding and ranking the queue."""

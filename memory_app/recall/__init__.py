@@ -1,0 +1,1 @@
+"""Indexes, ranking, the memory file, receipts and feedback."""

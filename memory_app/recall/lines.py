@@ -1,0 +1,86 @@
+"""The text of the memory file. A note is always one line, so its words cannot forge a heading."""
+
+from collections.abc import Iterable
+from datetime import UTC
+from itertools import groupby
+
+from memory_app.language.text import estimate_tokens
+from memory_app.notes.models import Kind, Revision
+from memory_app.notes.models.content import HANDOFF_PARTS
+
+PRECEDENCE = (
+    "> Notes from earlier sessions, reviewed by this team. In a conflict, the repository's rule "
+    "files and the rules here come first, then the user's current instructions, then these "
+    "historical notes."
+)
+TOOLS = (
+    "> The team-memory MCP server has memory_search, memory_fetch and memory_context for more, "
+    "and memory_propose, memory_update, memory_retire, memory_handoff and memory_feedback."
+)
+KIND_LABELS: dict[str, str] = {
+    Kind.REJECTED: "Rejected approach: ",
+    Kind.INCIDENT: "Incident: ",
+    Kind.WORKAROUND: "Temporary: ",
+}
+
+
+def note_line(note_id: str, revision: Revision) -> str:
+    parts = [f"- [{note_id}] {KIND_LABELS.get(revision.kind, '')}{_sentence(revision.statement)}"]
+    if revision.reason:
+        parts.append(f"Why: {_sentence(revision.reason)}")
+    for part, label in HANDOFF_PARTS.items():
+        if items := revision.handoff.get(part):
+            parts.append(f"{label}: {_sentence('; '.join(items))}")
+    if revision.link:
+        parts.append(f"See {revision.link}")
+    parts.append(f"({'; '.join(_qualifiers(revision))})")
+    return " ".join(parts)
+
+
+def _qualifiers(revision: Revision) -> Iterable[str]:
+    yield f"scope: {', '.join(f'`{glob}`' for glob in revision.paths) or 'all'}"
+    if revision.branch:
+        yield f"branch {revision.branch}"
+    if revision.developer_id:
+        yield "this developer only"
+    if revision.expires_at:
+        yield f"until {revision.expires_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    if revision.end_condition:
+        yield f"ends: {revision.end_condition}"
+    if revision.unverified:
+        yield "needs verification"
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?", "。")) else f"{text}."
+
+
+def section(revision: Revision) -> tuple[int, str]:
+    """Where a note goes: rules first, then the handoff, then notes by area."""
+    if revision.is_rule:
+        return 0, "Rules"
+    if revision.kind == Kind.HANDOFF:
+        return 1, "Handoff"
+    return 2, f"Notes: {revision.area}"
+
+
+def memory_file(slug: str, lines: Iterable[tuple[tuple[int, str], str]], footer: str = "") -> str:
+    """The file for these (section, line) pairs, which keep their order within a section."""
+    blocks = [f"# Team memory: {slug}\n{PRECEDENCE}\n{TOOLS}"]
+    by_section = sorted(lines, key=lambda pair: pair[0])
+    for (_, heading), pairs in groupby(by_section, key=lambda pair: pair[0]):
+        blocks.append("\n".join([f"## {heading}", *(line for _, line in pairs)]))
+    if footer:
+        blocks.append(f"> {footer}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def left_out_footer(count: int) -> str:
+    notes = "1 more note was" if count == 1 else f"{count} more notes were"
+    return f"{notes} left out to fit the budget; memory_search finds them."
+
+
+def tokens_needed(slug: str, revisions: Iterable[Revision]) -> int:
+    """The size of a file that holds just these notes and says that others were left out."""
+    lines = [(section(revision), note_line("n-00000000", revision)) for revision in revisions]
+    return estimate_tokens(memory_file(slug, lines, left_out_footer(100_000)))

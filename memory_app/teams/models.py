@@ -1,0 +1,121 @@
+from django.contrib.auth.models import AbstractUser
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from memory_app.teams.ids import public_id
+
+
+class User(AbstractUser):
+    """A person. A superuser is the installation's admin, and still sees only their own projects."""
+
+    def __str__(self) -> str:
+        return self.get_full_name() or self.username
+
+
+class Project(models.Model):
+    """One repository."""
+
+    public_id = public_id("p")
+    slug = models.SlugField(unique=True)
+    default_branch = models.CharField(max_length=255, default="main")
+    budget = models.PositiveIntegerField(
+        default=2000,
+        validators=[MinValueValidator(300), MaxValueValidator(20_000)],
+        help_text="Estimated tokens that an agent receives at session start.",
+    )
+    retention_days = models.PositiveIntegerField(
+        default=30,
+        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        help_text="Transcripts are erased this long after they arrive. Approved quotes stay.",
+    )
+    leads_read_transcripts = models.BooleanField(
+        default=False,
+        help_text="Otherwise leads see only the turns around each quote. Members see this setting.",
+    )
+    # The current publication. Only a decision raises it, so save other fields by name.
+    version = models.PositiveIntegerField(default=0, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return reverse("queue", args=[self.slug])
+
+
+class Remote(models.Model):
+    """A normalised git remote, by which a checkout finds its project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="remotes")
+    address = models.CharField(max_length=500, unique=True)
+
+    def __str__(self) -> str:
+        return self.address
+
+
+class Role(models.TextChoices):
+    LEAD = "lead"
+    DEVELOPER = "developer"
+    VIEWER = "viewer"
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+    last_pull_at = models.DateTimeField(null=True, editable=False)
+    last_upload_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} of {self.project}"
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+    @property
+    def can_propose(self) -> bool:
+        return self.role != Role.VIEWER
+
+
+class PathOwner(models.Model):
+    """A member who gets the cards for a part of the repository. The last matching line wins."""
+
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="owned_paths")
+    glob = models.CharField(max_length=300)
+    line = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["line"]
+
+    def __str__(self) -> str:
+        return self.glob
+
+
+class Token(models.Model):
+    """A personal token. Only its digest is kept."""
+
+    class Scope(models.TextChoices):
+        WRITE = "write", "Read, upload and propose"
+        READ = "read", "Read only"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    scope = models.CharField(max_length=5, choices=Scope, default=Scope.WRITE)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    last_used_at = models.DateTimeField(null=True, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""One function per decision. Only this package creates decisions, revisions and publications."""

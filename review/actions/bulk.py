@@ -1,0 +1,56 @@
+"""One decision for each of several items. What needs a closer look is skipped, never forced."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from django.core.exceptions import PermissionDenied, ValidationError
+
+from memory_app.notes.models import Candidate, Decision, Note
+from memory_app.teams.models import User
+from review.actions import candidates, notes
+from review.actions.refusals import Refused
+
+Item = TypeVar("Item", Candidate, Note)
+
+
+@dataclass
+class Outcome(Generic[Item]):
+    decided: list[Decision] = field(default_factory=list)
+    skipped: list[tuple[Item, str]] = field(default_factory=list)
+
+
+def approve_all(cards: Iterable[Candidate], actor: User) -> Outcome[Candidate]:
+    """No answers are passed on, so a high-risk or contradicting card is skipped (laws 4, 5)."""
+
+    def approve(card: Candidate) -> Decision:
+        if card.needs_wording:
+            raise Refused("It needs wording first.")
+        return candidates.approve(card, actor)
+
+    return _each(cards, approve)
+
+
+def reject_all(cards: Iterable[Candidate], actor: User, reason: str) -> Outcome[Candidate]:
+    return _each(cards, lambda card: candidates.reject(card, actor, reason))
+
+
+def confirm_all(due: Iterable[Note], actor: User) -> Outcome[Note]:
+    def confirm(note: Note) -> Decision:
+        if note.revision.risk:
+            raise Refused("A high-risk rule is confirmed on its own.")
+        return notes.confirm(note, actor)
+
+    return _each(due, confirm)
+
+
+def _each(items: Iterable[Item], decide: Callable[[Item], Decision]) -> Outcome[Item]:
+    outcome: Outcome[Item] = Outcome()
+    for item in items:
+        try:
+            outcome.decided.append(decide(item))
+        except ValidationError as error:
+            outcome.skipped.append((item, " ".join(error.messages)))
+        except (Refused, PermissionDenied) as error:
+            outcome.skipped.append((item, str(error)))
+    return outcome

@@ -1,0 +1,174 @@
+"""Decisions about a candidate. Each takes the candidate and notes as the reviewer saw them."""
+
+from django.core.exceptions import PermissionDenied
+
+from memory_app.notes.content import Edits
+from memory_app.notes.models import Candidate, Decision, Kind, Note, Revision
+from memory_app.teams.models import User
+from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed_end
+from review.actions.entry import Entry, deciding, required
+from review.actions.guards import publish_new, publish_revision
+from review.actions.permissions import require_decider
+from review.actions.refusals import Refused
+from review.actions.sharing import accept_offer
+
+Action, Operation, Status = Decision.Action, Candidate.Operation, Candidate.Status
+
+
+def approve(
+    candidate: Candidate, actor: User, edits: Edits | None = None, answers: Answers = NO_ANSWERS
+) -> Decision:
+    """Do what the candidate proposes, with the reviewer's edits."""
+    target = candidate.target_note
+    if target is None or candidate.kind == Kind.HANDOFF:
+        return _add(candidate, actor, edits, answers)
+    if candidate.operation == Operation.RETIRE:
+        return _retire(candidate, target, actor)
+    if candidate.operation == Operation.SHARE:
+        return accept_offer(candidate, target, actor, answers)
+    if candidate.operation == Operation.SUPERSEDE:
+        return supersede(candidate, target, actor, edits, answers)
+    return _update(candidate, target, actor, edits, answers)
+
+
+def draft_for(candidate: Candidate, edits: Edits | None = None) -> Revision:
+    """What approval would publish. A change to a rule or pinned note keeps that standing."""
+    standing: Edits = {}
+    if note := candidate.target_note:
+        standing = {"delivery": note.revision.delivery, "pinned": note.revision.pinned}
+    return draft_revision(candidate, standing | (edits or {}))
+
+
+def _add(candidate: Candidate, actor: User, edits: Edits | None, answers: Answers) -> Decision:
+    draft = draft_for(candidate, edits)
+    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as entry:
+        candidate = _claim(entry, candidate)
+        note = publish_new(entry, draft, answers, replacing=earlier_handoffs(entry, draft))
+        entry.settle(candidate, Status.APPROVED, note=note)
+    return entry.decision
+
+
+def earlier_handoffs(entry: Entry, draft: Revision) -> list[Note]:
+    """A handoff replaces the one before it, for the same branch and audience."""
+    if draft.kind != Kind.HANDOFF:
+        return []
+    live = entry.project.notes.filter(status=Note.Status.ACTIVE, revision__kind=Kind.HANDOFF)
+    return list(live.filter(topic=draft.topic, scope_key=draft.scope_key))
+
+
+def _update(
+    candidate: Candidate, note: Note, actor: User, edits: Edits | None, answers: Answers
+) -> Decision:
+    draft = draft_for(candidate, edits)
+    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as entry:
+        candidate, note = _claim(entry, candidate), entry.active(note)
+        publish_revision(entry, note, draft, answers)
+        entry.confirm(note)
+        entry.settle(candidate, Status.APPROVED, note=note)
+    return entry.decision
+
+
+def _retire(candidate: Candidate, note: Note, actor: User) -> Decision:
+    with deciding(candidate.project, actor, Action.ARCHIVE, reason=candidate.reason) as entry:
+        candidate, note = entry.pending(candidate), entry.as_seen(note)
+        require_decider(entry.member, note.revision)
+        if note.status in (Note.Status.ACTIVE, Note.Status.SUSPENDED):
+            entry.decision.wrong = note.status == Note.Status.SUSPENDED
+            entry.set_status(note, Note.Status.ARCHIVED, reason=candidate.reason)
+        entry.settle(candidate, Status.APPROVED, note=note)
+    return entry.decision
+
+
+def reject(candidate: Candidate, actor: User, reason: str) -> Decision:
+    """Turn a candidate down. Turning down a suspension puts its note back."""
+    reason = required(reason, "Say why, so that the same thing is not proposed again.")
+    with deciding(candidate.project, actor, Action.REJECT, reason=reason) as entry:
+        candidate = _claim(entry, candidate)
+        note = candidate.target_note
+        suspension = candidate.source == Candidate.Source.SUSPENSION
+        if suspension and note and note.status == Note.Status.SUSPENDED:
+            draft = draft_revision(note.revision, renewed_end(note.revision))
+            publish_revision(entry, note, draft, NO_ANSWERS)
+            entry.set_status(note, Note.Status.ACTIVE)
+        entry.settle(candidate, Status.REJECTED, reason=reason)
+    return entry.decision
+
+
+def merge(
+    candidate: Candidate,
+    note: Note,
+    actor: User,
+    edits: Edits | None = None,
+    answers: Answers = NO_ANSWERS,
+) -> Decision:
+    """Fold a candidate into a note, which gains its evidence and may take new wording."""
+    _require_statement(candidate)
+    draft = draft_revision(note.revision, renewed_end(note.revision) | (edits or {}))
+    with deciding(candidate.project, actor, Action.MERGE, draft=draft) as entry:
+        candidate, note = _claim(entry, candidate), entry.active(note)
+        publish_revision(entry, note, draft, answers)
+        entry.confirm(note)
+        entry.settle(candidate, Status.MERGED, note=note)
+    return entry.decision
+
+
+def supersede(
+    candidate: Candidate,
+    note: Note,
+    actor: User,
+    edits: Edits | None = None,
+    answers: Answers = NO_ANSWERS,
+) -> Decision:
+    """Publish a candidate in the place of a note, whose standing it takes unless edited."""
+    _require_statement(candidate)
+    standing: Edits = {"delivery": note.revision.delivery, "pinned": note.revision.pinned}
+    draft = draft_revision(candidate, standing | (edits or {}))
+    with deciding(candidate.project, actor, Action.SUPERSEDE, draft=draft) as entry:
+        candidate, note = _claim(entry, candidate), entry.active(note)
+        successor = publish_new(entry, draft, answers, replacing=[note])
+        entry.settle(candidate, Status.APPROVED, note=successor)
+    return entry.decision
+
+
+def route(candidate: Candidate, actor: User, destination: str) -> Decision:
+    """Settle a candidate whose lesson goes into the repository and not into memory."""
+    _require_statement(candidate)
+    with deciding(candidate.project, actor, Action.ROUTE, reason=destination) as entry:
+        entry.settle(_claim(entry, candidate), Status.ROUTED, reason=destination)
+    return entry.decision
+
+
+def withdraw(candidate: Candidate, actor: User) -> Decision:
+    """Its author takes a candidate back."""
+    with deciding(candidate.project, actor, Action.WITHDRAW) as entry:
+        candidate = entry.pending(candidate)
+        if candidate.author_id != actor.pk:
+            raise PermissionDenied("Only its author can withdraw a candidate.")
+        if candidate.source == Candidate.Source.SUSPENSION:
+            raise Refused("A lead decides whether a suspended note comes back.")
+        entry.settle(candidate, Status.WITHDRAWN, reason="Withdrawn by its author.")
+    return entry.decision
+
+
+def reopen(candidate: Candidate, actor: User) -> Decision:
+    """Bring a rejected, withdrawn, replaced or lapsed candidate back to the queue."""
+    with deciding(candidate.project, actor, Action.RESTORE) as entry:
+        candidate = entry.decision.candidate = entry.as_seen(candidate)
+        require_decider(entry.member, candidate)
+        if candidate.status in (Status.PENDING, Status.APPROVED, Status.MERGED):
+            raise Refused(f"This card is {candidate.status}, not in the archive.")
+        entry.settle(candidate, Status.PENDING)
+    return entry.decision
+
+
+def _claim(entry: Entry, candidate: Candidate) -> Candidate:
+    stored = entry.pending(candidate)
+    require_decider(entry.member, stored)
+    if stored.operation == Operation.SHARE and not entry.member.is_lead:
+        raise PermissionDenied("Only a lead decides about another project's note.")
+    return stored
+
+
+def _require_statement(candidate: Candidate) -> None:
+    if candidate.operation in (Operation.RETIRE, Operation.SHARE):
+        raise Refused(f"A proposal to {candidate.operation} a note is approved or rejected.")

@@ -1,0 +1,243 @@
+"""The transaction around every decision: lock, check, log and publish together (law 2)."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from memory_app.notes.content import plain
+from memory_app.notes.marks import count_people
+from memory_app.notes.models import (
+    Candidate,
+    CandidateChange,
+    Decision,
+    Note,
+    NoteChange,
+    Revision,
+    Share,
+    ShareChange,
+)
+from memory_app.recall.neighbours import prepare
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Membership, Project, User
+from review.actions.publishing import publish_changes
+from review.actions.refusals import Refused, Stale, TopicTaken
+
+Item = TypeVar("Item", Candidate, Note)
+
+STANDING = [
+    "revision",
+    "status",
+    "status_reason",
+    "successor",
+    "confirmed_at",
+    "version",
+    "topic",
+    "scope_key",
+    "marked_at",
+]
+
+
+class Entry:
+    """A decision in the making. Actions describe changes to it, and it records and applies them."""
+
+    def __init__(self, member: Membership, decision: Decision) -> None:
+        self.member = member
+        self.project = member.project
+        self.decision = decision
+        self.notes: dict[int, Note] = {}  # the changed ones, as they will be
+        self._changes: dict[int, NoteChange] = {}
+        self._shared: dict[int, Note] = {}
+
+    def as_seen(self, item: Item) -> Item:
+        """The stored item, provided that it is still at the version that the caller holds."""
+        stored = type(item).objects.filter(project=self.project, pk=item.pk).first()
+        if stored is None:
+            raise Refused(f"{item.public_id} belongs to another project.")
+        if stored.version != item.version:
+            raise Stale(stored)
+        return stored
+
+    def pending(self, candidate: Candidate) -> Candidate:
+        stored = self.as_seen(candidate)
+        if not stored.is_pending:
+            raise Stale(stored)
+        self.decision.candidate = stored
+        return stored
+
+    def active(self, note: Note) -> Note:
+        stored = self.as_seen(note)
+        if not stored.is_active:
+            raise Refused(f"Note {stored} is {stored.status}. Restore it first.")
+        return stored
+
+    def explain(self, reason: str) -> None:
+        self.decision.reason = " ".join(filter(None, [self.decision.reason, plain(reason)]))
+
+    def settle(
+        self, candidate: Candidate, status: str, *, reason: str = "", note: Note | None = None
+    ) -> None:
+        """Give a candidate its outcome. Its evidence goes with it to `note`."""
+        former = candidate.note
+        CandidateChange.objects.create(
+            decision=self.decision,
+            candidate=candidate,
+            status_before=candidate.status,
+            status_reason_before=candidate.status_reason,
+            note_before=former,
+            status=status,
+            version=candidate.version + 1,
+        )
+        candidate.status, candidate.status_reason, candidate.note = status, plain(reason), note
+        candidate.version += 1
+        candidate.save(update_fields=["status", "status_reason", "note", "version"])
+        if candidate.operation not in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
+            candidate.evidence.update(note=note)
+            for touched in filter(None, (former, note)):
+                count_people(touched)
+
+    def create_note(self, draft: Revision) -> Note:
+        draft.decision, draft.number = self.decision, 1
+        draft.save()
+        # It stays out of law 4's index until `_apply` has made room for it.
+        note = Note.objects.create(
+            project=self.project,
+            revision=draft,
+            status=Note.Status.ARCHIVED,
+            owner=self.decision.actor,
+        )
+        Revision.objects.filter(pk=draft.pk).update(note=note)
+        draft.note = note
+        self._changes[note.pk] = NoteChange(decision=self.decision, note=note)
+        self.set_status(note, Note.Status.ACTIVE)
+        self.decision.note = note
+        return note
+
+    def revise(self, note: Note, revision: Revision) -> None:
+        """Make a draft, or one of its earlier revisions, the note's wording."""
+        self._track(note)
+        if revision.pk is None:
+            latest = note.revisions.aggregate(latest=Max("number"))["latest"]
+            revision.note, revision.decision, revision.number = note, self.decision, latest + 1
+            revision.save()
+        note.revision = revision
+
+    def set_status(
+        self, note: Note, status: str, *, reason: str = "", successor: Note | None = None
+    ) -> None:
+        self._track(note)
+        note.status, note.status_reason, note.successor = status, plain(reason), successor
+
+    def confirm(self, note: Note) -> None:
+        self._track(note)
+        note.confirmed_at = self.decision.at
+
+    def accept_share(self, note: Note, revision: Revision | None) -> None:
+        """Serve this revision of another project's note here, or with None stop serving it."""
+        shares = Share.objects.filter(note=note, project=self.project)
+        ShareChange.objects.create(
+            decision=self.decision,
+            note=note,
+            revision_before_id=shares.values_list("revision", flat=True).first(),
+            revision=revision,
+        )
+        shares.delete()
+        if revision:
+            Share.objects.create(note=note, project=self.project, revision=revision)
+        self._shared[note.pk] = note
+
+    def _track(self, note: Note) -> None:
+        self.notes[note.pk] = note
+        if note.pk not in self._changes:
+            self._changes[note.pk] = NoteChange(
+                decision=self.decision,
+                note=note,
+                revision_before_id=note.revision_id,
+                status_before=note.status,
+                status_reason_before=note.status_reason,
+                successor_before_id=note.successor_id,
+                confirmed_before=note.confirmed_at,
+            )
+        if self.decision.note is None:
+            self.decision.note = note
+
+    def _apply(self, projects: dict[int, Project]) -> None:
+        # All step out of law 4's index first, so that notes can hand over or swap topics.
+        Note.objects.filter(pk__in=self.notes).update(status=Note.Status.ARCHIVED)
+        for note in list(self.notes.values()):
+            if note.is_active:
+                self._make_room(note)
+            self._save(note)
+        NoteChange.objects.bulk_create(self._changes.values())
+        publish_changes(self.decision, projects, self.notes.values(), self._shared.values())
+        self.decision.save()
+
+    def _make_room(self, note: Note) -> None:
+        holder = self.project.notes.filter(
+            status=Note.Status.ACTIVE, topic=note.revision.topic, scope_key=note.revision.scope_key
+        ).first()
+        if holder is None:
+            return
+        if not holder.revision.expired:
+            raise TopicTaken(holder)
+        self.set_status(holder, Note.Status.ARCHIVED, reason="Expired.")
+        self._save(holder)
+
+    def _save(self, note: Note) -> None:
+        note.topic, note.scope_key = note.revision.topic, note.revision.scope_key
+        note.version += 1
+        note.marked_at = timezone.now()
+        note.save(update_fields=STANDING)
+        change = self._changes[note.pk]
+        change.revision, change.status, change.version = note.revision, note.status, note.version
+
+
+@contextmanager
+def deciding(
+    project: Project,
+    actor: User,
+    action: Decision.Action,
+    *,
+    reason: str = "",
+    draft: Revision | None = None,
+    source: Project | None = None,
+) -> Iterator[Entry]:
+    """One decision. Any exception undoes all of it.
+
+    `draft` is wording that the decision will compare with other notes: it is embedded before
+    the lock is taken. `source` is a further project to lock, whose note is being accepted.
+    """
+    if draft:
+        prepare(project, draft.statement)
+    with transaction.atomic():
+        projects = lock_projects({project.pk, (source or project).pk, *_sharing_with(project)})
+        project = projects[project.pk]
+        member = project.memberships.filter(user=actor, user__is_active=True).first()
+        if member is None or not member.can_propose:
+            raise PermissionDenied(f"You cannot make decisions in {project}.")
+        decision = Decision.objects.create(
+            project=project,
+            actor=actor,
+            action=action,
+            reason=plain(reason),
+            version=project.version,
+        )
+        entry = Entry(member, decision)
+        yield entry
+        entry._apply(projects)
+
+
+def _sharing_with(project: Project) -> set[int]:
+    shares = Share.objects.filter(Q(project=project) | Q(note__project=project))
+    pairs = shares.values_list("project", "note__project").distinct()
+    return {project_id for pair in pairs for project_id in pair}
+
+
+def required(reason: str, question: str) -> str:
+    if not plain(reason):
+        raise Refused(question)
+    return reason

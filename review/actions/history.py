@@ -1,0 +1,120 @@
+"""Going back, always by a new decision: undo, and rolling a project back (law 6)."""
+
+from django.core.exceptions import PermissionDenied
+
+from memory_app.notes.models import Candidate, Decision, Note, NoteChange, Publication, Share
+from memory_app.teams.access import require_lead
+from memory_app.teams.models import Project, User
+from review.actions.drafting import NO_ANSWERS, Answers
+from review.actions.entry import Entry, deciding, required
+from review.actions.refusals import HighRisk, Refused, Stale
+
+Action, Status = Decision.Action, Note.Status
+
+
+def undo(decision: Decision, actor: User) -> Decision:
+    """Put back what a decision changed, unless any of it has changed again."""
+    with deciding(decision.project, actor, Action.UNDO) as entry:
+        if decision.actor_id != actor.pk and not entry.member.is_lead:
+            raise PermissionDenied("Only a lead can undo somebody else's decision.")
+        if Decision.objects.filter(undoes=decision).exists():
+            raise Refused("That decision has already been undone.")
+        entry.decision.undoes = decision
+        entry.decision.candidate, entry.decision.note = decision.candidate, decision.note
+        if not any([_undo_notes(entry, decision), _undo_cards(entry, decision)]):
+            raise Refused("That decision changed nothing here that can be put back.")
+        _undo_shares(entry, decision)
+    return entry.decision
+
+
+def _undo_notes(entry: Entry, decision: Decision) -> bool:
+    changes = list(decision.note_changes.select_related("note", "revision_before"))
+    for change in changes:
+        if change.note.version != change.version:
+            raise Stale(change.note)
+        _put_back(entry, change)
+    return bool(changes) or decision.share_changes.exists()
+
+
+def _put_back(entry: Entry, change: NoteChange) -> None:
+    note = change.note
+    if change.revision_before is None or change.confirmed_before is None:
+        entry.set_status(note, Status.ARCHIVED, reason="The decision that made it was undone.")
+        return
+    entry.revise(note, change.revision_before)
+    entry.set_status(
+        note,
+        change.status_before,
+        reason=change.status_reason_before,
+        successor=change.successor_before,
+    )
+    note.confirmed_at = change.confirmed_before
+
+
+def _undo_cards(entry: Entry, decision: Decision) -> bool:
+    changes = list(decision.candidate_changes.select_related("candidate"))
+    for change in changes:
+        if change.candidate.version != change.version:
+            raise Stale(change.candidate)
+        entry.settle(
+            change.candidate,
+            change.status_before,
+            reason=change.status_reason_before,
+            note=change.note_before,
+        )
+    if decision.action == Action.SUSPEND:
+        for card in Candidate.objects.filter(pk=decision.candidate_id or 0, status="pending"):
+            entry.settle(card, Candidate.Status.WITHDRAWN, reason="The suspension was undone.")
+    return bool(changes)
+
+
+def _undo_shares(entry: Entry, decision: Decision) -> None:
+    for change in decision.share_changes.all():
+        require_lead(entry.member)
+        accepted = Share.objects.filter(note=change.note, project=entry.project)
+        if accepted.values_list("revision", flat=True).first() != change.revision_id:
+            raise Stale(change.note)
+        entry.accept_share(change.note, change.revision_before)
+
+
+def roll_back(
+    project: Project, version: int, actor: User, reason: str, answers: Answers = NO_ANSWERS
+) -> Decision:
+    """Publish again exactly what was live at an earlier version."""
+    reason = required(reason, "Say why you are rolling back.")
+    reason = f"To version {version}: {reason}"
+    with deciding(project, actor, Action.ROLL_BACK, reason=reason) as entry:
+        require_lead(entry.member)
+        if entry.project.version != project.version:
+            raise Refused("Memory has changed since you saw the diff. Look at it again.")
+        if not 0 <= version < project.version:
+            raise Refused(f"There is no earlier version {version}.")
+        rows = Publication.objects.filter(project=project).select_related("note", "revision")
+        returning = list(rows.at(version).exclude(to_version=None))
+        returning_notes = {row.note_id for row in returning}
+        for row in rows.live().filter(from_version__gt=version).exclude(note__in=returning_notes):
+            _take_out(entry, row, reason)
+        for row in returning:
+            _bring_back(entry, row, answers)
+        entry.decision.note = None
+    return entry.decision
+
+
+def _take_out(entry: Entry, row: Publication, reason: str) -> None:
+    if row.note.project_id == entry.project.pk:
+        entry.set_status(row.note, Status.ARCHIVED, reason=f"Rolled back. {reason}")
+    else:
+        entry.accept_share(row.note, None)
+
+
+def _bring_back(entry: Entry, row: Publication, answers: Answers) -> None:
+    note, revision = row.note, row.revision
+    if revision.risk:
+        if answers.risk != "confirm" or not answers.risk_reason.strip():
+            raise HighRisk(revision.risk)
+        entry.explain(f"Confirmed the high-risk rule {note}: {answers.risk_reason}")
+    if note.project_id == entry.project.pk:
+        entry.revise(note, revision)
+        entry.set_status(note, Status.ACTIVE)
+    else:
+        entry.accept_share(note, revision)

@@ -1,0 +1,183 @@
+"""Decisions about notes. Each takes the notes as the reviewer saw them."""
+
+from collections.abc import Sequence
+
+from memory_app.notes.candidates import build_candidate, default_topic
+from memory_app.notes.content import Edits
+from memory_app.notes.marks import count_people, mark
+from memory_app.notes.models import Candidate, Confidence, Decision, Delivery, Evidence, Kind, Note, Revision
+from memory_app.notes.models.candidates import URGENT_RANK
+from memory_app.teams.models import Project, User
+from review.actions.candidates import earlier_handoffs
+from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed_end
+from review.actions.entry import Entry, deciding, required
+from review.actions.guards import publish_new, publish_revision
+from review.actions.permissions import require_decider
+from review.actions.refusals import Refused
+
+Action, Status = Decision.Action, Note.Status
+
+
+def write(project: Project, actor: User, edits: Edits, answers: Answers = NO_ANSWERS) -> Decision:
+    defaults: Edits = {"kind": Kind.FACT, "confidence": Confidence.MEDIUM}
+    topic: Edits = {"topic": edits.get("topic") or default_topic(project, edits)}
+    draft = draft_revision(None, defaults | edits | topic)
+    with deciding(project, actor, Action.WRITE, draft=draft) as entry:
+        publish_new(entry, draft, answers, replacing=earlier_handoffs(entry, draft))
+    return entry.decision
+
+
+def edit(
+    note: Note,
+    actor: User,
+    edits: Edits,
+    answers: Answers = NO_ANSWERS,
+    *,
+    reason: str = "",
+    action: Decision.Action = Action.EDIT,
+) -> Decision:
+    draft = draft_revision(note.revision, edits)
+    with deciding(note.project, actor, action, reason=reason, draft=draft) as entry:
+        note = entry.active(note)
+        publish_revision(entry, note, draft, answers, replacing=_displaced(entry, note, draft))
+    return entry.decision
+
+
+def _displaced(entry: Entry, note: Note, draft: Revision) -> list[Note]:
+    return [other for other in earlier_handoffs(entry, draft) if other != note]
+
+
+def pin(note: Note, actor: User) -> Decision:
+    if note.revision.is_rule:
+        raise Refused("A rule is always served, so it needs no pin.")
+    return edit(note, actor, {"pinned": True, "delivery": Delivery.NOTE}, action=Action.PIN)
+
+
+def unpin(note: Note, actor: User) -> Decision:
+    return edit(note, actor, {"pinned": False}, action=Action.UNPIN)
+
+
+def promote(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
+    return edit(note, actor, {"delivery": Delivery.RULE}, answers, action=Action.PROMOTE)
+
+
+def demote(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
+    return edit(note, actor, {"delivery": Delivery.NOTE}, answers, action=Action.DEMOTE)
+
+
+def confirm(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
+    """The note is still true: its review clock restarts, and doubts about it are cleared."""
+    edits = renewed_end(note.revision)
+    edits |= {"confidence": min(note.revision.confidence + 1, Confidence.HIGH), "unverified": False}
+    draft = draft_revision(note.revision, edits)
+    with deciding(note.project, actor, Action.CONFIRM, draft=draft) as entry:
+        note = entry.active(note)
+        publish_revision(entry, note, draft, answers)
+        entry.confirm(note)
+        mark(note, flagged=0)
+    return entry.decision
+
+
+def archive(note: Note, actor: User, reason: str = "", *, wrong: bool = False) -> Decision:
+    """Take a note out. If it was `wrong`, the agents that were given it are told."""
+    with deciding(note.project, actor, Action.ARCHIVE, reason=reason) as entry:
+        note = entry.as_seen(note)
+        require_decider(entry.member, note.revision)
+        if note.status not in (Status.ACTIVE, Status.SUSPENDED):
+            raise Refused(f"Note {note} is already {note.status}.")
+        entry.decision.wrong = wrong or note.status == Status.SUSPENDED
+        entry.set_status(note, Status.ARCHIVED, reason=reason)
+        _settle_suspension(entry, note, Candidate.Status.APPROVED)
+    return entry.decision
+
+
+def restore(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
+    draft = draft_revision(note.revision, renewed_end(note.revision))
+    with deciding(note.project, actor, Action.RESTORE, draft=draft) as entry:
+        note = entry.as_seen(note)
+        if note.is_active:
+            raise Refused(f"Note {note} is already active.")
+        publish_revision(entry, note, draft, answers)
+        entry.set_status(note, Status.ACTIVE)
+        _settle_suspension(entry, note, Candidate.Status.REJECTED)
+    return entry.decision
+
+
+def suspend(note: Note, actor: User, reason: str) -> Decision:
+    """Any developer takes an ordinary note out at once, and the leads get the top card."""
+    reason = required(reason, "Say what is wrong with the note.")
+    with deciding(note.project, actor, Action.SUSPEND, reason=reason) as entry:
+        note = entry.active(note)
+        if note.revision.always_served and not entry.member.is_lead:
+            raise Refused("Only a lead can suspend a rule or a pinned note.")
+        entry.decision.wrong = True
+        entry.set_status(note, Status.SUSPENDED, reason=reason)
+        card = build_candidate(
+            entry.project,
+            actor,
+            Candidate.Source.SUSPENSION,
+            {"reason": reason},
+            operation=Candidate.Operation.RETIRE,
+            target=note.revision,
+        )
+        card.rank, card.explicit = URGENT_RANK, True
+        card.save()
+        entry.decision.candidate = card
+    return entry.decision
+
+
+def _settle_suspension(entry: Entry, note: Note, status: str) -> None:
+    for card in entry.project.candidates.filter(
+        source=Candidate.Source.SUSPENSION, status=Candidate.Status.PENDING, target__note=note
+    ):
+        entry.settle(card, status, note=note)
+
+
+def merge_notes(
+    survivor: Note,
+    others: Sequence[Note],
+    actor: User,
+    edits: Edits | None = None,
+    answers: Answers = NO_ANSWERS,
+) -> Decision:
+    """Fold notes into a survivor, which inherits their evidence and may take new wording."""
+    draft = draft_revision(survivor.revision, renewed_end(survivor.revision) | (edits or {}))
+    replaced = sum(_length(note.revision) for note in (survivor, *others))
+    if _length(draft) > replaced:
+        raise Refused("That is longer than the notes it replaces. A tidy-up makes memory smaller.")
+    with deciding(survivor.project, actor, Action.MERGE, draft=draft) as entry:
+        survivor = entry.active(survivor)
+        others = _others(entry, survivor, others)
+        publish_revision(entry, survivor, draft, answers, replacing=others)
+        entry.confirm(survivor)
+        _inherit_evidence(survivor, others)
+    return entry.decision
+
+
+def supersede_note(old: Note, successor: Note, actor: User, reason: str = "") -> Decision:
+    """Of two active notes, one gives way to the other."""
+    with deciding(old.project, actor, Action.SUPERSEDE, reason=reason) as entry:
+        successor = entry.active(successor)
+        [old] = _others(entry, successor, [old])
+        require_decider(entry.member, old.revision)
+        entry.set_status(old, Status.SUPERSEDED, reason=reason, successor=successor)
+    return entry.decision
+
+
+def _others(entry: Entry, kept: Note, others: Sequence[Note]) -> list[Note]:
+    if kept in others:
+        raise Refused("A note cannot replace itself.")
+    return [entry.active(note) for note in others]
+
+
+def _length(revision: Revision) -> int:
+    return len(revision.statement) + len(revision.reason)
+
+
+def _inherit_evidence(survivor: Note, others: Sequence[Note]) -> None:
+    held = survivor.evidence.values("key")
+    copies = list(Evidence.objects.filter(note__in=others).exclude(key__in=held))
+    for copy in copies:
+        copy.pk, copy.candidate, copy.note = None, None, survivor
+    Evidence.objects.bulk_create(copies, ignore_conflicts=True)
+    count_people(survivor)

@@ -1,0 +1,9 @@
+"""Every page. Each module lists one area's, and a project's pages start with p/<slug>/."""
+
+from django.urls import include, path
+
+AREAS = [
+    "desk",
+]
+
+urlpatterns = [path("", include(f"review.urls.{area}")) for area in AREAS]
