@@ -7,6 +7,7 @@ from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,11 +17,13 @@ from memory_app.language.activities import note_activities
 from memory_app.language.embeddings import Vector, model_can_read
 from memory_app.language.terms import words
 
-Key = TypeVar("Key", int, str)
+Key = TypeVar("Key", bound=int | str)
 Scores = npt.NDArray[np.float64]
 Mask = npt.NDArray[np.bool_]
 Slots = npt.NDArray[np.intp]
 
+# A product's further digits depend on the row, and so on the history of this process.
+DIGITS = 4
 # A posting is one integer: the document's slot, then the term's count in the lowest bits.
 _COUNT_BITS = 4
 _MAX_COUNT = 2**_COUNT_BITS - 1
@@ -61,6 +64,7 @@ class Corpus(Generic[Key]):
         self.slots: dict[Key, int] = {}
         self.entries: dict[int, Entry[Key]] = {}
         self.postings: dict[str, array[int]] = {}
+        self.vocabulary: list[str] = []  # the terms of the postings, sorted
         self.live: Mask = np.zeros(0, dtype=bool)
         self.embedded: Mask = np.zeros(0, dtype=bool)
         self.lengths: Scores = np.zeros(0)
@@ -82,8 +86,10 @@ class Corpus(Generic[Key]):
         self.slots[key], self.entries[slot] = slot, entry
         self.live[slot], self.lengths[slot] = True, len(entry.terms)
         for term, count in entry.counts().items():
-            posting = slot << _COUNT_BITS | min(count, _MAX_COUNT)
-            insort(self.postings.setdefault(term, array("I")), posting)
+            if term not in self.postings:
+                self.postings[term] = array("I")
+                insort(self.vocabulary, term)
+            insort(self.postings[term], slot << _COUNT_BITS | min(count, _MAX_COUNT))
         if vector is not None and model_can_read(document.statement):
             if not self.vectors.size:
                 self.vectors = np.zeros((len(self.live), len(vector)), dtype=np.float32)
@@ -97,9 +103,13 @@ class Corpus(Generic[Key]):
             postings = self.postings[term]
             del postings[bisect_left(postings, slot << _COUNT_BITS)]
             if not postings:
-                del self.postings[term]
+                del self.postings[term], self.vocabulary[bisect_left(self.vocabulary, term)]
         self.live[slot] = self.embedded[slot] = False
         self._free.append(slot)
+
+    def starting_with(self, prefix: str) -> list[str]:
+        start = bisect_left(self.vocabulary, prefix)
+        return self.vocabulary[start : bisect_left(self.vocabulary, prefix + "\U0010ffff", start)]
 
     def check(self, vector: Vector | None) -> None:
         if vector is not None and self.vectors.size and vector.shape != self.vectors.shape[1:]:
@@ -147,26 +157,33 @@ class Selection(Generic[Key]):
         self.mask[self._slots_of(without)] = False
         self.count = int(self.mask.sum())
         lengths = corpus.lengths[: corpus.size]
-        average = max(lengths.sum(where=self.mask), 1) / max(self.count, 1)
+        average = max(lengths[self.mask].sum(), 1) / max(self.count, 1)
         self._damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / average)
 
     def _slots_of(self, keys: Collection[Key]) -> Slots:
-        found = [slot for slot in map(self.corpus.slots.get, keys) if slot is not None]
-        return np.array(found, dtype=np.intp)
+        slots = np.fromiter(map(self.corpus.slots.get, keys, repeat(-1)), dtype=np.intp)
+        return slots[slots >= 0]
 
     def holders(self, term: str) -> tuple[Slots, Slots]:
         """The slots that hold the term, and how often each does."""
         postings = np.array(self.corpus.postings.get(term, ()), dtype=np.intp)
-        postings = postings[self.mask[postings >> _COUNT_BITS]]
+        if self.count < len(self.corpus.slots):
+            postings = postings[self.mask[postings >> _COUNT_BITS]]
         return postings >> _COUNT_BITS, postings & _MAX_COUNT
 
     def holds(self, term: str) -> bool:
         return term in self.corpus.postings and self.holders(term)[0].size > 0
 
-    def match(self, weights: Mapping[str, float], *, by_length: bool = True) -> WordMatch:
+    def match(
+        self, weights: Mapping[str, float], *, any_of: Sequence[str] = (), by_length: bool = True
+    ) -> WordMatch:
+        """Score the weighted terms, and those in `any_of` together as if they were one more."""
+        found = [(weight, *self.holders(term)) for term, weight in weights.items()]
+        if any_of:
+            holding = np.concatenate([self.holders(term)[0] for term in any_of])
+            found.append((1, *np.unique(holding, return_counts=True)))
         strength, held, total = np.zeros(len(self.mask)), np.zeros(len(self.mask)), 0.0
-        for term, weight in weights.items():
-            slots, counts = self.holders(term)
+        for weight, slots, counts in found:
             worth = weight * self._rarity(len(slots))
             damping = self._damping[slots] if by_length else _SATURATION
             strength[slots] += worth * counts * (_SATURATION + 1) / (counts + damping)
@@ -192,14 +209,12 @@ class Selection(Generic[Key]):
         """The slots that score highest, in order."""
         slots = np.flatnonzero(among & self.mask)
         if 0 < limit < len(slots):
-            rounded = scores[slots].round(4)
-            slots = slots[rounded >= np.partition(rounded, -limit)[-limit]]
+            held = scores[slots]
+            slots = slots[held >= np.partition(held, -limit)[-limit] - 10**-DIGITS]
         return self.ordered(slots.tolist(), scores)[: max(limit, 0)]
 
     def ordered(self, slots: Iterable[int], scores: Scores) -> list[int]:
-        # A product's last digits depend on the row, which depends on this process's history.
-        slots = list(slots)
-        keys = (self.corpus.entries[slot].key for slot in slots)
-        return [
-            s for *_, s in sorted(zip((-scores[slots].round(4)).tolist(), keys, slots, strict=True))
-        ]
+        entries = self.corpus.entries
+        return sorted(
+            slots, key=lambda slot: (-round(scores.item(slot), DIGITS), entries[slot].key)
+        )

@@ -75,7 +75,7 @@ _LONGEST = 200
 
 def mentions(text: str) -> list[Mention]:
     """One mention of each thing, as it was first written."""
-    text = _EXAMPLE.sub(" ", _URL.sub(" ", text))
+    text = _EXAMPLE.sub(" ", _URL.sub(" ", text)).replace("](", "] (")
     found: dict[str, Mention] = {}
     for mention in (*_scripts(text), *_packages(text), *_own_services(text), *_names(text)):
         if len(mention.text) <= _LONGEST and not PLACEHOLDERS.search(mention.text):
@@ -85,7 +85,9 @@ def mentions(text: str) -> list[Mention]:
 
 def entity_key(name: str) -> str:
     """The key of the thing that a person means by a name typed into a filter."""
-    found = mentions(f"`{name.strip(' `')}`")
+    # A script's key is no command until it has its "run" back.
+    command = re.sub(r"^npm (?!run )", "npm run ", name.strip(" `"))
+    found = mentions(f"`{command}`")
     whole = [m for m in found if m.kind in ("file", "script") or _fold(m.text) == _fold(name)]
     return whole[0].key if whole else SERVICES.get(_fold(name), _fold(name))
 

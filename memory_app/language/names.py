@@ -68,5 +68,6 @@ RUNNER_COMMANDS = _names(
 PLACEHOLDERS = re.compile(
     r"(?i:path/to/|(?<![a-z])(?:foo|baz|qux|xxx+|xyz|yyyy|nnnn)(?:bar)?(?![a-z]))"
     r"|(?<![A-Za-z])(?:[Mm]y|[Yy]our|[Ss]ome)(?:[-_/A-Z](?!QL)|file|app)|[a-z](?:Foo|Xxx)"
+    r"|(?i:(?:component|module|feature|package)[-_]?name)"
     r"|(?:^|/)(?:example|file|filename|name)\.\w+$"
 )

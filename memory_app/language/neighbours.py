@@ -6,7 +6,7 @@ from typing import Generic
 
 import numpy as np
 
-from memory_app.language.corpus import Key, Selection, Slots
+from memory_app.language.corpus import DIGITS, Key, Selection, Slots
 from memory_app.language.embeddings import Vector
 from memory_app.language.queries import read_query
 
@@ -82,4 +82,4 @@ def _by_words(selection: Selection[Key], slots: Slots) -> Iterator[tuple[Key, Ke
 
 
 def _tidy(cosine: float) -> float:
-    return round(float(cosine), 4)
+    return round(float(cosine), DIGITS)

@@ -25,7 +25,8 @@ _DATES = [
 _ANY_YEAR = re.compile(_YEAR)
 _ADDRESS = r"\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)"
 _GROUPED = re.compile(
-    rf"(?<![\w.,])(?!{_ADDRESS})[1-9]\d{{0,2}}([,._'’ ])\d{{3}}(?:\1\d{{3}}){{0,5}}(?!\d|[.,]\d{{3}})",
+    rf"(?<![\w.,])(?!{_ADDRESS})[1-9]\d{{0,2}}([,._'’ ])\d{{3}}(?:\1\d{{3}}){{0,5}}"
+    r"(?!\d|[.,]\d{3})",
     re.ASCII,
 )
 
@@ -51,6 +52,7 @@ def _iso_date(match: re.Match[str]) -> str:
 def _ungrouped(match: re.Match[str]) -> str:
     joined = match[0].replace(match[1], "")
     # "401 403" and "401,403" may as well be two numbers, so both readings are kept.
-    if match[1] in ", " and not joined.endswith("000"):
+    is_list = match[1] == " " or (match[1] == "," and len(joined) % 3 == 0)
+    if is_list and not joined.endswith("000"):
         return f"{match[0]} {joined}"
     return joined

@@ -1,11 +1,13 @@
 """Reading a query against an index's vocabulary, and offering other words when it finds nothing."""
 
 import difflib
-import heapq
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+
+import numpy as np
 
 from memory_app.language.corpus import Key, Selection
 from memory_app.language.terms import Word, words
@@ -16,15 +18,19 @@ _MAX_TERMS = 64
 _USUAL_TERMS = 12
 _RUN = 3
 _SHORTEST_PREFIX = 3
+_SHORTEST_STEM = 5
 _LONGEST_ENDING = 3
-_COMPLETIONS = 5
+_COMPLETIONS = 20
 _SUGGESTIONS = 5
+_SAMPLE = 50
 
 
 @dataclass(frozen=True)
 class Query:
     words: list[Word]
     weights: dict[str, float]
+    #: Terms of which any one matches the last word.
+    completions: list[str]
     #: The word, as typed, that each term came from.
     spellings: dict[str, str]
     runs: set[tuple[str, ...]]
@@ -51,11 +57,13 @@ def read_query(text: str, selection: Selection[Key], *, unfinished: bool) -> Que
     found = [(term, word) for word, its_terms in read for term in its_terms]
     terms, spellings = [term for term, _ in found], dict(found)
     weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
+    completions = []
     if unfinished and terms and not selection.holds(last := terms[-1]):
-        for term in _completions(last, selection):
-            weights.pop(last, None)
-            weights[term], spellings[term] = 1, spellings[last]
-    return Query(read, weights, spellings, set(_runs(terms)))
+        completions = _completions(last, selection)
+        spellings |= dict.fromkeys(completions, spellings[last])
+    if completions:
+        weights.pop(terms[-1], None)
+    return Query(read, weights, completions, spellings, set(_runs(terms)))
 
 
 def _weight(term: str) -> float:
@@ -76,12 +84,17 @@ def _most_telling(terms: list[str], selection: Selection[Key]) -> list[str]:
 
 
 def _completions(prefix: str, selection: Selection[Key]) -> list[str]:
-    if len(prefix) < _SHORTEST_PREFIX or not prefix.isalpha():
+    if len(prefix) < _SHORTEST_PREFIX:
         return []
-    longer = sorted(term for term in selection.corpus.postings if term.startswith(prefix))
-    # "migrati" has already gone past the stem of "migration".
-    stems = [prefix[:-cut] for cut in range(1, _LONGEST_ENDING + 1) if len(prefix) - cut > 4]
-    return list(islice(filter(selection.holds, longer + stems), _COMPLETIONS))
+    starting_with = selection.corpus.starting_with
+    if prefix[-1].isdigit():
+        # 3.11 begins 3.11.2 and 2026 begins a date, but 404 does not begin 4040.
+        found = starting_with(f"{prefix}.") + starting_with(f"{prefix}-")
+    else:
+        # "migrati" has already gone past the stem of "migration".
+        ends = range(max(len(prefix) - _LONGEST_ENDING, _SHORTEST_STEM), len(prefix))
+        found = starting_with(prefix) + [prefix[:end] for end in ends]
+    return list(islice(filter(selection.holds, found), _COMPLETIONS))
 
 
 def suggest(text: str, selection: Selection[Key]) -> list[str]:
@@ -95,23 +108,23 @@ def suggest(text: str, selection: Selection[Key]) -> list[str]:
 def _near(term: str, selection: Selection[Key]) -> list[str]:
     if selection.holds(term):
         return [term]
-    initial = term[0]
-    alike = [
-        t for t in selection.corpus.postings if t[0] == initial and abs(len(t) - len(term)) < 4
-    ]
-    close = difflib.get_close_matches(term, alike, n=20, cutoff=0.75)
+    alike = [t for t in selection.corpus.starting_with(term[0]) if abs(len(t) - len(term)) < 3]
+    close = difflib.get_close_matches(term, alike, n=20, cutoff=0.8)
     return list(islice(filter(selection.holds, close), 2))
 
 
 def _commonest(selection: Selection[Key]) -> list[str]:
-    postings = selection.corpus.postings
-    plain = (term for term in postings if term.isalpha() and len(term) > 1)
-    common = heapq.nsmallest(200, plain, key=lambda term: (-len(postings[term]), term))
-    return list(islice(filter(selection.holds, common), _SUGGESTIONS))
+    corpus = selection.corpus
+    longest = selection.best(corpus.lengths, selection.mask, _SAMPLE)
+    counts = Counter(term for slot in longest for term in corpus.entries[slot].terms)
+    plain = (term for term, _ in counts.most_common() if term.isalpha() and len(term) > 1)
+    return list(islice(plain, _SUGGESTIONS))
 
 
 def _spelling(term: str, selection: Selection[Key]) -> str:
     """A stem is no word, so take the word from a document that the caller may see."""
-    holders = (selection.corpus.entries[slot] for slot in selection.holders(term)[0].tolist())
-    first = min(holders, key=lambda entry: entry.key)
-    return min((word for word, held in words(first.document.text) if term in held), key=len)
+    holding = np.zeros_like(selection.mask)
+    holding[selection.holders(term)[0]] = True
+    [slot] = selection.best(selection.corpus.lengths, holding, 1)
+    text = selection.corpus.entries[slot].document.text
+    return min((word for word, held in words(text) if term in held), key=len)

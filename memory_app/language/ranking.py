@@ -11,7 +11,7 @@ import numpy as np
 
 from memory_app.client.globs import touches
 from memory_app.language.activities import MARK, task_activities
-from memory_app.language.corpus import Entry, Key, Scores, Selection
+from memory_app.language.corpus import DIGITS, Entry, Key, Scores, Selection
 from memory_app.language.embeddings import Vector
 from memory_app.language.queries import Query, read_query
 from memory_app.language.terms import terms
@@ -29,13 +29,21 @@ COSINE_PER_COVERAGE = 0.6
 # A search hit needs one of these.
 CLOSE_COSINE = 0.35
 LOOSE_COSINE = 0.25  # with a shared word
-ENOUGH_COVERAGE = 0.34
+ENOUGH_COVERAGE = 0.33
+COVERAGE_ALONE = 0.2  # with no cosine to ask
 ENOUGH_WORDS = 2.0
 # A task gets nothing unless some note reaches the first; then it gets those that reach the second.
-TASK_EVIDENCE = 0.28
+TASK_EVIDENCE = 0.25
 TASK_SCORE = 0.15
 WORDS_AS_EVIDENCE = 0.25
 
+# A prompt made of nothing but these names no task.
+_CHATTER = frozenset(
+    terms(
+        "ahead carry continue done fine fix go good great hello help hey hi keep let look morning "
+        "next ok okay proceed resume right sounds start sure thanks try work yeah yep yes"
+    )
+)
 _SEEDS = 5
 _SHORTLIST = 30
 _MAX_PATHS = 50
@@ -54,18 +62,18 @@ def search(
     selection: Selection[Key], text: str, vector: Vector | None, limit: int
 ) -> list[Hit[Key]]:
     query = read_query(text, selection, unfinished=True)
-    strength, coverage = selection.match(query.weights)
+    strength, coverage = selection.match(query.weights, any_of=query.completions)
     cosines = selection.cosines(text, vector)
     scores = _meaning(cosines, coverage) + WORDS * query.scale * strength + COVERAGE * coverage
     relevant = (
         (cosines >= np.where(strength > 0, LOOSE_COSINE, CLOSE_COSINE))
-        | (coverage >= ENOUGH_COVERAGE)
+        | (coverage >= np.where(np.isnan(cosines), COVERAGE_ALONE, ENOUGH_COVERAGE))
         | (strength >= ENOUGH_WORDS)
     )
     entries = selection.corpus.entries
     quoting = {
         slot
-        for slot in selection.best(strength, strength > 0, _SHORTLIST)
+        for slot in selection.best(scores, strength > 0, _SHORTLIST)
         if query.shares_run(entries[slot].terms)
     }
     scores[list(quoting)] += QUOTE
@@ -82,6 +90,8 @@ def for_task(
     selection: Selection[Key], text: str, vector: Vector | None, paths: Sequence[str], limit: int
 ) -> list[Hit[Key]]:
     query = read_query(text, selection, unfinished=False)
+    if _CHATTER.issuperset(query.weights):
+        return []
     strength, coverage = selection.match(query.weights)
     cosines = selection.cosines(text, vector)
     activities = task_activities(text, query.words)
@@ -120,7 +130,7 @@ def _related(selection: Selection[Key], seeds: list[int]) -> Scores:
 def _scoped_elsewhere(
     selection: Selection[Key], slots: list[int], paths: Sequence[str]
 ) -> list[int]:
-    """Paths only push these down. Used as words or as a bonus, they displace what the task needs."""
+    """Paths only push these down: as words or as a bonus they displace what the task needs."""
 
     @cache
     def touched(glob: str) -> bool:
@@ -141,8 +151,8 @@ def _hit(
     reasons += further
     if cosine >= CLOSE_COSINE:
         reasons.append("similar meaning")
-    bounded = 1 - math.exp(-max(round(float(score), 4), 0))
-    return Hit(entry.key, round(bounded, 4), "; ".join(reasons) or "loosely related meaning")
+    bounded = 1 - math.exp(-max(round(float(score), DIGITS), 0))
+    return Hit(entry.key, round(bounded, DIGITS), "; ".join(reasons) or "loosely related meaning")
 
 
 def _phrase_matched(entry: Entry[Key], query: Query) -> str:

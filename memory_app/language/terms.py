@@ -17,12 +17,12 @@ Word = tuple[str, tuple[str, ...]]
 STOP_WORDS = frozenset(
     """
     a about after again all also always am an and any are aren as at be because been before being
-    both but by can cannot could d did didn do does doesn doing don each eg else etc for from had
-    has have having he her here his how i ie if in instead into is isn it its itself just ll m may
-    me might more most must my never no nor not now of on only onto or other our own please rather
-    re s same shall she should shouldn so some such t than that the their them then there these
-    they this those to too us ve very via was wasn we were what when where whether which while who
-    whom why will with without won would you your
+    both but by can cannot could d did didn do does doesn doing don each eg else etc every for from
+    had has have having he her here his how i ie if in instead into is isn it its itself just ll m
+    may me might more most must my never no nor not now of on only onto or other our own please
+    rather re s same shall she should shouldn so some such t than that the their them then there
+    these they this those to too us ve very via was wasn we were what when where whether which while
+    who whom why will with without won would you your
     """.split()  # noqa: SIM905
 )
 
