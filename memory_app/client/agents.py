@@ -1,0 +1,139 @@
+"""How each coding agent runs hooks, and where it keeps its settings."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_app.client.home import Json
+
+
+class Agent(NamedTuple):
+    name: str  # as the transcript readers call it
+    title: str
+    program: str
+    folder_name: str
+    hooks_file: str
+    mcp_file: str
+    events: dict[str, str]  # our moment, and the agent's name for it
+    folder_variable: str = ""
+    file_tools: str = ""  # the matcher for tools that read or edit a file
+    context_key: str = ""  # set for agents with a flat hook list and a flat answer
+    replays_context: bool = False  # a resumed session still holds what hooks injected
+    trust_step: str = ""
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.environ.get(self.folder_variable) or Path.home() / self.folder_name)
+
+    @property
+    def hooks_path(self) -> Path:
+        return self.folder / self.hooks_file
+
+    @property
+    def mcp_path(self) -> Path:
+        # Claude Code keeps this one file beside its folder, unless the folder has been moved.
+        if self.name == "claude-code" and not os.environ.get(self.folder_variable):
+            return Path.home() / self.mcp_file
+        return self.folder / self.mcp_file
+
+    def answer(self, moment: str, text: str) -> Json:
+        """Exactly the agent's own shape: Codex drops an answer that has any other key."""
+        if self.context_key:
+            return {self.context_key: text}
+        event = self.events[moment]
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+_CLAUDE_EVENTS = {
+    "start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "touch": "PostToolUse",
+    "stop": "Stop",
+    "end": "SessionEnd",
+}
+
+AGENTS = {
+    agent.name: agent
+    for agent in (
+        Agent(
+            name="claude-code",
+            title="Claude Code",
+            program="claude",
+            folder_name=".claude",
+            folder_variable="CLAUDE_CONFIG_DIR",
+            hooks_file="settings.json",
+            mcp_file=".claude.json",
+            events=_CLAUDE_EVENTS,
+            file_tools="Read|Edit|MultiEdit|Write|NotebookEdit",
+            replays_context=True,
+            trust_step="accept its question about trusting the folder, if it asks",
+        ),
+        Agent(
+            name="codex",
+            title="Codex",
+            program="codex",
+            folder_name=".codex",
+            folder_variable="CODEX_HOME",
+            hooks_file="hooks.json",
+            mcp_file="config.toml",
+            events=_CLAUDE_EVENTS,
+            file_tools="apply_patch|Bash",
+            replays_context=True,
+            trust_step="type /hooks in Codex and approve ours; until then it skips them silently",
+        ),
+        Agent(
+            name="gemini",
+            title="Gemini CLI",
+            program="gemini",
+            folder_name=".gemini",
+            hooks_file="settings.json",
+            mcp_file="settings.json",
+            # No PreCompress: it fires before every model call, compacting or not.
+            events={
+                **_CLAUDE_EVENTS,
+                "prompt": "BeforeAgent",
+                "touch": "AfterTool",
+                "stop": "AfterAgent",
+            },
+            file_tools="read_file|write_file|replace",
+            trust_step="trust the folder, if it asks",
+        ),
+        Agent(
+            name="copilot",
+            title="Copilot CLI",
+            program="copilot",
+            folder_name=".copilot",
+            folder_variable="COPILOT_HOME",
+            hooks_file="hooks/team-memory.json",
+            mcp_file="mcp-config.json",
+            events={
+                "start": "sessionStart",
+                "prompt": "userPromptSubmitted",
+                "touch": "postToolUse",
+                "compact": "preCompact",
+                "stop": "agentStop",
+                "end": "sessionEnd",
+            },
+            context_key="additionalContext",
+            trust_step="trust the folder, if it asks",
+        ),
+        Agent(
+            name="cursor",
+            title="Cursor",
+            program="cursor-agent",
+            folder_name=".cursor",
+            hooks_file="hooks.json",
+            mcp_file="mcp.json",
+            # No prompt hook: Cursor's cannot inject.
+            events={
+                "start": "sessionStart",
+                "touch": "postToolUse",
+                "compact": "preCompact",
+                "stop": "stop",
+                "end": "sessionEnd",
+            },
+            context_key="additional_context",
+            trust_step="hooks run only in a trusted workspace",
+        ),
+    )
+}

@@ -1,0 +1,73 @@
+"""One hook call, in the same terms whichever agent made it."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_app.client.agents import Agent
+from memory_app.client.home import Json
+
+_PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
+_MOST_WORDS = 200
+
+
+class Call(NamedTuple):
+    agent: Agent
+    payload: Json
+
+    @property
+    def session(self) -> str:
+        return self._text("conversation_id", "session_id", "sessionId")
+
+    @property
+    def folder(self) -> Path:
+        roots = self.payload.get("workspace_roots") or [os.curdir]
+        return Path(self._text("cwd") or roots[0])
+
+    @property
+    def prompt(self) -> str:
+        return self._text("prompt")
+
+    @property
+    def is_resume(self) -> bool:
+        return self._text("source") == "resume"
+
+    @property
+    def is_foreign(self) -> bool:
+        """Cursor also runs Claude Code's hooks, beside its own."""
+        return "cursor_version" in self.payload and self.agent.name != "cursor"
+
+    @property
+    def is_sub_agent(self) -> bool:
+        return bool(self._text("agent_id"))
+
+    @property
+    def transcript(self) -> str:
+        path = self._text("transcript_path", "transcriptPath")
+        if not path and self.agent.name == "copilot":  # it names the file only at some events
+            return str(self.agent.folder / "session-state" / self.session / "events.jsonl")
+        return path and str((self.folder / path).absolute())
+
+    def touched_files(self) -> list[Path]:
+        """The files that a tool call read or edited."""
+        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
+        if isinstance(arguments, str):
+            try:
+                arguments = json.loads(arguments)
+            except ValueError:
+                arguments = {"command": arguments}
+        if not isinstance(arguments, dict):
+            return []
+        names = [arguments[key] for key in _PATH_KEYS if isinstance(arguments.get(key), str)]
+        command = str(arguments.get("command", ""))
+        patched = re.findall(r"(?m)^\*\*\* (?:Add File|Update File|Delete File): (.+)$", command)
+        # Codex reads through the shell, so any word of a command that names a file counts.
+        words = [] if patched else re.split(r"""[\s'";|&<>()]+""", command)[:_MOST_WORDS]
+        read = [word for word in words if os.path.isfile(self.folder / word)]
+        return [self.folder / name.strip() for name in (*names, *patched, *read)]
+
+    def _text(self, *keys: str) -> str:
+        values = (self.payload.get(key) for key in keys)
+        return next((value for value in values if value and isinstance(value, str)), "")

@@ -1,0 +1,113 @@
+"""`memory connect`."""
+
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+from getpass import getpass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from memory_app.client import agent_settings, home, installing, server
+from memory_app.client.agents import AGENTS, Agent
+from memory_app.client.bundle import build_zipapp
+from memory_app.client.errors import ClientError, Refused
+from memory_app.client.home import Json
+from memory_app.client.projects import find_project
+from memory_app.client.repository import current_repository
+from memory_app.client.settings import (
+    Connection,
+    Settings,
+    clean_token,
+    clean_url,
+    load_settings,
+    save_settings,
+    settings_file,
+)
+from memory_app.client.terminal import ask
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("url", nargs="?", help="the server; default: MEMORY_URL, or the last used")
+    parser.add_argument("--project", metavar="SLUG", help="when the git remote does not find it")
+    parser.add_argument(
+        "--agent", action="append", choices=AGENTS, help="repeatable; default: all that are present"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="only say what would change")
+
+
+def run(arguments: Namespace) -> int:
+    repository = current_repository()
+    settings = load_settings()
+    url = arguments.url or settings.url_for(repository.key)
+    url = clean_url(url or ask("Server address: ", "Run `memory connect URL`, or set MEMORY_URL."))
+    connection, me = _sign_in(settings, url)
+    saved = settings.repositories.get(repository.key, {})
+    still_mine = saved.get("url") == url and any(
+        project["slug"] == saved["project"] for project in me.get("projects", [])
+    )
+    slug = arguments.project or (saved["project"] if still_mine else "")
+    project = find_project(me, repository, slug)
+
+    if arguments.dry_run:
+        print(f"Would connect {repository.key} to {project['slug']} at {url}.")
+        print(f"Would write {settings_file()} and {agent_settings.zipapp_path()}.")
+    else:
+        settings.tokens.pop(url, None)
+        settings.tokens[url] = connection.token
+        settings.repositories[repository.key] = {"url": url, "project": project["slug"]}
+        save_settings(settings)
+        _install_client()
+        print(f"Connected {repository.key} to {project['slug']} at {url}, as {me['user']}.")
+    if url.startswith("http:") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
+        print("This address is not https, so your token and sessions travel unencrypted.")
+
+    agents = [AGENTS[name] for name in arguments.agent or []] or installing.present_agents()
+    if not agents:
+        print("No coding agent was found. Install one and run `memory connect` again.")
+    done = [_install_agent(agent, arguments.dry_run) for agent in agents]
+    if all(done) and not arguments.dry_run:
+        print("New sessions now get the team's memory. `memory backfill` uploads earlier ones.")
+    return 0 if all(done) else 1
+
+
+def _sign_in(settings: Settings, url: str) -> tuple[Connection, Json]:
+    if token := settings.token_for(url):
+        try:
+            return Connection(url, token), server.me(Connection(url, token))
+        except Refused as error:
+            if error.status != 401 or token != settings.tokens.get(url) or not sys.stdin.isatty():
+                raise
+            print("The saved token was refused.")
+    question = f"Token (from the Connect page of {url}): "
+    typed = ask(
+        question, "Set MEMORY_TOKEN to your token.", getpass if sys.stdin.isatty() else input
+    )
+    connection = Connection(url, clean_token(typed))
+    return connection, server.me(connection)
+
+
+def _install_client() -> None:
+    """Hooks run a copy of their own, which outlives the download or the virtual environment."""
+    zipapp = agent_settings.zipapp_path()
+    home.save_bytes(zipapp, build_zipapp(agent_settings.interpreter()), mode=0o700)
+    is_download = Path(__file__).parents[3].is_file()
+    if is_download and not shutil.which("memory") and (link := installing.install_link()):
+        hint = "" if shutil.which("memory") else f" Add {link.parent} to your PATH."
+        print(f"Installed the `memory` command as {link}.{hint}")
+
+
+def _install_agent(agent: Agent, dry_run: bool) -> bool:
+    try:
+        changes = installing.plan_install(agent)
+        for change in [] if dry_run else changes:
+            installing.install(change)
+    except (ClientError, OSError) as error:
+        print(f"{agent.title}: {error} Mend it and run `memory connect` again.", file=sys.stderr)
+        return False
+    if not changes:
+        print(f"{agent.title}: already set up.")
+        return True
+    paths = " and ".join(str(change.path) for change in changes)
+    print(f"{agent.title}: {'would add' if dry_run else 'added'} hooks and MCP in {paths}.")
+    print(f"  Trust step: {agent.trust_step}.")
+    return True

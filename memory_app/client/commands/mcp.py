@@ -1,0 +1,111 @@
+"""`memory mcp`: carries MCP messages between an agent and the server's /mcp.
+
+Agents could call /mcp themselves, but then each one's settings would hold the token, the server
+would not know which repository is open, and tool arguments would leave the laptop unredacted.
+"""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from memory_app.client import server
+from memory_app.client.errors import ClientError
+from memory_app.client.home import Json
+from memory_app.client.outgoing import outgoing
+from memory_app.client.repository import find_repository
+from memory_app.client.settings import Connection, load_settings
+
+_VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+_START_UP_SECONDS = 3  # an agent may wait for the handshake and the lists before it starts
+_PARSE_ERROR, _UNKNOWN_METHOD, _FAILED = -32700, -32601, -32603
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--folder", type=Path, default=Path(), help="default: the working folder")
+
+
+def run(arguments: Namespace) -> int:
+    bridge = Bridge(arguments.folder)
+    for line in sys.stdin.buffer:
+        if line.strip() and (answer := bridge.answer(line)):
+            print(json.dumps(answer), flush=True)
+    return 0
+
+
+class Bridge:
+    def __init__(self, folder: Path) -> None:
+        self.repository = find_repository(folder)
+        self.version = ""  # agreed by `initialize`, in the protocol era that has it
+
+    def answer(self, line: bytes) -> Json | None:
+        try:
+            message = dict(json.loads(line))
+            params = dict(message.get("params") or {})
+        except (ValueError, TypeError):
+            return _error(None, _PARSE_ERROR, "Send one JSON-RPC message on each line.")
+        if "id" not in message or "method" not in message:
+            return None  # the server keeps no state for a notification to change
+        try:
+            # Read each time, so that a new token or `disconnect` reaches a running agent.
+            connection = self.repository and load_settings().connection(self.repository.key)
+            if not connection:
+                return _unconnected(message, params)
+            return self._forward(connection, message, params)
+        except ClientError as error:
+            return _error(message["id"], _FAILED, str(error))
+
+    def _forward(self, connection: Connection, message: Json, params: Json) -> Json:
+        method = message["method"]
+        if "arguments" in params:
+            message["params"] = {**params, "arguments": _cleaned(params["arguments"])}
+        headers = {
+            "Accept": "application/json, text/event-stream",
+            "X-Memory-Project": connection.project,
+            "MCP-Protocol-Version": (params.get("_meta") or {}).get(_VERSION_KEY, self.version),
+            "Mcp-Method": method,
+            "Mcp-Name": params.get("name") or params.get("uri"),
+        }
+        status, body = server.send(
+            connection,
+            "POST",
+            "/mcp",
+            json.dumps(message).encode(),
+            {name: str(value) for name, value in headers.items() if value},
+            server.PATIENT if method == "tools/call" else _START_UP_SECONDS,
+        )
+        answer = server.json_object(body) or {}
+        if "jsonrpc" not in answer:
+            raise server.failure(connection, status, body)
+        if method == "initialize":
+            self.version = answer.get("result", {}).get("protocolVersion", "")
+        return {**answer, "id": message["id"]}  # an error from the transport may lack it
+
+
+def _unconnected(message: Json, params: Json) -> Json:
+    """Agents start us in every folder. Elsewhere we are a server with no tools, not a failure."""
+    results: dict[str, Json] = {
+        "initialize": {
+            "protocolVersion": params.get("protocolVersion"),
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "team-memory", "version": "1"},
+        },
+        "tools/list": {"tools": []},
+        "ping": {},
+    }
+    if message["method"] not in results:
+        return _error(message["id"], _UNKNOWN_METHOD, "This repository is not connected.")
+    return {"jsonrpc": "2.0", "id": message["id"], "result": results[message["method"]]}
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _cleaned(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(item) for item in value]
+    return outgoing(value) if isinstance(value, str) else value
+
+
+def _error(request: object, code: int, text: str) -> Json:
+    return {"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": text}}

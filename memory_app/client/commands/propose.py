@@ -1,0 +1,45 @@
+"""`memory propose`."""
+
+from argparse import ArgumentParser, Namespace
+
+from memory_app.client import server
+from memory_app.client.errors import ClientError
+from memory_app.client.globs import clean_glob
+from memory_app.client.outgoing import outgoing
+from memory_app.client.projects import reachable
+from memory_app.client.repository import current_repository
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("statement", nargs="+", help="one thing that agents should know")
+    parser.add_argument(
+        "--kind",
+        default="fact",
+        help="invariant, decision, fact (default), environment, rejected, incident, commitment "
+        "or workaround",
+    )
+    parser.add_argument("--reason", default="", help="why it holds")
+    parser.add_argument("--topic", help="such as testing/redis-needed")
+    parser.add_argument("--path", action="append", default=[], metavar="GLOB", help="repeatable")
+    parser.add_argument("--branch", help="serve it only on this branch")
+
+
+def run(arguments: Namespace) -> int:
+    try:
+        paths = [clean_glob(path) for path in arguments.path]
+    except ValueError as error:
+        raise ClientError(str(error)) from None
+    fields = {
+        "statement": outgoing(" ".join(arguments.statement)),
+        "kind": arguments.kind,
+        "reason": outgoing(arguments.reason),
+        "topic": arguments.topic,
+        "paths": paths,
+        "branch": arguments.branch,
+    }
+    if not fields["statement"]:
+        raise ClientError("The statement is empty.")
+    body = {name: value for name, value in fields.items() if value}
+    candidate = server.post(reachable(current_repository()), "candidates", body)
+    print(f"Proposed as {candidate['id']}, which is {candidate['status']}: {candidate['url']}")
+    return 0

@@ -1,0 +1,50 @@
+"""Finding the project that a repository belongs to."""
+
+from memory_app.client import git, server
+from memory_app.client.errors import ClientError
+from memory_app.client.home import Json
+from memory_app.client.repository import Repository
+from memory_app.client.settings import Connection, load_settings
+
+NOT_CONNECTED = "This repository is not connected. Run `memory connect` in it."
+
+
+def connected(repository: Repository) -> Connection:
+    """For commands that upload sessions, which only a connected repository may do."""
+    connection = load_settings().connection(repository.key)
+    if connection is None:
+        raise ClientError(NOT_CONNECTED)
+    return connection
+
+
+def reachable(repository: Repository) -> Connection:
+    """For the other commands, which in CI have only MEMORY_URL and MEMORY_TOKEN to go on."""
+    settings = load_settings()
+    if connection := settings.connection(repository.key):
+        return connection
+    url = settings.url_for(repository.key)
+    if not (url and settings.token_for(url)):
+        raise ClientError(NOT_CONNECTED)
+    connection = Connection(url, settings.token_for(url))
+    return connection._replace(project=find_project(server.me(connection), repository)["slug"])
+
+
+def find_project(me: Json, repository: Repository, slug: str = "") -> Json:
+    projects: list[Json] = me.get("projects", [])
+    yours = ", ".join(project["slug"] for project in projects) or "none"
+    if slug:
+        for project in projects:
+            if project["slug"] == slug:
+                return project
+        raise ClientError(f"You are in no project called {slug}. Your projects: {yours}.")
+    remotes = git.remotes(repository)
+    for remote in remotes:
+        for project in projects:
+            if remote in project["remotes"]:
+                return project
+    cause = (
+        f"None of your projects has the remote {' or '.join(remotes)}. Ask a lead to add it, or"
+        if remotes
+        else "This repository has no git remote. Add one, or"
+    )
+    raise ClientError(f"{cause} run `memory connect --project SLUG`. Your projects: {yours}.")

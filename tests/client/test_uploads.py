@@ -1,0 +1,169 @@
+import io
+import json
+
+import pytest
+
+from memory_app.client import home as client_home
+from memory_app.client.main import main
+from memory_app.client.uploads import upload_waiting
+from tests.client.laptop import SECRET, hook, make_repository, say, wait_until
+
+pytestmark = pytest.mark.usefixtures("connected")
+
+
+@pytest.fixture
+def transcript(home):
+    return home / ".claude/projects/shop/s1.jsonl"
+
+
+def turn(transcript, text):
+    """A prompt leaves its upload waiting, so the test decides when that runs."""
+    hook("prompt", prompt=text, transcript_path=say(transcript, text))
+
+
+def finish(moment, transcript):
+    hook(moment, transcript_path=transcript)
+    wait_until(lambda: not client_home.files("waiting"))
+
+
+def test_each_turn_uploads_only_its_new_events_and_the_end_is_reported(transcript, server):
+    for text in ("Use pnpm", "Never mock the database"):
+        finish("stop", say(transcript, text))
+    finish("end", transcript)
+    assert server.uploaded_texts() == ["Use pnpm", "Never mock the database"]
+    bodies = [request.body for request in server.asked("sessions")]
+    assert [bool(body.get("ended")) for body in bodies] == [False, False, True]
+    assert {(b["agent"], b["id"], b["branch"]) for b in bodies} == {("claude-code", "s1", "main")}
+
+
+def test_uploads_missed_in_an_outage_catch_up_at_the_next_start(transcript, server):
+    server.status = 503
+    for text in ("One", "Two"):
+        turn(transcript, text)
+        assert len(upload_waiting()) == 1
+    server.status = None
+    hook("start", session_id="s2")
+    wait_until(lambda: not client_home.files("waiting"))
+    assert server.uploaded_texts() == ["One", "Two"]
+
+
+def test_secrets_and_private_text_stay_on_the_laptop(transcript, server):
+    turn(transcript, f"Use {SECRET} for CI <private>I am leaving</private>")
+    assert upload_waiting() == []
+    [text] = server.uploaded_texts()
+    assert "for CI" in text
+    assert SECRET not in text
+    assert "leaving" not in text
+
+
+def test_a_session_that_only_visits_the_repository_is_not_uploaded(transcript, server, tmp_path):
+    other = make_repository(tmp_path / "diary", "git@example.com:dev/diary.git")
+    say(transcript, "Dear diary", cwd=other)
+    turn(transcript, "Look at the shop")
+    upload_waiting()
+    turn(transcript, "Still in the shop")
+    upload_waiting()
+    assert server.asked("sessions") == []
+
+
+def test_a_session_made_private_is_erased_and_stays_out(transcript, server):
+    turn(transcript, "One")
+    upload_waiting()
+    server.requests.clear()
+    for text in ("<private-session> Two", "Three"):
+        turn(transcript, text)
+        upload_waiting()
+    [request] = server.requests
+    assert (request.route, request.body) == (
+        "sessions/private",
+        {"agent": "claude-code", "id": "s1"},
+    )
+
+
+def test_a_private_session_still_gets_memory_but_tells_nothing(transcript, server, monkeypatch):
+    monkeypatch.setenv("MEMORY_PRIVATE", "1")
+    assert hook("start")
+    turn(transcript, "One")
+    upload_waiting()
+    assert [request.route for request in server.requests] == ["memory", "sessions/private"]
+    assert "session" not in server.requests[0].query
+
+
+def test_the_private_command_holds_through_an_outage_and_a_backfill(transcript, server, capsys):
+    turn(transcript, "One")
+    server.status = 503
+    assert main(["private"]) == 1
+    assert "will be erased" in capsys.readouterr().err
+    server.status = None
+    upload_waiting()
+    main(["backfill", "--yes"])
+    assert server.asked("sessions/private")[-1].status == 200
+    assert server.asked("sessions") == []
+
+
+def test_handoff_uploads_the_latest_session_first(transcript, server, capsys):
+    server.answers["handoffs"] = {"statement": "Cart is half done.", "url": "http://x/approve"}
+    turn(transcript, "Fix the cart")
+    assert main(["handoff"]) == 0
+    assert [request.route for request in server.requests[-2:]] == ["sessions", "handoffs"]
+    assert server.requests[-1].body == {"agent": "claude-code", "session": "s1"}
+    assert "http://x/approve" in capsys.readouterr().out
+
+
+def write_lines(path, *records):
+    path.parent.mkdir(parents=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def codex_session(home, name, remote):
+    meta = {"id": name, "cwd": "/gone", "source": "cli", "git": {"repository_url": remote}}
+    write_lines(
+        home / f".codex/sessions/{name}/rollout-{name}.jsonl",
+        {"type": "session_meta", "payload": meta},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": f"codex {name}"}},
+    )
+
+
+def gemini_session(home, root):
+    write_lines(
+        home / f".gemini/tmp/{root.name}/chats/session-1.jsonl",
+        {"sessionId": root.name, "projectHash": "9f", "startTime": "2026-12-01T09:00:00Z"},
+        {"id": "m1", "type": "user", "content": [{"text": f"gemini {root.name}"}]},
+    )
+    (home / f".gemini/tmp/{root.name}/.project_root").write_text(str(root))
+
+
+def test_backfill_uploads_this_repository_only(home, shop, tmp_path, server, capsys):
+    other = make_repository(tmp_path / "shop-old", "git@example.com:dev/diary.git")
+    for root in (shop, other):
+        say(home / f".claude/projects/x/{root.name}.jsonl", f"claude {root.name}", root / "src")
+        gemini_session(home, root)
+    for name in ("shop", "blog"):
+        codex_session(home, name, f"https://example.com/acme/{name}.git")
+    assert main(["backfill", "--yes"]) == 0
+    assert sorted(server.uploaded_texts()) == ["claude shop", "codex shop", "gemini shop"]
+    assert all(request.body["backfill"] for request in server.requests)
+    output = capsys.readouterr().out
+    assert "[3/3]" in output
+    assert "/first-review/" in output
+
+
+@pytest.mark.parametrize(("flags", "typed"), [(["--dry-run"], "y\n"), ([], "n\n"), ([], "")])
+def test_backfill_only_previews_without_a_yes(
+    transcript, server, monkeypatch, capsys, flags, typed
+):
+    say(transcript, "Use pnpm")
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    main(["backfill", *flags])
+    assert "1 session: 1 claude-code." in capsys.readouterr().out
+    assert server.requests == []
+
+
+def test_inspect_prints_each_session_and_names_a_bad_file(transcript, tmp_path, capsys):
+    (tmp_path / "notes.txt").write_text("Just some notes.")
+    say(transcript, f"Use {SECRET}")
+    assert main(["inspect", str(tmp_path / "notes.txt"), str(transcript)]) == 1
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["id"] == "s1"
+    assert SECRET not in printed.out
+    assert "notes.txt" in printed.err
