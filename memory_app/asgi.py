@@ -1,0 +1,18 @@
+"""The web application: `uvicorn memory_app.asgi:application`."""
+
+import os
+
+from a2wsgi import WSGIMiddleware
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_app.settings")
+
+# Django's own ASGI handler starts a thread and a database connection for every request. A few
+# lasting threads with lasting connections answer in a third of the time.
+THREADS = 4
+
+application = WSGIMiddleware(get_wsgi_application(), workers=THREADS)  # type: ignore[arg-type]
+
+# Import the views now, or the first pull would wait for them and miss its deadline.
+get_resolver().check()

@@ -1,0 +1,35 @@
+"""The Celery application and its schedule. The database is the queue; this only wakes (law 7)."""
+
+import os
+
+from celery import Celery, signals
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_app.settings")
+
+# Task name -> seconds between runs. Beat also runs each of them when it starts.
+SCHEDULE: dict[str, float] = {
+    "review.operations.tasks.pulse": 30,
+    "review.operations.tasks.tidy": 24 * 3600,
+}
+
+app = Celery("memory_app")
+app.config_from_object(settings, namespace="CELERY")
+app.conf.update(
+    beat_schedule={task: {"task": task, "schedule": every} for task, every in SCHEDULE.items()},
+    beat_scheduler="review.operations.beat:Scheduler",
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_enable_remote_control=False,
+    worker_prefetch_multiplier=1,
+)
+app.set_default()
+app.autodiscover_tasks()
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**details: object) -> None:
+    """While this signal has a receiver, Celery installs no log handlers of its own."""

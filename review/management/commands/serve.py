@@ -1,0 +1,85 @@
+import errno
+import os
+import signal
+import socket
+from argparse import ArgumentParser
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+
+from review.operations.exclusive import data_folder_lock
+from review.operations.supervisor import Child, keep_running, supervising
+
+HOST = "127.0.0.1"
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run the web server, a worker and beat until Ctrl-C."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument(
+            "--demo", action="store_true", help="load an invented team's sessions to review"
+        )
+
+    def handle(self, *args: Any, port: int, demo: bool, **options: Any) -> None:
+        for ending in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(ending, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), data_folder_lock(), listen(port) as listener:
+            self.serve(listener, demo)
+        self.say("Stopped.")
+
+    def serve(self, listener: socket.socket, demo: bool) -> None:
+        port = listener.getsockname()[1]
+        if not os.environ.get("MEMORY_PUBLIC_URL"):
+            os.environ["MEMORY_PUBLIC_URL"] = settings.MEMORY_PUBLIC_URL = f"http://{HOST}:{port}"
+        self.migrate()
+        connection.close()
+
+        children = [Child("web", listener.fileno()), Child("worker"), Child("beat")]
+        with supervising(children):
+            while not answers(port):
+                keep_running(children)
+            self.say(f"Team Memory is running at {settings.MEMORY_PUBLIC_URL}/ (Ctrl-C stops it).")
+            self.say(f"Its data is in {settings.MEMORY_HOME}.")
+            while True:
+                keep_running(children)
+
+    def migrate(self) -> None:
+        try:
+            call_command("migrate", interactive=False, verbosity=0)
+        except OperationalError as error:
+            raise CommandError(f"Cannot use the database: {error}") from error
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()
+
+
+def listen(port: int) -> socket.socket:
+    """The port is held here, so that requests wait, not fail, while the web process restarts."""
+    try:
+        listener = socket.create_server((HOST, port), backlog=2048)
+    except (OSError, OverflowError) as error:
+        taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        cause = "another program is using it" if taken else error
+        raise CommandError(
+            f"Cannot listen on port {port}: {cause}. Choose another with --port."
+        ) from error
+    return listener
+
+
+def answers(port: int) -> bool:
+    probe = HTTPConnection(HOST, port, timeout=1)
+    try:
+        probe.request("GET", "/healthz")
+        probe.getresponse().read()
+    except (OSError, HTTPException):
+        return False
+    finally:
+        probe.close()
+    return True

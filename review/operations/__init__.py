@@ -1,0 +1,1 @@
+"""Running the server: processes, health, backups and the demo."""

@@ -1,0 +1,52 @@
+"""One of `serve`'s processes: `python -m review.operations.child web FD | worker | beat`.
+
+Its standard input is a pipe that only `serve` holds open. However `serve` ends, even by kill -9,
+the pipe closes, and this process ends with all that it started.
+"""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+
+GRACE_SECONDS = 5
+
+
+def end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+# Each role imports its own server, so that no process carries another's in memory.
+def web(descriptor: str) -> None:
+    import uvicorn
+
+    config = uvicorn.Config("memory_app.asgi:application", log_config=None, access_log=False)
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(descriptor))])
+
+
+def celery(*arguments: str) -> None:
+    from memory_app.celery import app
+
+    # `serve` has run Django's checks, which would import every view.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    app.start(["--quiet", *arguments])
+
+
+def main(role: str, *arguments: str) -> None:
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    if role == "web":
+        web(*arguments)
+    elif role == "worker":
+        # One process with one copy of the model. SQLite has one writer at a time anyway.
+        celery("worker", "--pool=solo", "--concurrency=1", "--without-mingle", "--without-gossip")
+    else:
+        celery("beat")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,19 @@
+from django.db import models
+
+
+class Heartbeat(models.Model):
+    """When a background process last did its job."""
+
+    class Process(models.TextChoices):
+        WORKER = "worker"
+        BEAT = "beat"
+
+    process = models.CharField(max_length=10, choices=Process)
+    host = models.CharField(max_length=255)
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["process", "host"], name="one_heartbeat")]
+
+    def __str__(self) -> str:
+        return f"{self.process} on {self.host}"
