@@ -34,7 +34,8 @@ document.addEventListener("keydown", (event) => {
   // A held key, or one pressed while the next card loads, would decide about something unread.
   if (event.repeat || document.querySelector(".htmx-request, .htmx-swapping, .htmx-settling")) return;
   if (event.key === "?" && document.getElementById("keys")) return showKeys();
-  const control = controls().find((candidate) => candidate.dataset.key === event.key);
+  // The last one, so that the key which opened a panel also confirms it.
+  const control = controls().findLast((candidate) => candidate.dataset.key === event.key);
   if (!control) return;
   event.preventDefault();
   control.click();

@@ -1,5 +1,7 @@
 """Decisions about a candidate. Each takes the candidate and notes as the reviewer saw them."""
 
+from datetime import timedelta
+
 from django.core.exceptions import PermissionDenied
 
 from memory_app.notes.content import Edits
@@ -135,6 +137,16 @@ def route(candidate: Candidate, actor: User, destination: str) -> Decision:
     _require_statement(candidate)
     with deciding(candidate.project, actor, Action.ROUTE, reason=destination) as entry:
         entry.settle(_claim(entry, candidate), Status.ROUTED, reason=destination)
+    return entry.decision
+
+
+def snooze(candidate: Candidate, actor: User, days: int = 1, reason: str = "") -> Decision:
+    """Keep a card out of the queue for a while. It stays pending, and goes on gaining evidence."""
+    with deciding(candidate.project, actor, Action.SNOOZE, reason=reason) as entry:
+        candidate = _claim(entry, candidate)
+        candidate.snoozed_until = entry.decision.at + timedelta(days=days)
+        candidate.save(update_fields=["snoozed_until"])
+        entry.settle(candidate, Status.PENDING)
     return entry.decision
 
 

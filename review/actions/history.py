@@ -62,8 +62,11 @@ def _undo_cards(entry: Entry, decision: Decision) -> bool:
             reason=change.status_reason_before,
             note=change.note_before,
         )
+    subject = Candidate.objects.filter(decisions=decision, status=Candidate.Status.PENDING)
+    if decision.action == Action.SNOOZE:
+        subject.update(snoozed_until=None)
     if decision.action == Action.SUSPEND:
-        for card in Candidate.objects.filter(pk=decision.candidate_id or 0, status="pending"):
+        for card in subject:
             entry.settle(card, Candidate.Status.WITHDRAWN, reason="The suspension was undone.")
     return bool(changes)
 
@@ -77,23 +80,41 @@ def _undo_shares(entry: Entry, decision: Decision) -> None:
         entry.accept_share(change.note, change.revision_before)
 
 
+def differences(project: Project, version: int) -> tuple[list[Publication], list[Publication]]:
+    """What is live now and was not at that version, and what was live then and is not now."""
+    rows = Publication.objects.filter(project=project).select_related("note", "revision")
+    newer = list(rows.live().filter(from_version__gt=version).order_by("note"))
+    older = list(rows.at(version).exclude(to_version=None).order_by("note"))
+    in_both = {row.revision_id for row in newer} & {row.revision_id for row in older}
+    return (
+        [row for row in newer if row.revision_id not in in_both],
+        [row for row in older if row.revision_id not in in_both],
+    )
+
+
 def roll_back(
-    project: Project, version: int, actor: User, reason: str, answers: Answers = NO_ANSWERS
+    project: Project,
+    version: int,
+    actor: User,
+    reason: str,
+    answers: Answers = NO_ANSWERS,
+    *,
+    seen: int,
 ) -> Decision:
-    """Publish again exactly what was live at an earlier version."""
+    """Publish again exactly what was live at an earlier version. `seen` is the current one."""
     reason = required(reason, "Say why you are rolling back.")
     reason = f"To version {version}: {reason}"
     with deciding(project, actor, Action.ROLL_BACK, reason=reason) as entry:
         require_lead(entry.member)
-        if entry.project.version != project.version:
+        if entry.project.version != seen:
             raise Refused("Memory has changed since you saw the diff. Look at it again.")
-        if not 0 <= version < project.version:
+        if not 0 <= version < seen:
             raise Refused(f"There is no earlier version {version}.")
-        rows = Publication.objects.filter(project=project).select_related("note", "revision")
-        returning = list(rows.at(version).exclude(to_version=None))
-        returning_notes = {row.note_id for row in returning}
-        for row in rows.live().filter(from_version__gt=version).exclude(note__in=returning_notes):
-            _take_out(entry, row, reason)
+        leaving, returning = differences(project, version)
+        reworded = {row.note_id for row in returning}
+        for row in leaving:
+            if row.note_id not in reworded:
+                _take_out(entry, row, reason)
         for row in returning:
             _bring_back(entry, row, answers)
         entry.decision.note = None

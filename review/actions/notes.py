@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from memory_app.notes.candidates import build_candidate, default_topic
 from memory_app.notes.content import Edits
 from memory_app.notes.marks import count_people, mark
-from memory_app.notes.models import Candidate, Confidence, Decision, Delivery, Evidence, Kind, Note, Revision
+from memory_app.notes.models import (
+    Candidate,
+    Confidence,
+    Decision,
+    Delivery,
+    Evidence,
+    Kind,
+    Note,
+    Revision,
+)
 from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.teams.models import Project, User
 from review.actions.candidates import earlier_handoffs

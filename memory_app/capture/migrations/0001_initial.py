@@ -6,51 +6,73 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Event',
+            name="Event",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('position', models.PositiveIntegerField()),
-                ('external_id', models.CharField(max_length=200)),
-                ('origin', models.CharField(blank=True, max_length=200)),
-                ('role', models.CharField(choices=[('human', 'Human'), ('assistant', 'Assistant'), ('tool', 'Tool')], max_length=10)),
-                ('text', models.TextField(blank=True)),
-                ('at', models.DateTimeField(null=True)),
-                ('tool', models.CharField(blank=True, max_length=200)),
-                ('command', models.TextField(blank=True)),
-                ('ok', models.BooleanField(null=True)),
-                ('paths', models.JSONField(default=list)),
-                ('signal', models.CharField(blank=True, max_length=12)),
-                ('arrived_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('erased', models.BooleanField(default=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("external_id", models.CharField(max_length=200)),
+                ("origin", models.CharField(blank=True, max_length=200)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("human", "Human"), ("assistant", "Assistant"), ("tool", "Tool")],
+                        max_length=10,
+                    ),
+                ),
+                ("text", models.TextField(blank=True)),
+                ("at", models.DateTimeField(null=True)),
+                ("tool", models.CharField(blank=True, max_length=200)),
+                ("command", models.TextField(blank=True)),
+                ("ok", models.BooleanField(null=True)),
+                ("paths", models.JSONField(default=list)),
+                ("signal", models.CharField(blank=True, max_length=12)),
+                ("arrived_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("erased", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
-            name='Session',
+            name="Session",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('public_id', models.CharField(default=memory_app.teams.ids.NewId('s'), editable=False, max_length=10, unique=True)),
-                ('agent', models.CharField(max_length=50)),
-                ('external_id', models.CharField(max_length=200)),
-                ('branch', models.CharField(blank=True, max_length=255)),
-                ('ended', models.BooleanField(default=False)),
-                ('backfill', models.BooleanField(default=False)),
-                ('deleted', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('arrived_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('event_count', models.PositiveIntegerField(default=0)),
-                ('distilled_count', models.PositiveIntegerField(default=0)),
-                ('lease', models.CharField(blank=True, max_length=32)),
-                ('not_before', models.DateTimeField(null=True)),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('error', models.TextField(blank=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "public_id",
+                    models.CharField(
+                        default=memory_app.teams.ids.NewId("s"),
+                        editable=False,
+                        max_length=10,
+                        unique=True,
+                    ),
+                ),
+                ("agent", models.CharField(max_length=50)),
+                ("external_id", models.CharField(max_length=200)),
+                ("branch", models.CharField(blank=True, max_length=255)),
+                ("ended", models.BooleanField(default=False)),
+                ("backfill", models.BooleanField(default=False)),
+                ("deleted", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("arrived_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("event_count", models.PositiveIntegerField(default=0)),
+                ("distilled_count", models.PositiveIntegerField(default=0)),
+                ("lease", models.CharField(blank=True, max_length=32)),
+                ("not_before", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
             ],
         ),
     ]

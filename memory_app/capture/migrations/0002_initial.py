@@ -6,58 +6,93 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('capture', '0001_initial'),
-        ('teams', '0001_initial'),
+        ("capture", "0001_initial"),
+        ("teams", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='event',
-            name='project',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='teams.project'),
+            model_name="event",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='session',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='teams.project'),
+            model_name="session",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="sessions",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='session',
-            name='user',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='sessions', to=settings.AUTH_USER_MODEL),
+            model_name="session",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="sessions",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='event',
-            name='session',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='events', to='capture.session'),
+            model_name="event",
+            name="session",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="events",
+                to="capture.session",
+            ),
         ),
         migrations.AddIndex(
-            model_name='session',
-            index=models.Index(condition=models.Q(('distilled_count__lt', models.F('event_count'))), fields=['arrived_at'], name='sessions_to_distill'),
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("distilled_count__lt", models.F("event_count"))),
+                fields=["arrived_at"],
+                name="sessions_to_distill",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='session',
-            constraint=models.UniqueConstraint(fields=('project', 'user', 'agent', 'external_id'), name='one_session_per_id'),
+            model_name="session",
+            constraint=models.UniqueConstraint(
+                fields=("project", "user", "agent", "external_id"), name="one_session_per_id"
+            ),
         ),
         migrations.AddIndex(
-            model_name='event',
-            index=models.Index(condition=models.Q(('erased', False)), fields=['arrived_at'], name='events_to_expire'),
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("erased", False)),
+                fields=["arrived_at"],
+                name="events_to_expire",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.UniqueConstraint(fields=('session', 'position'), name='one_event_per_position'),
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                fields=("session", "position"), name="one_event_per_position"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.UniqueConstraint(fields=('session', 'external_id'), name='one_event_per_id'),
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                fields=("session", "external_id"), name="one_event_per_id"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='event',
-            constraint=models.UniqueConstraint(condition=models.Q(('origin', ''), _negated=True), fields=('project', 'origin'), name='one_event_per_origin'),
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("origin", ""), _negated=True),
+                fields=("project", "origin"),
+                name="one_event_per_origin",
+            ),
         ),
     ]

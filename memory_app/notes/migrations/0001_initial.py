@@ -6,210 +6,516 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Candidate',
+            name="Candidate",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('statement', models.TextField(max_length=2000)),
-                ('reason', models.TextField(blank=True, max_length=1000)),
-                ('kind', models.CharField(choices=[('invariant', 'Invariant'), ('decision', 'Decision'), ('fact', 'Fact'), ('environment', 'Environment'), ('rejected', 'Rejected approach'), ('incident', 'Incident'), ('commitment', 'Commitment'), ('handoff', 'Handoff'), ('workaround', 'Workaround')], max_length=12)),
-                ('topic', models.CharField(max_length=100)),
-                ('applies_when', models.JSONField(blank=True, default=list)),
-                ('link', models.URLField(blank=True, max_length=500)),
-                ('confidence', models.PositiveSmallIntegerField(choices=[(1, 'Low'), (2, 'Medium'), (3, 'High')], default=1)),
-                ('risk', models.CharField(blank=True, max_length=30)),
-                ('fingerprint', models.CharField(db_index=True, max_length=32)),
-                ('paths', models.JSONField(blank=True, default=list)),
-                ('branch', models.CharField(blank=True, max_length=255)),
-                ('expires_at', models.DateTimeField(blank=True, null=True)),
-                ('end_condition', models.CharField(blank=True, max_length=300)),
-                ('review_on', models.DateField(blank=True, null=True)),
-                ('handoff', models.JSONField(blank=True, default=dict)),
-                ('public_id', models.CharField(default=memory_app.teams.ids.NewId('c'), editable=False, max_length=10, unique=True)),
-                ('operation', models.CharField(choices=[('add', 'Add'), ('update', 'Update'), ('supersede', 'Supersede'), ('retire', 'Retire'), ('share', 'Share')], default='add', max_length=10)),
-                ('source', models.CharField(choices=[('distilled', 'Distilled from a session'), ('proposed', 'Proposed'), ('imported', 'Adopted from a rule file'), ('suspension', 'Suspended by a developer'), ('check', 'Proposed by memory check')], max_length=10)),
-                ('distiller', models.CharField(blank=True, max_length=100)),
-                ('score', models.FloatField(default=0.5)),
-                ('needs_wording', models.BooleanField(default=False)),
-                ('explicit', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('status', models.CharField(choices=[('pending', 'Pending'), ('approved', 'Approved'), ('merged', 'Merged'), ('routed', 'Routed'), ('rejected', 'Rejected'), ('withdrawn', 'Withdrawn'), ('replaced', 'Replaced'), ('lapsed', 'Lapsed')], default='pending', max_length=10)),
-                ('status_reason', models.TextField(blank=True)),
-                ('version', models.PositiveIntegerField(default=1)),
-                ('rank', models.FloatField(default=0)),
-                ('hint', models.CharField(blank=True, choices=[('duplicate', 'Likely duplicate'), ('contradiction', 'Contradiction')], max_length=13)),
-                ('snoozed_until', models.DateTimeField(null=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("statement", models.TextField(max_length=2000)),
+                ("reason", models.TextField(blank=True, max_length=1000)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("invariant", "Invariant"),
+                            ("decision", "Decision"),
+                            ("fact", "Fact"),
+                            ("environment", "Environment"),
+                            ("rejected", "Rejected approach"),
+                            ("incident", "Incident"),
+                            ("commitment", "Commitment"),
+                            ("handoff", "Handoff"),
+                            ("workaround", "Workaround"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("topic", models.CharField(max_length=100)),
+                ("applies_when", models.JSONField(blank=True, default=list)),
+                ("link", models.URLField(blank=True, max_length=500)),
+                (
+                    "confidence",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Medium"), (3, "High")], default=1
+                    ),
+                ),
+                ("risk", models.CharField(blank=True, max_length=30)),
+                ("fingerprint", models.CharField(db_index=True, max_length=32)),
+                ("paths", models.JSONField(blank=True, default=list)),
+                ("branch", models.CharField(blank=True, max_length=255)),
+                ("expires_at", models.DateTimeField(blank=True, null=True)),
+                ("end_condition", models.CharField(blank=True, max_length=300)),
+                ("review_on", models.DateField(blank=True, null=True)),
+                ("handoff", models.JSONField(blank=True, default=dict)),
+                (
+                    "public_id",
+                    models.CharField(
+                        default=memory_app.teams.ids.NewId("c"),
+                        editable=False,
+                        max_length=10,
+                        unique=True,
+                    ),
+                ),
+                (
+                    "operation",
+                    models.CharField(
+                        choices=[
+                            ("add", "Add"),
+                            ("update", "Update"),
+                            ("supersede", "Supersede"),
+                            ("retire", "Retire"),
+                            ("share", "Share"),
+                        ],
+                        default="add",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("distilled", "Distilled from a session"),
+                            ("proposed", "Proposed"),
+                            ("imported", "Adopted from a rule file"),
+                            ("suspension", "Suspended by a developer"),
+                            ("check", "Proposed by memory check"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("distiller", models.CharField(blank=True, max_length=100)),
+                ("score", models.FloatField(default=0.5)),
+                ("needs_wording", models.BooleanField(default=False)),
+                ("explicit", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("merged", "Merged"),
+                            ("routed", "Routed"),
+                            ("rejected", "Rejected"),
+                            ("withdrawn", "Withdrawn"),
+                            ("replaced", "Replaced"),
+                            ("lapsed", "Lapsed"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("status_reason", models.TextField(blank=True)),
+                ("version", models.PositiveIntegerField(default=1)),
+                ("rank", models.FloatField(default=0)),
+                (
+                    "hint",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("duplicate", "Likely duplicate"),
+                            ("contradiction", "Contradiction"),
+                        ],
+                        max_length=13,
+                    ),
+                ),
+                ("snoozed_until", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='CandidateChange',
+            name="CandidateChange",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status_before', models.CharField(choices=[('pending', 'Pending'), ('approved', 'Approved'), ('merged', 'Merged'), ('routed', 'Routed'), ('rejected', 'Rejected'), ('withdrawn', 'Withdrawn'), ('replaced', 'Replaced'), ('lapsed', 'Lapsed')], max_length=10)),
-                ('status_reason_before', models.TextField(blank=True)),
-                ('status', models.CharField(choices=[('pending', 'Pending'), ('approved', 'Approved'), ('merged', 'Merged'), ('routed', 'Routed'), ('rejected', 'Rejected'), ('withdrawn', 'Withdrawn'), ('replaced', 'Replaced'), ('lapsed', 'Lapsed')], max_length=10)),
-                ('version', models.PositiveIntegerField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status_before",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("merged", "Merged"),
+                            ("routed", "Routed"),
+                            ("rejected", "Rejected"),
+                            ("withdrawn", "Withdrawn"),
+                            ("replaced", "Replaced"),
+                            ("lapsed", "Lapsed"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("status_reason_before", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("merged", "Merged"),
+                            ("routed", "Routed"),
+                            ("rejected", "Rejected"),
+                            ("withdrawn", "Withdrawn"),
+                            ("replaced", "Replaced"),
+                            ("lapsed", "Lapsed"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
             ],
         ),
         migrations.CreateModel(
-            name='Comment',
+            name="Comment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('text', models.TextField(max_length=2000)),
-                ('awaits_answer', models.BooleanField(default=False)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(max_length=2000)),
+                ("awaits_answer", models.BooleanField(default=False)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
-                'ordering': ['at', 'id'],
+                "ordering": ["at", "id"],
             },
         ),
         migrations.CreateModel(
-            name='Decision',
+            name="Decision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('public_id', models.CharField(default=memory_app.teams.ids.NewId('d'), editable=False, max_length=10, unique=True)),
-                ('action', models.CharField(choices=[('approve', 'approved'), ('reject', 'rejected'), ('merge', 'merged'), ('supersede', 'superseded'), ('route', 'routed'), ('withdraw', 'withdrew'), ('write', 'wrote'), ('edit', 'edited'), ('archive', 'archived'), ('restore', 'restored'), ('confirm', 'confirmed'), ('pin', 'pinned'), ('unpin', 'unpinned'), ('promote', 'promoted'), ('demote', 'demoted'), ('suspend', 'suspended'), ('share', 'shared'), ('unshare', 'stopped sharing'), ('roll_back', 'rolled back'), ('undo', 'undid')], max_length=10)),
-                ('reason', models.TextField(blank=True)),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('version', models.PositiveIntegerField()),
-                ('wrong', models.BooleanField(default=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "public_id",
+                    models.CharField(
+                        default=memory_app.teams.ids.NewId("d"),
+                        editable=False,
+                        max_length=10,
+                        unique=True,
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("approve", "approved"),
+                            ("reject", "rejected"),
+                            ("merge", "merged"),
+                            ("supersede", "superseded"),
+                            ("route", "routed"),
+                            ("withdraw", "withdrew"),
+                            ("write", "wrote"),
+                            ("edit", "edited"),
+                            ("archive", "archived"),
+                            ("restore", "restored"),
+                            ("confirm", "confirmed"),
+                            ("pin", "pinned"),
+                            ("unpin", "unpinned"),
+                            ("promote", "promoted"),
+                            ("demote", "demoted"),
+                            ("suspend", "suspended"),
+                            ("share", "shared"),
+                            ("unshare", "stopped sharing"),
+                            ("roll_back", "rolled back"),
+                            ("undo", "undid"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("version", models.PositiveIntegerField()),
+                ("wrong", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
-            name='Evidence',
+            name="Evidence",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=32)),
-                ('quote', models.TextField()),
-                ('excerpt', models.JSONField(default=list)),
-                ('role', models.CharField(blank=True, choices=[('human', 'Human'), ('assistant', 'Assistant'), ('tool', 'Tool')], max_length=10)),
-                ('agent', models.CharField(blank=True, max_length=50)),
-                ('place', models.CharField(blank=True, max_length=600)),
-                ('at', models.DateTimeField()),
-                ('arrived_at', models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=32)),
+                ("quote", models.TextField()),
+                ("excerpt", models.JSONField(default=list)),
+                (
+                    "role",
+                    models.CharField(
+                        blank=True,
+                        choices=[("human", "Human"), ("assistant", "Assistant"), ("tool", "Tool")],
+                        max_length=10,
+                    ),
+                ),
+                ("agent", models.CharField(blank=True, max_length=50)),
+                ("place", models.CharField(blank=True, max_length=600)),
+                ("at", models.DateTimeField()),
+                ("arrived_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
-                'ordering': ['at', 'id'],
+                "ordering": ["at", "id"],
             },
         ),
         migrations.CreateModel(
-            name='Link',
+            name="Link",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('relation', models.CharField(choices=[('caused_by', 'was caused by'), ('depends_on', 'depends on'), ('both_hold', 'holds alongside')], max_length=10)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "relation",
+                    models.CharField(
+                        choices=[
+                            ("caused_by", "was caused by"),
+                            ("depends_on", "depends on"),
+                            ("both_hold", "holds alongside"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Note',
+            name="Note",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('public_id', models.CharField(default=memory_app.teams.ids.NewId('n'), editable=False, max_length=10, unique=True)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('status', models.CharField(choices=[('active', 'Active'), ('suspended', 'Suspended'), ('superseded', 'Superseded'), ('archived', 'Archived')], default='active', max_length=10)),
-                ('status_reason', models.TextField(blank=True)),
-                ('confirmed_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('version', models.PositiveIntegerField(default=0)),
-                ('topic', models.CharField(max_length=100)),
-                ('scope_key', models.CharField(max_length=32)),
-                ('people', models.PositiveIntegerField(default=0)),
-                ('helped', models.PositiveIntegerField(default=0)),
-                ('flagged', models.PositiveIntegerField(default=0)),
-                ('drift', models.TextField(blank=True)),
-                ('marked_at', models.DateTimeField(null=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "public_id",
+                    models.CharField(
+                        default=memory_app.teams.ids.NewId("n"),
+                        editable=False,
+                        max_length=10,
+                        unique=True,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("active", "Active"),
+                            ("suspended", "Suspended"),
+                            ("superseded", "Superseded"),
+                            ("archived", "Archived"),
+                        ],
+                        default="active",
+                        max_length=10,
+                    ),
+                ),
+                ("status_reason", models.TextField(blank=True)),
+                ("confirmed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("topic", models.CharField(max_length=100)),
+                ("scope_key", models.CharField(max_length=32)),
+                ("people", models.PositiveIntegerField(default=0)),
+                ("helped", models.PositiveIntegerField(default=0)),
+                ("flagged", models.PositiveIntegerField(default=0)),
+                ("drift", models.TextField(blank=True)),
+                ("marked_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='NoteChange',
+            name="NoteChange",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status_before', models.CharField(blank=True, choices=[('active', 'Active'), ('suspended', 'Suspended'), ('superseded', 'Superseded'), ('archived', 'Archived')], max_length=10)),
-                ('status_reason_before', models.TextField(blank=True)),
-                ('confirmed_before', models.DateTimeField(null=True)),
-                ('status', models.CharField(choices=[('active', 'Active'), ('suspended', 'Suspended'), ('superseded', 'Superseded'), ('archived', 'Archived')], max_length=10)),
-                ('version', models.PositiveIntegerField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status_before",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("active", "Active"),
+                            ("suspended", "Suspended"),
+                            ("superseded", "Superseded"),
+                            ("archived", "Archived"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("status_reason_before", models.TextField(blank=True)),
+                ("confirmed_before", models.DateTimeField(null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("active", "Active"),
+                            ("suspended", "Suspended"),
+                            ("superseded", "Superseded"),
+                            ("archived", "Archived"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
             ],
         ),
         migrations.CreateModel(
-            name='Publication',
+            name="Publication",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('from_version', models.PositiveIntegerField()),
-                ('to_version', models.PositiveIntegerField(null=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("from_version", models.PositiveIntegerField()),
+                ("to_version", models.PositiveIntegerField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Reference',
+            name="Reference",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('file', models.CharField(max_length=500)),
-                ('line', models.PositiveIntegerField()),
-                ('heading', models.TextField(blank=True)),
-                ('statement', models.TextField()),
-                ('paths', models.JSONField(default=list)),
-                ('fingerprint', models.CharField(max_length=32)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file", models.CharField(max_length=500)),
+                ("line", models.PositiveIntegerField()),
+                ("heading", models.TextField(blank=True)),
+                ("statement", models.TextField()),
+                ("paths", models.JSONField(default=list)),
+                ("fingerprint", models.CharField(max_length=32)),
             ],
             options={
-                'ordering': ['file', 'line'],
+                "ordering": ["file", "line"],
             },
         ),
         migrations.CreateModel(
-            name='Revision',
+            name="Revision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('statement', models.TextField(max_length=2000)),
-                ('reason', models.TextField(blank=True, max_length=1000)),
-                ('kind', models.CharField(choices=[('invariant', 'Invariant'), ('decision', 'Decision'), ('fact', 'Fact'), ('environment', 'Environment'), ('rejected', 'Rejected approach'), ('incident', 'Incident'), ('commitment', 'Commitment'), ('handoff', 'Handoff'), ('workaround', 'Workaround')], max_length=12)),
-                ('topic', models.CharField(max_length=100)),
-                ('applies_when', models.JSONField(blank=True, default=list)),
-                ('link', models.URLField(blank=True, max_length=500)),
-                ('confidence', models.PositiveSmallIntegerField(choices=[(1, 'Low'), (2, 'Medium'), (3, 'High')], default=1)),
-                ('risk', models.CharField(blank=True, max_length=30)),
-                ('fingerprint', models.CharField(db_index=True, max_length=32)),
-                ('paths', models.JSONField(blank=True, default=list)),
-                ('branch', models.CharField(blank=True, max_length=255)),
-                ('expires_at', models.DateTimeField(blank=True, null=True)),
-                ('end_condition', models.CharField(blank=True, max_length=300)),
-                ('review_on', models.DateField(blank=True, null=True)),
-                ('handoff', models.JSONField(blank=True, default=dict)),
-                ('number', models.PositiveIntegerField()),
-                ('delivery', models.CharField(choices=[('note', 'Note'), ('rule', 'Rule'), ('search', 'Search only')], default='note', max_length=6)),
-                ('pinned', models.BooleanField(default=False)),
-                ('risk_overruled', models.BooleanField(default=False)),
-                ('unverified', models.BooleanField(default=False)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("statement", models.TextField(max_length=2000)),
+                ("reason", models.TextField(blank=True, max_length=1000)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("invariant", "Invariant"),
+                            ("decision", "Decision"),
+                            ("fact", "Fact"),
+                            ("environment", "Environment"),
+                            ("rejected", "Rejected approach"),
+                            ("incident", "Incident"),
+                            ("commitment", "Commitment"),
+                            ("handoff", "Handoff"),
+                            ("workaround", "Workaround"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("topic", models.CharField(max_length=100)),
+                ("applies_when", models.JSONField(blank=True, default=list)),
+                ("link", models.URLField(blank=True, max_length=500)),
+                (
+                    "confidence",
+                    models.PositiveSmallIntegerField(
+                        choices=[(1, "Low"), (2, "Medium"), (3, "High")], default=1
+                    ),
+                ),
+                ("risk", models.CharField(blank=True, max_length=30)),
+                ("fingerprint", models.CharField(db_index=True, max_length=32)),
+                ("paths", models.JSONField(blank=True, default=list)),
+                ("branch", models.CharField(blank=True, max_length=255)),
+                ("expires_at", models.DateTimeField(blank=True, null=True)),
+                ("end_condition", models.CharField(blank=True, max_length=300)),
+                ("review_on", models.DateField(blank=True, null=True)),
+                ("handoff", models.JSONField(blank=True, default=dict)),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "delivery",
+                    models.CharField(
+                        choices=[("note", "Note"), ("rule", "Rule"), ("search", "Search only")],
+                        default="note",
+                        max_length=6,
+                    ),
+                ),
+                ("pinned", models.BooleanField(default=False)),
+                ("risk_overruled", models.BooleanField(default=False)),
+                ("unverified", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
-            name='Share',
+            name="Share",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='ShareChange',
+            name="ShareChange",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Verdict',
+            name="Verdict",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('first', models.CharField(max_length=32)),
-                ('second', models.CharField(max_length=32)),
-                ('label', models.CharField(max_length=13)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first", models.CharField(max_length=32)),
+                ("second", models.CharField(max_length=32)),
+                ("label", models.CharField(max_length=13)),
             ],
         ),
         migrations.CreateModel(
-            name='Vouch',
+            name="Vouch",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
             ],
         ),
     ]

@@ -6,341 +6,593 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('capture', '0002_initial'),
-        ('notes', '0001_initial'),
-        ('teams', '0001_initial'),
+        ("capture", "0002_initial"),
+        ("notes", "0001_initial"),
+        ("teams", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='candidate',
-            name='author',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='candidates', to=settings.AUTH_USER_MODEL),
+            model_name="candidate",
+            name="author",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="candidates",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='candidate',
-            name='developer',
-            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="candidate",
+            name="developer",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='candidate',
-            name='owners',
-            field=models.ManyToManyField(blank=True, related_name='owned_candidates', to=settings.AUTH_USER_MODEL),
+            model_name="candidate",
+            name="owners",
+            field=models.ManyToManyField(
+                blank=True, related_name="owned_candidates", to=settings.AUTH_USER_MODEL
+            ),
         ),
         migrations.AddField(
-            model_name='candidate',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='candidates', to='teams.project'),
+            model_name="candidate",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="candidates",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='candidate',
-            name='session',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='candidates', to='capture.session'),
+            model_name="candidate",
+            name="session",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="candidates",
+                to="capture.session",
+            ),
         ),
         migrations.AddField(
-            model_name='candidatechange',
-            name='candidate',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='changes', to='notes.candidate'),
+            model_name="candidatechange",
+            name="candidate",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="changes",
+                to="notes.candidate",
+            ),
         ),
         migrations.AddField(
-            model_name='comment',
-            name='author',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="comment",
+            name="author",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='comment',
-            name='candidate',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='comments', to='notes.candidate'),
+            model_name="comment",
+            name="candidate",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="comments",
+                to="notes.candidate",
+            ),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='actor',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='decisions', to=settings.AUTH_USER_MODEL),
+            model_name="decision",
+            name="actor",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="decisions",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='candidate',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='decisions', to='notes.candidate'),
+            model_name="decision",
+            name="candidate",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="decisions",
+                to="notes.candidate",
+            ),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='teams.project'),
+            model_name="decision",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="decisions",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='undoes',
-            field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='undone_by', to='notes.decision'),
+            model_name="decision",
+            name="undoes",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="undone_by",
+                to="notes.decision",
+            ),
         ),
         migrations.AddField(
-            model_name='candidatechange',
-            name='decision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='candidate_changes', to='notes.decision'),
+            model_name="candidatechange",
+            name="decision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="candidate_changes",
+                to="notes.decision",
+            ),
         ),
         migrations.AddField(
-            model_name='evidence',
-            name='candidate',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evidence', to='notes.candidate'),
+            model_name="evidence",
+            name="candidate",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="evidence",
+                to="notes.candidate",
+            ),
         ),
         migrations.AddField(
-            model_name='evidence',
-            name='event',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='capture.event'),
+            model_name="evidence",
+            name="event",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="capture.event",
+            ),
         ),
         migrations.AddField(
-            model_name='evidence',
-            name='session',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='evidence', to='capture.session'),
+            model_name="evidence",
+            name="session",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="evidence",
+                to="capture.session",
+            ),
         ),
         migrations.AddField(
-            model_name='evidence',
-            name='speaker',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="evidence",
+            name="speaker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='note',
-            name='owner',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='owned_notes', to=settings.AUTH_USER_MODEL),
+            model_name="note",
+            name="owner",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="owned_notes",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='note',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='notes', to='teams.project'),
+            model_name="note",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="notes",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='note',
-            name='successor',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='predecessors', to='notes.note'),
+            model_name="note",
+            name="successor",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="predecessors",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='link',
-            name='source',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links', to='notes.note'),
+            model_name="link",
+            name="source",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="links", to="notes.note"
+            ),
         ),
         migrations.AddField(
-            model_name='link',
-            name='target',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='backlinks', to='notes.note'),
+            model_name="link",
+            name="target",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="backlinks",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='evidence',
-            name='note',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='evidence', to='notes.note'),
+            model_name="evidence",
+            name="note",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="evidence",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='note',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='decisions', to='notes.note'),
+            model_name="decision",
+            name="note",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="decisions",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='candidatechange',
-            name='note_before',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='notes.note'),
+            model_name="candidatechange",
+            name="note_before",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="+",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='candidate',
-            name='note',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='candidates', to='notes.note'),
+            model_name="candidate",
+            name="note",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="candidates",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='notechange',
-            name='decision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='note_changes', to='notes.decision'),
+            model_name="notechange",
+            name="decision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="note_changes",
+                to="notes.decision",
+            ),
         ),
         migrations.AddField(
-            model_name='notechange',
-            name='note',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='changes', to='notes.note'),
+            model_name="notechange",
+            name="note",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="notes.note"
+            ),
         ),
         migrations.AddField(
-            model_name='notechange',
-            name='successor_before',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='notes.note'),
+            model_name="notechange",
+            name="successor_before",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="+",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='publication',
-            name='note',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='publications', to='notes.note'),
+            model_name="publication",
+            name="note",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="publications",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='publication',
-            name='project',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='teams.project'),
+            model_name="publication",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='reference',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='references', to='teams.project'),
+            model_name="reference",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="references",
+                to="teams.project",
+            ),
         ),
         migrations.AddField(
-            model_name='revision',
-            name='decision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='revisions', to='notes.decision'),
+            model_name="revision",
+            name="decision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="revisions",
+                to="notes.decision",
+            ),
         ),
         migrations.AddField(
-            model_name='revision',
-            name='developer',
-            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="revision",
+            name="developer",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddField(
-            model_name='revision',
-            name='note',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='notes.note'),
+            model_name="revision",
+            name="note",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="revisions",
+                to="notes.note",
+            ),
         ),
         migrations.AddField(
-            model_name='publication',
-            name='revision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='publications', to='notes.revision'),
+            model_name="publication",
+            name="revision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="publications",
+                to="notes.revision",
+            ),
         ),
         migrations.AddField(
-            model_name='notechange',
-            name='revision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='notes.revision'),
+            model_name="notechange",
+            name="revision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="notes.revision"
+            ),
         ),
         migrations.AddField(
-            model_name='notechange',
-            name='revision_before',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='notes.revision'),
+            model_name="notechange",
+            name="revision_before",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="+",
+                to="notes.revision",
+            ),
         ),
         migrations.AddField(
-            model_name='note',
-            name='revision',
-            field=models.OneToOneField(on_delete=django.db.models.deletion.RESTRICT, related_name='current_of', to='notes.revision'),
+            model_name="note",
+            name="revision",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="current_of",
+                to="notes.revision",
+            ),
         ),
         migrations.AddField(
-            model_name='candidate',
-            name='target',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='notes.revision'),
+            model_name="candidate",
+            name="target",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="notes.revision",
+            ),
         ),
         migrations.AddField(
-            model_name='share',
-            name='note',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shares', to='notes.note'),
+            model_name="share",
+            name="note",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="shares", to="notes.note"
+            ),
         ),
         migrations.AddField(
-            model_name='share',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='teams.project'),
+            model_name="share",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.project"
+            ),
         ),
         migrations.AddField(
-            model_name='share',
-            name='revision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='notes.revision'),
+            model_name="share",
+            name="revision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="notes.revision"
+            ),
         ),
         migrations.AddField(
-            model_name='sharechange',
-            name='decision',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='share_changes', to='notes.decision'),
+            model_name="sharechange",
+            name="decision",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="share_changes",
+                to="notes.decision",
+            ),
         ),
         migrations.AddField(
-            model_name='sharechange',
-            name='note',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='notes.note'),
+            model_name="sharechange",
+            name="note",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="notes.note"
+            ),
         ),
         migrations.AddField(
-            model_name='sharechange',
-            name='revision',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='notes.revision'),
+            model_name="sharechange",
+            name="revision",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="notes.revision",
+            ),
         ),
         migrations.AddField(
-            model_name='sharechange',
-            name='revision_before',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='notes.revision'),
+            model_name="sharechange",
+            name="revision_before",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="notes.revision",
+            ),
         ),
         migrations.AddField(
-            model_name='verdict',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='teams.project'),
+            model_name="verdict",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="teams.project"
+            ),
         ),
         migrations.AddField(
-            model_name='vouch',
-            name='candidate',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='vouches', to='notes.candidate'),
+            model_name="vouch",
+            name="candidate",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="vouches",
+                to="notes.candidate",
+            ),
         ),
         migrations.AddField(
-            model_name='vouch',
-            name='user',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="vouch",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
         migrations.AddConstraint(
-            model_name='link',
-            constraint=models.UniqueConstraint(fields=('source', 'target', 'relation'), name='one_link'),
+            model_name="link",
+            constraint=models.UniqueConstraint(
+                fields=("source", "target", "relation"), name="one_link"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='evidence',
-            constraint=models.UniqueConstraint(fields=('candidate', 'key'), name='once_per_candidate'),
+            model_name="evidence",
+            constraint=models.UniqueConstraint(
+                fields=("candidate", "key"), name="once_per_candidate"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='evidence',
-            constraint=models.UniqueConstraint(condition=models.Q(('candidate', None)), fields=('note', 'key'), name='once_per_note'),
+            model_name="evidence",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("candidate", None)),
+                fields=("note", "key"),
+                name="once_per_note",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='evidence',
-            constraint=models.CheckConstraint(condition=models.Q(('candidate__isnull', False), ('note__isnull', False), _connector='OR'), name='evidence_supports_something'),
+            model_name="evidence",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("candidate__isnull", False), ("note__isnull", False), _connector="OR"
+                ),
+                name="evidence_supports_something",
+            ),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(fields=['project', 'at'], name='notes_decis_project_e90603_idx'),
+            model_name="decision",
+            index=models.Index(fields=["project", "at"], name="notes_decis_project_e90603_idx"),
         ),
         migrations.AddIndex(
-            model_name='decision',
-            index=models.Index(fields=['project', 'version'], name='notes_decis_project_b2eb65_idx'),
+            model_name="decision",
+            index=models.Index(
+                fields=["project", "version"], name="notes_decis_project_b2eb65_idx"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='revision',
-            constraint=models.UniqueConstraint(fields=('note', 'number'), name='one_revision_per_number'),
+            model_name="revision",
+            constraint=models.UniqueConstraint(
+                fields=("note", "number"), name="one_revision_per_number"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='revision',
-            constraint=models.CheckConstraint(condition=models.Q(('risk', ''), ('delivery', 'rule'), _connector='OR'), name='high_risk_only_as_a_rule'),
+            model_name="revision",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("risk", ""), ("delivery", "rule"), _connector="OR"),
+                name="high_risk_only_as_a_rule",
+            ),
         ),
         migrations.AddIndex(
-            model_name='publication',
-            index=models.Index(fields=['project', 'from_version'], name='notes_publi_project_8b20ba_idx'),
+            model_name="publication",
+            index=models.Index(
+                fields=["project", "from_version"], name="notes_publi_project_8b20ba_idx"
+            ),
         ),
         migrations.AddIndex(
-            model_name='publication',
-            index=models.Index(fields=['project', 'to_version'], name='notes_publi_project_bc96ef_idx'),
+            model_name="publication",
+            index=models.Index(
+                fields=["project", "to_version"], name="notes_publi_project_bc96ef_idx"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='publication',
-            constraint=models.UniqueConstraint(condition=models.Q(('to_version', None)), fields=('note', 'project'), name='one_live_revision'),
+            model_name="publication",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("to_version", None)),
+                fields=("note", "project"),
+                name="one_live_revision",
+            ),
         ),
         migrations.AddIndex(
-            model_name='note',
-            index=models.Index(fields=['project', 'marked_at'], name='notes_note_project_f85a47_idx'),
+            model_name="note",
+            index=models.Index(
+                fields=["project", "marked_at"], name="notes_note_project_f85a47_idx"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='note',
-            constraint=models.UniqueConstraint(condition=models.Q(('status', 'active')), fields=('project', 'topic', 'scope_key'), name='one_active_note_per_topic_and_scope'),
+            model_name="note",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "active")),
+                fields=("project", "topic", "scope_key"),
+                name="one_active_note_per_topic_and_scope",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='note',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('status', 'superseded'), _negated=True), ('successor__isnull', False), _connector='OR'), name='superseded_has_successor'),
+            model_name="note",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("status", "superseded"), _negated=True),
+                    ("successor__isnull", False),
+                    _connector="OR",
+                ),
+                name="superseded_has_successor",
+            ),
         ),
         migrations.AddIndex(
-            model_name='candidate',
-            index=models.Index(fields=['project', 'status', '-rank', 'id'], name='queue_order'),
+            model_name="candidate",
+            index=models.Index(fields=["project", "status", "-rank", "id"], name="queue_order"),
         ),
         migrations.AddConstraint(
-            model_name='candidate',
-            constraint=models.CheckConstraint(condition=models.Q(('operation', 'add'), ('target__isnull', False), _connector='OR'), name='a_change_has_a_target'),
+            model_name="candidate",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("operation", "add"), ("target__isnull", False), _connector="OR"
+                ),
+                name="a_change_has_a_target",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='share',
-            constraint=models.UniqueConstraint(fields=('note', 'project'), name='one_share'),
+            model_name="share",
+            constraint=models.UniqueConstraint(fields=("note", "project"), name="one_share"),
         ),
         migrations.AddConstraint(
-            model_name='verdict',
-            constraint=models.UniqueConstraint(fields=('project', 'first', 'second'), name='one_verdict'),
+            model_name="verdict",
+            constraint=models.UniqueConstraint(
+                fields=("project", "first", "second"), name="one_verdict"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='vouch',
-            constraint=models.UniqueConstraint(fields=('candidate', 'user'), name='one_vouch'),
+            model_name="vouch",
+            constraint=models.UniqueConstraint(fields=("candidate", "user"), name="one_vouch"),
         ),
     ]

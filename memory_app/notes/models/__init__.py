@@ -1,6 +1,12 @@
 from memory_app.notes.models.candidates import Candidate, Comment, Evidence, Verdict, Vouch
 from memory_app.notes.models.content import Confidence, Content, Delivery, Kind
-from memory_app.notes.models.log import CandidateChange, Decision, NoteChange, Publication, ShareChange
+from memory_app.notes.models.log import (
+    CandidateChange,
+    Decision,
+    NoteChange,
+    Publication,
+    ShareChange,
+)
 from memory_app.notes.models.notes import Link, Note, Reference, Revision, Share
 
 __all__ = [

@@ -17,6 +17,7 @@ class Decision(models.Model):
         MERGE = "merge", "merged"
         SUPERSEDE = "supersede", "superseded"
         ROUTE = "route", "routed"
+        SNOOZE = "snooze", "snoozed"
         WITHDRAW = "withdraw", "withdrew"
         WRITE = "write", "wrote"
         EDIT = "edit", "edited"

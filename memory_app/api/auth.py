@@ -1,0 +1,41 @@
+"""Who is calling, and what their token may do in a project."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from ninja.security import HttpBearer
+
+from memory_app.teams.access import require_developer
+from memory_app.teams.models import Membership, Token
+from memory_app.teams.tokens import authenticate
+
+
+class ApiRequest(HttpRequest):
+    auth: Token
+
+
+class BearerToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Token | None:
+        return authenticate(token)
+
+
+def reachable(token: Token) -> QuerySet[Membership]:
+    memberships = Membership.objects.filter(user=token.user_id).select_related("project")
+    return memberships.filter(project=token.project_id) if token.project_id else memberships
+
+
+def reader(token: Token, slug: str) -> Membership:
+    member = reachable(token).filter(project__slug=slug).first() if slug.isprintable() else None
+    if member is None:
+        raise Http404("There is no such project, or you are not a member of it.")
+    member.user = token.user
+    return member
+
+
+def writer(token: Token, slug: str) -> Membership:
+    """One who may upload and propose. No token may do more (law 1)."""
+    member = reader(token, slug)
+    require_developer(member)
+    if token.scope != Token.Scope.WRITE:
+        raise PermissionDenied("This token is read-only.")
+    return member

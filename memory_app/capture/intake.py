@@ -1,0 +1,104 @@
+"""Storing a session's events, each exactly once however often it is sent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from memory_app.capture.models import Event, Session
+from memory_app.teams.models import Membership
+from memory_app.transcripts import events as transcript
+from memory_app.transcripts.cleaning import clean_event, clean_name
+
+BATCH = 500  # rows to a transaction, so that SQLite's other writers never wait long
+
+
+@dataclass(frozen=True)
+class Intake:
+    session: Session
+    stored: int
+    repeated: int
+
+
+def session_for(member: Membership, agent: str, external_id: str) -> Session:
+    session, _ = Session.objects.get_or_create(
+        project=member.project,
+        user=member.user,
+        agent=clean_name(agent, 50),
+        external_id=clean_name(external_id, 200),
+    )
+    return session
+
+
+def store(member: Membership, upload: transcript.Session, *, backfill: bool = False) -> Intake:
+    session = session_for(member, upload.agent, upload.id)
+    # The laptop has done this already, unless the sender is not our client (law 8).
+    events = [clean_event(event) for event in upload.events]
+    stored = sum(
+        _append(session, events[start : start + BATCH], backfill=backfill)
+        for start in range(0, len(events), BATCH)
+    )
+    row = Session.objects.filter(pk=session.pk, deleted=False)
+    if upload.ended:
+        row.update(ended=True)
+    if upload.branch:
+        row.update(branch=clean_name(upload.branch, 255))
+    Membership.objects.filter(pk=member.pk).update(last_upload_at=timezone.now())
+    return Intake(session, stored, len(events) - stored)
+
+
+@transaction.atomic
+def _append(session: Session, events: Sequence[transcript.Event], *, backfill: bool) -> int:
+    session = Session.objects.select_for_update(no_key=True).get(pk=session.pk)
+    new = [] if session.deleted else _unseen(session, events)
+    if not new:
+        return 0
+    rows = (_row(session, event, at) for at, event in enumerate(new, session.event_count + 1))
+    # A fork that is uploading at this moment may hold an origin: the unique index decides.
+    Event.objects.bulk_create(rows, ignore_conflicts=True)
+    added = session.events.filter(position__gt=session.event_count).aggregate(
+        count=Count("pk"), last=Max("position")
+    )
+    if added["count"]:
+        Session.objects.filter(pk=session.pk).update(
+            event_count=added["last"], arrived_at=timezone.now(), ended=False, backfill=backfill
+        )
+    return int(added["count"])
+
+
+def _unseen(session: Session, events: Sequence[transcript.Event]) -> list[transcript.Event]:
+    known = session.events.filter(external_id__in=[event.id for event in events])
+    ids = set(known.values_list("external_id", flat=True))
+    copied = Event.objects.exclude(origin="").filter(
+        project=session.project_id, origin__in=[event.origin for event in events]
+    )
+    origins = set(copied.values_list("origin", flat=True))
+    new = []
+    for event in events:
+        if event.id not in ids and event.origin not in origins:
+            new.append(event)
+            ids.add(event.id)
+            if event.origin:
+                origins.add(event.origin)
+    return new
+
+
+def _row(session: Session, event: transcript.Event, position: int) -> Event:
+    return Event(
+        session=session,
+        project_id=session.project_id,
+        position=position,
+        external_id=event.id,
+        origin=event.origin,
+        role=event.role,
+        text=event.text,
+        at=datetime.fromisoformat(event.at) if event.at else None,
+        tool=event.tool,
+        command=event.command,
+        ok=event.ok,
+        paths=list(event.paths),
+        signal=event.signal,
+    )

@@ -1,0 +1,63 @@
+"""Erasing transcripts: when their developer deletes them, and when retention ends (law 6)."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from memory_app.capture.intake import BATCH
+from memory_app.capture.models import Event, Session
+from memory_app.notes.models import Candidate, Evidence
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Project
+
+ERASED = "(erased with its session)"
+
+
+def delete_session(session: Session) -> None:
+    """Erase the transcript, and what was drawn from it that no reviewer has approved."""
+    with transaction.atomic():
+        lock_projects([session.project_id])
+        Session.objects.filter(pk=session.pk).update(
+            deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
+        )
+        unapproved = session.evidence.filter(note=None)
+        drawn = list(unapproved.values_list("candidate", flat=True))
+        unapproved.delete()
+        session.evidence.update(excerpt=[])
+        # No quote, no distilled candidate (law 3).
+        Candidate.objects.filter(
+            pk__in=drawn, source=Candidate.Source.DISTILLED, evidence=None
+        ).update(
+            status=Candidate.Status.WITHDRAWN,
+            status_reason="Its session was deleted.",
+            version=F("version") + 1,
+            statement=ERASED,
+            fingerprint="",
+            topic="general/erased",
+            reason="",
+            end_condition="",
+            applies_when=[],
+            handoff={},
+            paths=[],
+            link="",
+        )
+    _erase(session.events.all())
+
+
+def expire_transcripts() -> None:
+    """Quotes stay with their notes and cards. The turns around them stay only on a pending card."""
+    for project in Project.objects.all():
+        cutoff = timezone.now() - timedelta(days=project.retention_days)
+        _erase(Event.objects.filter(project=project, arrived_at__lt=cutoff))
+        Evidence.objects.filter(session__project=project, arrived_at__lt=cutoff).exclude(
+            candidate__status=Candidate.Status.PENDING
+        ).exclude(excerpt=[]).update(excerpt=[])
+
+
+def _erase(events: QuerySet[Event]) -> None:
+    while batch := list(events.filter(erased=False).values_list("pk", flat=True)[:BATCH]):
+        Event.objects.filter(pk__in=batch).update(
+            erased=True, text="", command="", tool="", paths=[]
+        )

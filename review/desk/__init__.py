@@ -1,0 +1,1 @@
+"""What the review desk shows: the list of cards, and one card in full."""
