@@ -1,20 +1,23 @@
 """Make an event fit to leave the laptop, and to be stored. Cleaning twice changes nothing."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event
 from memory_app.transcripts.redaction import redact
 from memory_app.transcripts.served import serves_memory, strip_served
 
 TEXT_LIMITS = {"human": 50_000, "assistant": 20_000, "tool": 1_500}
+SUCCESS_LIMIT = 800  # a tool that worked has less to teach than one that failed
 COMMAND_LIMIT = 1_500
 PATH_LIMIT = 500
 MAX_PATHS = 100
 NAME_LIMIT = 100
 PRIVATE_SESSION = "private-session"
 
+_USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{3})?Z")
 _GAP = "\n[… trimmed …]\n"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
@@ -23,19 +26,27 @@ _PRIVATE_SESSION_TAG = re.compile(f"<{PRIVATE_SESSION} ?/?>", re.IGNORECASE)
 
 def clean_event(event: Event) -> Event:
     """A copy without private text, served memory, unstorable characters, secrets or bulk."""
-    served = serves_memory(event.tool, event.command)
-    return Event(
-        id=storable(event.id),
-        role=event.role,
-        text="" if served else clean_text(event.text, TEXT_LIMITS[event.role]),
-        at=timestamp(event.at),
-        origin=storable(event.origin),
-        tool=clean_name(event.tool[:1000], NAME_LIMIT),
-        command=clean_text(event.command, COMMAND_LIMIT),
-        ok=event.ok,
-        paths=tuple(clean_name(path, PATH_LIMIT) for path in event.paths[:MAX_PATHS]),
-        signal=event.signal,
-    )
+    copy = replace(event, id=storable(event.id), origin=storable(event.origin))
+    copy.at = timestamp(event.at)
+    clean_content(copy)
+    return copy
+
+
+def clean_content(event: Event) -> None:
+    """Clean, in place, the fields that hold what was said or done."""
+    limit = TEXT_LIMITS[event.role]
+    if event.tool or event.command:
+        if serves_memory(event.tool, event.command):
+            event.text = ""
+        elif event.tool in (ASK_USER, SLASH_COMMAND):
+            limit = TEXT_LIMITS["human"]
+        elif event.role == "tool" and event.ok:
+            limit = SUCCESS_LIMIT
+        event.tool = clean_name(event.tool, NAME_LIMIT)
+        event.command = clean_text(event.command, COMMAND_LIMIT)
+    event.text = clean_text(event.text, limit)
+    if event.paths:
+        event.paths = tuple(clean_name(path, PATH_LIMIT) for path in event.paths[:MAX_PATHS])
 
 
 def clean_text(text: str, limit: int) -> str:
@@ -51,10 +62,16 @@ def clean_text(text: str, limit: int) -> str:
     return text
 
 
-@lru_cache(maxsize=256)
 def clean_name(name: str, limit: int) -> str:
-    """For a tool, a branch or a path, which repeat throughout a session."""
-    return redact(_without_private(storable(name)))[:limit]
+    """For a tool, a branch or a path."""
+    return (_clean_short_name if len(name) <= limit else _clean_name)(name)[:limit]
+
+
+def _clean_name(name: str) -> str:
+    return redact(_without_private(storable(name)))
+
+
+_clean_short_name = lru_cache(maxsize=256)(_clean_name)  # they repeat throughout a session
 
 
 def asks_for_privacy(text: str) -> bool:
@@ -78,6 +95,8 @@ def timestamp(value: object) -> str | None:
     try:
         if isinstance(value, str):
             moment = datetime.fromisoformat(value)
+            if _USUAL_TIME.fullmatch(value):
+                return value
         elif isinstance(value, int | float):
             moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
         else:
@@ -90,7 +109,7 @@ def timestamp(value: object) -> str | None:
 
 def _without_private(text: str) -> str:
     """Spans may nest, and one that is never closed runs to the end."""
-    if "<" not in text:
+    if "<" not in text or not _PRIVATE_TAG.search(text):
         return text
     kept = []
     depth = position = 0

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -32,12 +33,12 @@ _RECORDS_TO_RECOGNISE = 200
 
 @contextmanager
 def as_text(file: BinaryIO) -> Iterator[TextIO]:
-    """The file from its current position, with line ends and undecodable bytes as they are."""
+    """The file from its current position, keeping a trace of undecodable bytes."""
     start = file.tell()
     encoding = json.detect_encoding(file.read(4))
     file.seek(start)
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    text = io.TextIOWrapper(file, encoding, errors, newline="")
+    text = io.TextIOWrapper(file, encoding, errors)
     try:
         yield text
     except UnicodeError as error:
@@ -54,9 +55,16 @@ def lines(text: TextIO) -> Iterator[str]:
             yield line
 
 
-def json_lines(text: TextIO) -> Iterator[object]:
+def json_lines(text: TextIO, noise: re.Pattern[str] | None = None) -> Iterator[object]:
+    """Each line's record, or None for a damaged one."""
     for line in lines(text):
-        yield from records_in(parse(line))
+        if noise and noise.match(line) and line.endswith("}\n"):
+            continue
+        value = parse(line)
+        if isinstance(value, list):
+            yield from value
+        else:
+            yield value
 
 
 def records_in(value: object) -> list[object]:

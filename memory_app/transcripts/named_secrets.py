@@ -17,18 +17,18 @@ _SEPARATOR = (
     rb"| {1,4}"
 )
 # One pattern to a word, because `re` skips quickly only to a literal prefix.
-_NAMES = [
-    (word, re.compile(b"%s%s%s(?P<separator>%s)" % (word, ending, _SUFFIX, _SEPARATOR)))
+NAMES = {
+    word: re.compile(b"%s%s%s(?P<separator>%s)" % (word.encode(), ending, _SUFFIX, _SEPARATOR))
     for word, ending in (
-        (b"pass", rb"(?:word|wd|phrase|code)?"),
-        (b"pw", b"d?"),
-        (b"secret", b""),
-        (b"token", b""),
-        (b"key", b""),
-        (b"credential", b"s?"),
-        (b"auth", b""),
+        ("pass", rb"(?:word|wd|phrase|code)?"),
+        ("pw", b"d?"),
+        ("secret", b""),
+        ("token", b""),
+        ("key", b""),
+        ("credential", b"s?"),
+        ("auth", b""),
     )
-]
+}
 _NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(rb"(?:password|passwd|passphrase|passcode)\b|\b(?:pass|pwd|pw)$")
@@ -64,14 +64,14 @@ def is_placeholder(value: bytes) -> bool:
     return _PLACEHOLDER.match(value) is not None
 
 
-def named_spans(data: bytes, lowered: bytes) -> Iterator[Span]:
-    for word, pattern in _NAMES:
-        position = lowered.find(word)
-        while position >= 0 and (match := pattern.search(lowered, position)):
-            span = _secret_after(data, match)
-            if span:
-                yield span
-            position = span[1] if span else match.start() + len(word)
+def named_spans(word: str, data: bytes, lowered: bytes) -> Iterator[Span]:
+    """The secrets whose names hold `word`, one of NAMES."""
+    position = 0
+    while match := NAMES[word].search(lowered, position):
+        span = _secret_after(data, match)
+        if span:
+            yield span
+        position = span[1] if span else match.start() + len(word)
 
 
 def _secret_after(data: bytes, match: re.Match[bytes]) -> Span | None:
@@ -107,7 +107,7 @@ def _could_stand_in_prose(name: bytes, value: bytes, quoted: bool) -> bool:
     """Whether `name value`, with only a space between, is more than two words of a sentence."""
     if name.lower().endswith(b"password") or (name.isupper() and b"_" in name):
         return (quoted and name.isupper()) or (len(value) >= 6 and _has_digit_in_word(value))
-    return len(value) >= 20 and _looks_random(value)
+    return len(value) >= 20 and b"=" not in value.rstrip(b"=") and _looks_random(value)
 
 
 def _is_bare_value(value: bytes, separator: bytes, data: bytes, end: int) -> bool:
@@ -133,6 +133,8 @@ def _is_secret(name: bytes, value: bytes, *, certain: bool) -> bool:
     if _ABOUT_A_SECRET.search(words):
         return False
     if words in (b"pass", b"pw", b"pwd"):  # also a test's verdict, and the working directory
+        if name == b"PASS" and not certain:
+            return False
         return b" " not in value and b"/" not in value and _has_digit_in_word(value)
     if _PASSWORD.search(words):
         return True

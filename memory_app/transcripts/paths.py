@@ -2,12 +2,14 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from pathlib import Path
 
 _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
 _WORKTREE = re.compile(r"\.(?:claude/)?worktrees/[^/]+/")
 
 
+@lru_cache(maxsize=256)
 def repository_path(path: str, *, cwd: str, root: str) -> str:
     """`path` relative to `root`; "" if it lies outside; as it is when the root is unknown."""
     path, cwd, root = (part.strip().replace("\\", "/") for part in (path, cwd, root))

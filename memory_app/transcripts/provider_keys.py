@@ -12,7 +12,7 @@ _SHAPES = (
     r"whsec_[\w+/=]{20,}",
     r"gh[pousr]_[A-Za-z0-9]{20,}",
     r"github_pat_\w{22,}",
-    r"gl(?:pat|ptt|rt|dt|cbt|oas|soat|agent)-[\w.-]{19,}\w",  # GitLab
+    r"gl(?:pat|ptt|rt|dt|cbt|oas|soat|agent)-[\w-]{20,}(?:\.[\w-]+)*",  # GitLab
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
     r"AIza[\w-]{30,}",
     r"ya29\.[\w.-]{20,}",
@@ -48,9 +48,7 @@ _KEY = re.compile(
     rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0AD]))(?:{'|'.join(_SHAPES)})".encode()
 )
 # Forty mixed characters are too common to redact unless AWS is mentioned.
-_AWS_SECRET = re.compile(
-    rb"(?<![\w/+.-])(?=.{0,39}[A-Z]{2})(?=.{0,39}[a-z])(?=.{0,39}\d)[A-Za-z0-9/+]{40}(?![\w/+=.-])"
-)
+_AWS_SECRET = re.compile(rb"(?<![\w/+.-])[A-Za-z0-9/+]{40}(?![\w/+=.-])")
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _PRIVATE_KEY_END = re.compile(rb"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _BASE64_LINE = re.compile(rb"[A-Za-z0-9+/=]{32,}")
@@ -58,23 +56,27 @@ _BASE64_LINE = re.compile(rb"[A-Za-z0-9+/=]{32,}")
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _AS_RUNS = bytes(ord("a") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"a" * 20
-_LONGEST_PREFIX = 24
-_REST_OF_WORD = re.compile(rb"\S*")
+_LONGEST_PREFIX = 100
+_PLAIN_CHARACTERS = (string.ascii_lowercase + "_-").encode()
+_REST_OF_KEY = re.compile(rb"[\w.~+/=:-]*")
 
 
-def key_spans(data: bytes) -> Iterator[Span]:
+def key_spans(data: bytes, lowered: str) -> Iterator[Span]:
     # Every shape holds 20 key characters in a row. Finding such runs takes two C calls, and
     # spares the large pattern nearly all of the text.
-    runs = data.translate(_AS_RUNS)
-    end = 0
+    runs = data.translate(_AS_RUNS) + b" "
+    scanned = end = 0
     while (start := runs.find(_LONG_RUN, end)) >= 0:
-        earliest = max(end, start - _LONGEST_PREFIX)
-        end = _REST_OF_WORD.match(data, start).end()  # type: ignore[union-attr]
-        for key in _KEY.finditer(data, earliest, end):
-            yield key.span()
-    if b"AKIA" in data or b"AWS" in data or b"aws" in data:
-        yield from (key.span() for key in _AWS_SECRET.finditer(data) if key[0].count(b"/") < 4)
-    if b"PRIVATE KEY" in data:
+        end = runs.find(b" ", start)
+        # Most runs are names without a capital or a digit, which a random key never is.
+        if not data[start:end].strip(_PLAIN_CHARACTERS):
+            continue
+        begin = max(scanned, start - _LONGEST_PREFIX, data.rfind(b" ", scanned, start))
+        scanned = end = _REST_OF_KEY.match(data, end).end()  # type: ignore[union-attr]
+        yield from (key.span() for key in _KEY.finditer(data, begin, end))
+    if "akia" in lowered or "aws" in lowered:
+        yield from (key.span() for key in _AWS_SECRET.finditer(data) if _is_scrambled(key[0]))
+    if "private key" in lowered:
         yield from _private_key_spans(data)
 
 
@@ -90,3 +92,8 @@ def _private_key_spans(data: bytes) -> Iterator[Span]:
     # `head` or `tail` of a key file shows one marker only, next to part of the key.
     if len(_PRIVATE_KEY.findall(data)) + len(_PRIVATE_KEY_END.findall(data)) > whole:
         yield from (line.span() for line in _BASE64_LINE.finditer(data) if not line[0].islower())
+
+
+def _is_scrambled(value: bytes) -> bool:
+    """Unlike a hash it mixes cases, and unlike a path it has capitals all over."""
+    return 7 <= sum(bytes([byte]).isupper() for byte in value) <= 33

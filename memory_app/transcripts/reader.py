@@ -10,7 +10,15 @@ from typing import Any, ClassVar
 from memory_app.transcripts import cleaning
 from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event, Role, Session, Signal
 from memory_app.transcripts.paths import checkout_containing, repository_path
-from memory_app.transcripts.records import Record, command_of, digest, edited_paths, mapping, string
+from memory_app.transcripts.records import (
+    Record,
+    command_of,
+    digest,
+    edited_paths,
+    mapping,
+    patched_paths,
+    string,
+)
 
 _MAX_OPEN_CALLS = 200
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
@@ -24,6 +32,9 @@ class Reader:
     """
 
     agent: ClassVar[str]
+    # Matches the start of lines that are frequent and of no use, to spare parsing them.
+    # It is only a short cut: `read` must ignore those records too.
+    noise: ClassVar[re.Pattern[str] | None] = None
 
     name: str  # of the file
     on_disk: bool = False  # the file is at `name`, so its checkout may be on this machine too
@@ -111,20 +122,18 @@ class Reader:
         if self.private or not (text or role == "tool"):
             return None
         edited = self._relative(paths) if paths and ok is not False else ()
-        event = cleaning.clean_event(
-            Event("", role, text, None, "", tool, command, ok, edited, signal)
-        )
+        event = Event("", role, text, cleaning.timestamp(at), "", tool, command, ok, edited, signal)
+        cleaning.clean_content(event)
         if not event.text and role != "tool":
             return None
-        event.at = cleaning.timestamp(at)
         # Only cleaned text is hashed: a short secret could be guessed from a digest.
         words = event.command if role == "tool" else event.text
         if id:
-            event.id = digest(id, role)
-            event.origin = digest(self.agent, id, event.at, role, words)
+            event.id = digest(f"{id}|{role}")
+            event.origin = digest(f"{self.agent}|{event.id}|{event.at}|{words}")
         else:
             self.position += 1
-            event.id = digest(self.anchor, self.position, role, words)
+            event.id = digest(f"{self.anchor}|{self.position}|{role}|{words}")
             event.origin = self.origin_by_position(event)
         self.events[event.id] = event
         self.weight += 500 + len(event.text) + len(event.command)
@@ -132,13 +141,14 @@ class Reader:
 
     def origin_by_position(self, event: Event) -> str:
         # With nothing to tie them to one conversation, the same words may be someone else's.
-        return digest(self.agent, event.id) if self.anchor else ""
+        return digest(f"{self.agent}|{event.id}") if self.anchor else ""
 
     def call(self, call_id: object, tool: object, arguments: object) -> None:
         """Remember a tool call. It becomes an event only with its result, and so never changes."""
         name = string(tool)
         command = command_of(mapping(arguments))
-        self.calls[string(call_id)] = [name, command, edited_paths(name, arguments)]
+        paths = edited_paths(name, arguments) or patched_paths(command)
+        self.calls[string(call_id)] = [name, command, paths]
         if len(self.calls) > _MAX_OPEN_CALLS:
             del self.calls[next(iter(self.calls))]
 
@@ -151,9 +161,9 @@ class Reader:
         id: object = None,
         at: object = None,
         signal: Signal = "",
-    ) -> None:
+    ) -> Event | None:
         tool, command, paths = self.calls.pop(string(call_id), ("", "", ()))
-        self.add(
+        return self.add(
             "tool",
             text,
             id=id,

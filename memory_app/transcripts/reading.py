@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -68,7 +69,7 @@ def read_new(path: str | Path, cursor: Record | None) -> tuple[list[Session], Re
             return [], {}  # the first record is still being written
         if document is None:
             return _read_lines_from(file, 0, kind(str(path), on_disk=True))
-        sessions = list(_sessions(kind(str(path), on_disk=True), document, split=False))
+        sessions = _read_document(kind(str(path), on_disk=True), document)
         total = sum(len(session.events) for session in sessions)
         return _after(cursor.get("events", 0), sessions), _cursor(file, size, events=total)
 
@@ -84,32 +85,37 @@ def _read(file: BinaryIO, name: str, *, on_disk: bool) -> Iterator[Session]:
     kind, document = _recognise(file, name)
     reader = kind(name, on_disk)
     if document is not None:
-        yield from _sessions(reader, document, split=False)
+        yield from _read_document(reader, document)
         return
     # No part may be handed over while a later line could still make the session private.
-    split = file.seek(0, os.SEEK_END) > _PART_WEIGHT and not _ends_private(file, kind(name))
+    may_split = cache(lambda: not _ends_private(file, kind(name)))
     file.seek(0)
     with formats.as_text(file) as text:
-        yield from _sessions(reader, formats.json_lines(text), split=split)
-
-
-def _sessions(reader: Reader, records: Iterable[object], *, split: bool) -> Iterator[Session]:
-    for record in records:
-        reader.feed(record)
-        if split and reader.weight > _PART_WEIGHT:
-            yield from reader.take()
+        for record in formats.json_lines(text, kind.noise):
+            reader.feed(record)
+            if reader.weight > _PART_WEIGHT and may_split():
+                yield from reader.take()
     reader.finish()
     yield from reader.take()
 
 
+def _read_document(reader: Reader, records: list[object]) -> list[Session]:
+    for record in records:
+        reader.feed(record)
+    reader.finish()
+    return reader.take()
+
+
 def _ends_private(file: BinaryIO, reader: Reader) -> bool:
-    """Read only the lines that could hold the tag, which is several times faster."""
+    """Look ahead, parsing only the lines that could hold the tag."""
+    position = file.tell()
     file.seek(0)
     with formats.as_text(file) as text:
         for line in formats.lines(text):
-            if PRIVATE_SESSION in line or PRIVATE_SESSION.upper() in line:
+            if PRIVATE_SESSION in line.lower():
                 reader.feed(parse(line))
-    return reader.private or any(session.private for session in reader.take())
+    file.seek(position)
+    return any(session.private for session in reader.take())
 
 
 def _read_lines_from(file: BinaryIO, offset: int, reader: Reader) -> tuple[list[Session], Record]:
@@ -118,11 +124,7 @@ def _read_lines_from(file: BinaryIO, offset: int, reader: Reader) -> tuple[list[
     with formats.as_text(file) as text:
         for line in formats.lines(text):
             value = parse(line)
-            if (
-                value is None
-                and line[-1] not in "\r\n"
-                and len(line) < formats.MAX_RECORD_CHARACTERS
-            ):
+            if value is None and line[-1] != "\n" and len(line) < formats.MAX_RECORD_CHARACTERS:
                 unfinished = line.encode(errors="surrogateescape")
                 break
             for record in formats.records_in(value):
@@ -154,4 +156,4 @@ def _sample(file: BinaryIO, offset: int) -> str:
     file.seek(0)
     head = file.read(length)
     file.seek(offset - length)
-    return digest(head, file.read(length))
+    return digest((head + file.read(length)).hex())

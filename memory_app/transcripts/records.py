@@ -7,10 +7,11 @@ from typing import Any
 
 Record = dict[str, Any]
 
+_decode = json.JSONDecoder(strict=False).decode
 _TEXT_BLOCKS = (None, "text", "Text", "input_text", "output_text")
-_EDITING_TOOL = re.compile(r"write|edit|replace|create|patch|delete", re.IGNORECASE)
+_EDITING_TOOL = re.compile(r"write|edit|replace|create|patch|delete")
 _PATH_ARGUMENTS = ("file_path", "filePath", "notebook_path", "path", "target_file")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 
 
 def string(value: object) -> str:
@@ -31,7 +32,7 @@ def objects(value: object) -> list[Record]:
 def parse(text: str) -> object:
     """The JSON value, or None if it is damaged or nested too deeply."""
     try:
-        return json.loads(text)
+        return _decode(text)
     except (ValueError, RecursionError):
         return None
 
@@ -40,13 +41,15 @@ def text_of(content: object) -> str:
     """The words of a message, given as a string or as blocks. Reasoning and images are left out."""
     if isinstance(content, str):
         return content
-    return "\n".join(
-        block["text"]
-        for block in objects(content)
-        if block.get("type") in _TEXT_BLOCKS
-        and isinstance(block.get("text"), str)
-        and not block.get("thought")
-    )
+    if not isinstance(content, list):
+        return ""
+    texts = []
+    for block in content:
+        if isinstance(block, dict) and block.get("type") in _TEXT_BLOCKS:
+            text = block.get("text")
+            if isinstance(text, str) and not block.get("thought"):
+                texts.append(text)
+    return "\n".join(texts)
 
 
 def command_of(arguments: Record) -> str:
@@ -59,16 +62,18 @@ def command_of(arguments: Record) -> str:
 
 def edited_paths(tool: str, arguments: object) -> list[str]:
     """The files that a call would change, from a path argument or from the patch that it applies."""
+    if not _EDITING_TOOL.search(tool.lower()) or tool.startswith("mcp"):
+        return []
     named = mapping(arguments)
-    patch = command_of(named)
-    if _EDITING_TOOL.search(tool) and not tool.startswith("mcp"):
-        for key in _PATH_ARGUMENTS:
-            if string(named.get(key)) and named.get("command") != "view":
-                return [named[key]]
-        patch = string(named.get("input") or named.get("patchText") or arguments)
-    return _PATCHED_FILE.findall(patch) if "*** " in patch else []
+    for key in _PATH_ARGUMENTS:
+        if string(named.get(key)) and named.get("command") != "view":
+            return [named[key]]
+    return patched_paths(string(named.get("input") or named.get("patchText") or arguments))
 
 
-def digest(*parts: object) -> str:
-    data = "\x1f".join(map(str, parts)).encode(errors="replace")
-    return blake2b(data, digest_size=12).hexdigest()
+def patched_paths(patch: str) -> list[str]:
+    return _PATCHED_FILE.findall(patch)
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode("utf-8", "replace"), digest_size=12).hexdigest()

@@ -29,7 +29,7 @@ def _classified(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
         line = raw.rstrip()
         kind = next((k for k, mark in _PREFIXES.items() if f"{line} ".startswith(mark)), "reply")
         if kind in ("user", "output"):
-            has_padding = raw.rstrip("\r\n").endswith("  ")
+            has_padding = raw.rstrip("\n").endswith("  ")
             padded = has_padding if padded is None else padded
             if padded and not has_padding:
                 kind = "reply"

@@ -1,5 +1,6 @@
 """Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,7 @@ _FEEDBACK = "the user said:\n"
 @dataclass
 class ClaudeCode(Reader):
     agent = "claude-code"
+    noise = re.compile(r'\{[^{]*"type": ?"(?:progress|file-history-snapshot)",')
 
     queued: list[str] = field(default_factory=list)  # typed while the agent was working
     delivered: list[list[Any]] = field(default_factory=list)  # left the queue in mid-turn
@@ -38,7 +40,8 @@ class ClaudeCode(Reader):
             # A resumed file can open with records that name the session it came from.
             self.session_id = string(record.get("sessionId")) or self.session_id
             self.branch = string(record.get("gitBranch")) or self.branch
-            self.locate(record.get("cwd"))
+            if not self.cwd:
+                self.locate(record.get("cwd"))
             if kind == "assistant":
                 self._assistant(record)
             elif kind == "user":
@@ -60,14 +63,16 @@ class ClaudeCode(Reader):
         reply = string(message.get("id"))
         if reply != self.anchor:
             self.anchor, self.position = reply, 0
-        self._add_openers()
-        for text, at in self.delivered:
-            self.add("human", text, id=f"queued:{at}", at=at)
-        self.delivered.clear()
+        if self.openers:
+            self._add_openers()
+        # A reply after the message left the queue shows that no attachment for it is coming.
+        while self.delivered and self.delivered[0][1] < string(record.get("timestamp")):
+            text, at = self.delivered.pop(0)
+            self.add("human", text, id=f"queued:{at}:{len(text)}", at=at)
         content = message["content"]
         # A sub-agent's work counts, but its talk is addressed to the main agent.
-        if not record.get("isSidechain"):
-            self.add("assistant", text_of(content), id=_id(record), at=record.get("timestamp"))
+        if not record.get("isSidechain") and (text := text_of(content)):
+            self.add("assistant", text, id=_id(record), at=record.get("timestamp"))
         for block in objects(content):
             if block.get("type") == "tool_use":
                 self.call(block.get("id"), block.get("name"), block.get("input"))
@@ -77,9 +82,10 @@ class ClaudeCode(Reader):
         for index, block in enumerate(objects(content)):
             if block.get("type") == "tool_result":
                 self._tool_result(record, block, index)
+        text = text_of(content)
         generated = record.get("isMeta") or record.get("isCompactSummary")
-        if not generated and not record.get("isSidechain") and _from_person(record):
-            self._prompt(record, text_of(content))
+        if text and not generated and not record.get("isSidechain") and _from_person(record):
+            self._prompt(record, text)
 
     def _prompt(self, record: Record, text: str) -> None:
         text = typed_text(text)
@@ -105,7 +111,7 @@ class ClaudeCode(Reader):
         openers, self.openers = self.openers, []
         for index, (text, at, uuid) in enumerate(openers):
             if (event := self.add("human", text, id=uuid, at=at)) and self.anchor:
-                event.origin = digest(self.agent, self.anchor, "opener", index, event.text)
+                event.origin = digest(f"{self.agent}|{self.anchor}|opener {index}|{event.text}")
 
     def _tool_result(self, record: Record, block: Record, index: int) -> None:
         call, at = string(block.get("tool_use_id")), record.get("timestamp")
@@ -125,7 +131,10 @@ class ClaudeCode(Reader):
                 self.answer(question, answer, id=own and f"{own}:{number}", at=at)
         else:
             # Reminders, which can hold hook output, are appended to results too.
-            self.result(call, text.partition("<system-reminder>")[0], ok=not failed, id=own, at=at)
+            text = text.partition("<system-reminder>")[0]
+            event = self.result(call, text, ok=not failed, id=own or call, at=at)
+            if event and not own:  # version 1's copies keep the call's id, but not its time
+                event.origin = digest(f"{self.agent}|{call}|{event.command}")
 
     def _attachment(self, record: Record) -> None:
         attachment = record["attachment"]

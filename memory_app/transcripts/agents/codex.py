@@ -29,6 +29,10 @@ _ASK = "request_user_input"
 @dataclass
 class Codex(Reader):
     agent = "codex"
+    noise = re.compile(
+        r'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:turn_context"|\w+","payload":\{"type":'
+        r'"(?:token_count|reasoning|agent_reasoning|task_complete|\w+_end)")'
+    )
 
     lineage: str = ""  # the oldest session whose history this file may have copied
     started: str = ""
@@ -67,7 +71,7 @@ class Codex(Reader):
             self.add("human", text, at=at)
 
     def origin_by_position(self, event: Event) -> str:
-        return digest(self.agent, self.anchor or self.lineage or self.name, event.id)
+        return digest(f"{self.agent}|{self.anchor or self.lineage or self.name}|{event.id}")
 
     def _header(self, header: Record) -> None:
         # A fork that copies history also copies its parent's header, after its own.
@@ -103,8 +107,9 @@ class Codex(Reader):
         if kind in ("UserMessage", "AgentMessage"):
             role: Role = "human" if kind == "UserMessage" else "assistant"
             self._message(role, text_of(item.get("content")), kind, at)
-        elif kind in ("CommandExecution", "FileChange", "McpToolCall") and not (
-            string(item.get("id")) in self.calls  # its output record is still to come
+        elif (
+            kind in ("CommandExecution", "FileChange", "McpToolCall")
+            and string(item.get("id")) not in self.calls
         ):
             tools = {"CommandExecution": "shell", "FileChange": "apply_patch"}
             output = item.get("aggregated_output") or mapping(item.get("result")).get("content")
@@ -127,10 +132,11 @@ class Codex(Reader):
             self.finish()
         # A message is logged once in each kind of record. A repeat within one kind is real.
         previous = self.last.get(role, [""])
-        if previous[0] == digest(text) and kind not in previous:
+        fingerprint = digest(text)
+        if previous[0] == fingerprint and kind not in previous:
             previous.append(kind)
         else:
-            self.last[role] = [digest(text), kind]
+            self.last[role] = [fingerprint, kind]
             self.add(role, text, at=at)
 
     def _typed(self, text: str) -> str:
@@ -139,7 +145,8 @@ class Codex(Reader):
     def _response_item(self, item: Record, at: object) -> None:
         kind = item.get("type")
         if kind in _CALLS:
-            self.finish()
+            if self.unannounced:
+                self.finish()
             self._call(item)
         elif kind in _OUTPUTS:
             self._output(string(item.get("call_id")), item.get("output"), at)

@@ -66,7 +66,7 @@ class Messages(Reader):
             event = self.add("human", typed_text(text), at=at)
             if not self.session_id and (event or self.private):
                 # Stays the same as the file grows, and differs when a name is used again.
-                self.session_id = digest(self.stem, self.conversations, event.id if event else "")
+                self.session_id = digest(f"{self.stem}|{self.conversations}|{event and event.id}")
 
     def _event(self, given: Record) -> None:
         if given.get("role") not in ("human", "assistant", "tool"):
