@@ -3,7 +3,7 @@
 import ipaddress
 import re
 
-_MARK = "[internal address]"
+MARK = "[internal address]"
 
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,20}://(?P<authority>[^\s/?#`\"'<>),]+)[^\s`\"'<>)]*", re.I)
 _HOST = re.compile(
@@ -23,7 +23,7 @@ _LOGIN = re.compile(r"(\b(?:ssh|scp|rsync|mosh)\b[^\n`@]{0,80} )[\w.-]+@[\w-]+(?
 
 def without_internal_addresses(text: str) -> str:
     """Replace private and loopback IP addresses, private host names, and URLs that hold them."""
-    text = _URL.sub(_url, _LOGIN.sub(rf"\1{_MARK}", text))
+    text = _URL.sub(_url, _LOGIN.sub(rf"\1{MARK}", text))
     return _HOST.sub(_host, text)
 
 
@@ -32,12 +32,12 @@ def _url(found: re.Match[str]) -> str:
     # A name without a dot resolves only on a private network.
     if "." in host and not _is_internal(host):
         return found[0]
-    return _MARK + found[0][len(found[0].rstrip(".,;:")) :]
+    return MARK + found[0][len(found[0].rstrip(".,;:")) :]
 
 
 def _host(found: re.Match[str]) -> str:
     is_local = found["host"].lower() == "localhost" and found["port"]
-    return _MARK if is_local or _is_internal(found["host"]) else found[0]
+    return MARK if is_local or _is_internal(found["host"]) else found[0]
 
 
 def _is_internal(host: str) -> bool:

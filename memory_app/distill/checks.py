@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from memory_app.distill.drafts import Chunk, Draft
 from memory_app.distill.negation import reverses
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event, Role
 
 logger = logging.getLogger(__name__)
 
@@ -44,29 +44,34 @@ def verified(drafts: Iterable[Draft], chunk: Chunk) -> list[Draft]:
     return kept
 
 
+def speaker(event: Event) -> Role:
+    """Whose words `event.text` is. Answers to the agent's questions are a person's too."""
+    return "human" if event.tool in (ASK_USER, SLASH_COMMAND) else event.role
+
+
 def _checked(draft: Draft, chunk: Chunk) -> Draft:
     if not draft.statement.strip():
         raise _Unfounded("it has no statement")
-    event, found = _find_quote(draft, chunk)
-    if event.role != "human":
+    role, found = _find_quote(draft, chunk)
+    if role != "human":
         _check_observation(draft)
     elif draft.operation != "retire" and reverses(draft.statement, _with_lead_in(found)):
         raise _Unfounded("it reverses its quote")
     _check_paths(draft, chunk, _target_statement(draft, chunk))
-    return replace(draft, quote=found[0], explicit=draft.explicit and event.role == "human")
+    return replace(draft, quote=found[0], explicit=draft.explicit and role == "human")
 
 
-def _find_quote(draft: Draft, chunk: Chunk) -> tuple[Event, re.Match[str]]:
+def _find_quote(draft: Draft, chunk: Chunk) -> tuple[Role, re.Match[str]]:
     """Models rewrap lines and straighten quotation marks; any other difference is a misquote."""
     if not any(character.isalnum() for character in draft.quote):
         raise _Unfounded("it has no quote")
     words = [re.escape(word) for word in draft.quote.translate(_TYPOGRAPHY).split()]
     pattern = re.compile(r"\s+".join(words).replace("'", "['‘’]").replace('"', '["“”]'))
-    for event in chunk.events:
-        if event.id == draft.event_id and (
-            found := pattern.search(event.text) or pattern.search(event.command)
-        ):
-            return event, found
+    for event in (event for event in chunk.events if event.id == draft.event_id):
+        if found := pattern.search(event.text):
+            return speaker(event), found
+        if found := pattern.search(event.command):
+            return "assistant", found
     raise _Unfounded("its quote is not in the event that it names")
 
 
@@ -90,7 +95,7 @@ def _target_statement(draft: Draft, chunk: Chunk) -> str:
         if draft.target_id:
             raise _Unfounded("it adds a note, yet names one to change")
         return ""
-    turns = [event.text for event in chunk.events if event.role == "human"]
+    turns = [event.text for event in chunk.events if speaker(event) == "human"]
     for text in (draft.quote, draft.statement, *turns):
         for known in chunk.nearest(text):
             if known.id == draft.target_id and not known.rejected:
@@ -104,7 +109,7 @@ def _check_paths(draft: Draft, chunk: Chunk, target_statement: str) -> None:
     for glob in draft.paths:
         if glob.startswith(("/", "~")) or ".." in glob.split("/"):
             raise _Unfounded("its scope lies outside the repository")
-        named += re.split(r"\{[^}]*\}|[*?]", glob)
+        named += re.split(r"[*?{,}]", glob)
     if not named:
         return
     events = (*chunk.earlier, *chunk.events)

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
-from memory_app.distill.addresses import without_internal_addresses
-from memory_app.distill.progress import Check, checks_run, open_items, sentences
+from memory_app.distill.addresses import MARK, without_internal_addresses
+from memory_app.distill.progress import Check, breaks_off, checks_run, open_items, sentences
 from memory_app.language.text import estimate_tokens, one_line
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.events import SLASH_COMMAND, Event
 from memory_app.transcripts.redaction import redact
 
-_MOST_TOKENS = 250
+_MOST_TOKENS = 225  # about 250 once it is served, with labels, an id and an end
 _MOST_FILES, _MOST_ITEMS, _MOST_CHECKS = 6, 5, 3
+_OUTCOMES = {True: "passed", False: "failed", None: "ran, result unclear"}
 
 _PAUSE = re.compile(
     r"\b(?:(?:continue|finish|resume|carry on|pick (?:\w+ )?up|the rest)\b.{0,30}"
@@ -24,7 +26,13 @@ _FAREWELL = re.compile(
     r"|quit|cool|(?:it|that) work(?:s|ed)|that's all|all)\b\W*)+|/\w+",
     re.IGNORECASE,
 )
-_OUT_OF_QUOTA = re.compile(r"^API Error|\b(?:hit|reached) your .{0,20}limit|usage limit", re.I)
+_TASK = re.compile(
+    r"(?:^|[.!?,] |\b(?:please|you|me|let'?s|now|and|also) )"
+    r"(?:add|build|change|convert|create|debug|fix|implement|improve|investigate|make|migrate"
+    r"|move|port|refactor|remove|rename|replace|rewrite|set up|update|upgrade|write)\b"
+    r"|\b(?:i|we) (?:need|want|should)\b",
+    re.IGNORECASE,
+)
 _SHIPPED = re.compile(r"\bgit (?:-C \S+ )?(?:commit|push)\b|\bgh pr (?:create|merge)\b")
 _LINK = re.compile(
     r"https://[\w.-]+/(?:[\w.-]+/){0,6}?"
@@ -32,7 +40,7 @@ _LINK = re.compile(
 )
 _OPENS_REQUEST = re.compile(r"\b(?:gh pr|glab mr) create\b")
 _HOME = re.compile(r"(?<![\w.])(?:/(?:Users|home)/|[A-Z]:\\Users\\)[^\s/\\]+")
-_MARKUP = re.compile(r"```.*?(?:```|\Z)|</?[\w-]+>|\*\*|^#+ ", re.DOTALL | re.MULTILINE)
+_MARKUP = re.compile(r"```.*?(?:```|\Z)|\*\*|^#+ ", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,43 +56,47 @@ class Handoff:
     branch: str
     quote: str
     event_id: str
-    more_files: int = 0
+    more_files: int = 0  # left out for lack of room
+    more_items: int = 0
 
     @property
-    def statement(self) -> str:
-        """All of it on one line, as an agent is served it."""
-        more = f" and {self.more_files} more" if self.more_files else ""
-        parts = {
-            "Objective": self.objective,
-            "Changed": ", ".join(f"`{file}`" for file in self.files) + more,
-            "Open": "; ".join(self.open_items),
-            "Verified": "; ".join(self.verified) or "nothing",
-            "Pick up": self.pick_up,
+    def parts(self) -> dict[str, list[str]]:
+        """The lists that a note stores beside its statement, which is the objective."""
+        return {
+            "files": _listed(self.files, self.more_files),
+            "open_items": _listed(self.open_items, self.more_items),
+            "verified": list(self.verified),
+            "pick_up": [self.pick_up],
         }
-        said = [f"{name}: {text.rstrip('.')}." for name, text in parts.items() if text]
-        return " ".join([*said, f"See {self.link}"] if self.link else said)
+
+
+def _listed(items: tuple[str, ...], more: int) -> list[str]:
+    return [*items, f"and {more} more"] if more else list(items)
 
 
 def draft_handoff(events: Sequence[Event], branch: str, *, force: bool = False) -> Handoff | None:
     """None if the work looks finished. With `force`, None only if nobody asked for anything."""
+    # Commands such as /exit come after the last real step.
+    events = [event for event in events if event.tool != SLASH_COMMAND]
     work = _current_work(events)
     requests = [event for event in work if event.role == "human" and _gist(event.text)]
     if not requests:
         return None
     files, checks, items = _files(work), checks_run(work), _open_items(work)
-    if not (force or _unfinished(work, checks, items)):
+    if not (force or _unfinished(events, checks, items)):
         return None
-    opening = next(filter(_states_a_task, requests), requests[0])
+    opening = next(chain(filter(_sets_a_task, requests), filter(_is_request, requests), requests))
     handoff = Handoff(
         objective=_gist(opening.text),
         files=tuple(_safe(file, 80) for file in files[:_MOST_FILES]),
         more_files=len(files[_MOST_FILES:]),
         open_items=tuple(_safe(item, 120) for item in items[:_MOST_ITEMS]),
+        more_items=len(items[_MOST_ITEMS:]),
         verified=tuple(map(_result, checks[:_MOST_CHECKS])),
         pick_up=_pick_up(work, opening, checks, items),
         link=_link(events),
         branch=branch,
-        quote=opening.text.strip()[:300],
+        quote=_quote(opening.text),
         event_id=opening.id,
     )
     return _fitted(handoff)
@@ -98,7 +110,7 @@ def _current_work(events: Sequence[Event]) -> Sequence[Event]:
             shipped = True
         elif event.paths:
             shipped = False
-        elif shipped and _states_a_task(event):
+        elif shipped and _sets_a_task(event):
             start, shipped = position, False
     return events[start:]
 
@@ -107,34 +119,46 @@ def _ships(event: Event) -> bool:
     return bool(event.ok and _SHIPPED.search(event.command))
 
 
-def _states_a_task(event: Event) -> bool:
+def _sets_a_task(event: Event) -> bool:
+    return _is_request(event) and bool(_TASK.search(_gist(event.text)))
+
+
+def _is_request(event: Event) -> bool:
     if event.role != "human":
         return False
     gist = _gist(event.text)
     return len(gist.encode()) >= 25 and not _FAREWELL.fullmatch(gist) and not _PAUSE.search(gist)
 
 
-def _unfinished(work: Sequence[Event], checks: list[Check], items: list[str]) -> bool:
-    last = work[-1]
-    turns = [event for event in work if event.role == "human"]
+def _unfinished(events: Sequence[Event], checks: list[Check], items: list[str]) -> bool:
+    last = events[-1]
+    turns = [event for event in events if event.role == "human"]
     if _PAUSE.search(turns[-1].text[-300:]):
         return True
-    if not _files(work):
+    changes = [event for event in events if event.paths or _ships(event)]
+    if not changes:
         return False  # only talk and reading: the next agent has nothing to take over
-    if last.role == "human":
-        return bool(items) or not _FAREWELL.fullmatch(last.text.strip()[:100])
-    if items or _OUT_OF_QUOTA.search(last.text[:200]):
+    if items:
         return True
-    committed = _ships(next(event for event in reversed(work) if event.paths or _ships(event)))
-    failing = any(not check.ok and not check.stale for check in checks)
-    return not committed and (last.role == "tool" or failing)
+    if last.role == "human":
+        return not _FAREWELL.fullmatch(last.text.strip()[:100])
+    if last.role == "assistant" and breaks_off(last.text):
+        return True
+    failing = any(check.ok is False and not check.stale for check in checks)
+    return not _ships(changes[-1]) and (failing or _stops_mid_turn(events))
+
+
+def _stops_mid_turn(events: Sequence[Event]) -> bool:
+    """Most agents end a turn with words. Aider ends with its edits, as its other turns show."""
+    last = events[-1]
+    ends_with_edits = any(
+        before.paths and after.role == "human" for before, after in pairwise(events)
+    )
+    return last.role == "tool" and not (last.paths and ends_with_edits)
 
 
 def _files(work: Sequence[Event]) -> list[str]:
-    edits = (event for event in reversed(work) if event.ok is not False and not event.signal)
-    paths = dict.fromkeys(path for event in edits for path in event.paths)
-    # What lies outside the repository (plans, scratch files) is on one laptop only.
-    return [path for path in paths if not re.match(r"[/~]|\.\.|[A-Za-z]:", path)]
+    return list(dict.fromkeys(path for event in reversed(work) for path in event.paths))
 
 
 def _open_items(work: Sequence[Event]) -> list[str]:
@@ -153,16 +177,18 @@ def _open_items(work: Sequence[Event]) -> list[str]:
 
 def _pick_up(work: Sequence[Event], opening: Event, checks: list[Check], items: list[str]) -> str:
     last = work[-1]
-    latest = next((event for event in reversed(work) if _states_a_task(event)), opening)
+    latest = next((event for event in reversed(work) if _is_request(event)), opening)
     if last is latest and last is not opening:
         return f'Answer the last request: "{_gist(last.text, 160)}"'
-    if failing := next((check for check in checks if not check.ok and not check.stale), None):
+    if failing := next((check for check in checks if check.ok is False and not check.stale), None):
         return f"Make `{_safe(failing.command, 80)}` pass"
     if items:
         return "Start with the first open item"
     stopped = "The developer stopped the agent. " if last.signal else ""
+    if last.role == "assistant" and breaks_off(last.text):
+        stopped = f'The agent stopped at "{_gist(sentences(last.text)[-1], 100)}" '
     if latest is not opening:
-        return f'{stopped}Continue from the last request: "{_gist(latest.text, 160)}"'
+        return f'{stopped}Continue from the last request: "{_gist(latest.text, 140)}"'
     if files := _files(work):
         return f"{stopped}Continue from the last edit, in `{_safe(files[0], 80)}`"
     return f"{stopped}Start from the objective; no edits were seen"
@@ -171,7 +197,7 @@ def _pick_up(work: Sequence[Event], opening: Event, checks: list[Check], items: 
 def _result(check: Check) -> str:
     details = [check.counts, "before the last edit" if check.stale else ""]
     detail = "; ".join(filter(None, details))
-    result = f"`{_safe(check.command, 80)}` {'passed' if check.ok else 'failed'}"
+    result = f"`{_safe(check.command, 80)}` {_OUTCOMES[check.ok]}"
     return f"{result} ({detail})" if detail else result
 
 
@@ -183,6 +209,12 @@ def _link(events: Sequence[Event]) -> str:
                 if _safe(link, 200) == link:
                     return str(link)
     return ""
+
+
+def _quote(text: str) -> str:
+    """The longest passage of the opening that names no internal address."""
+    passages = without_internal_addresses(text[:1000]).split(MARK)
+    return max(passages, key=lambda passage: len(passage[:300]))[:300].strip()
 
 
 def _gist(text: str, width: int = 220) -> str:
@@ -212,13 +244,20 @@ def _cut(text: str, width: int) -> str:
 
 def _fitted(handoff: Handoff) -> Handoff:
     """Give up what `git status` can tell first, and the open items last."""
-    while estimate_tokens(handoff.statement) > _MOST_TOKENS:
+    while _tokens(handoff) > _MOST_TOKENS:
         if len(handoff.files) > 2:
             handoff = replace(handoff, files=handoff.files[:-1], more_files=handoff.more_files + 1)
         elif len(handoff.verified) > 1:
             handoff = replace(handoff, verified=handoff.verified[:-1])
         elif len(handoff.open_items) > 1:
-            handoff = replace(handoff, open_items=handoff.open_items[:-1])
+            handoff = replace(
+                handoff, open_items=handoff.open_items[:-1], more_items=handoff.more_items + 1
+            )
         else:
             break
     return handoff
+
+
+def _tokens(handoff: Handoff) -> int:
+    items = [item for part in handoff.parts.values() for item in part]
+    return estimate_tokens("; ".join([handoff.objective, *items, handoff.link]))

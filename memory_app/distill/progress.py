@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.events import ASK_USER, Event
 
 _CHECK = re.compile(
-    r"(?:\w+=\S+ )*(?:timeout \d+ |(?:uv|poetry|pdm|pipenv) run |bundle exec |npx |bunx |pnpm exec )*"
+    r"(?:\w+=\S+ |env |timeout \d+ |(?:uv|poetry|pdm|pipenv) run |(?:bundle|pnpm) exec |npx )*"
     r"(?:\S*/)?(?:python[\d.]* (?:-m )?)?"
-    r"(?:pytest|unittest|tox|nox|mypy|pyright|ruff check|flake8|jest|vitest|tsc|eslint|rspec|rubocop"
-    r"|phpunit|ctest|xcodebuild|playwright test|manage\.py (?:test|check)|node --test"
-    r"|(?:npm|pnpm|yarn|bun|deno|make|just|cargo|go|dotnet|mvnw?|gradlew?|swift|mix|flutter|zig)"
-    r"(?: (?!add|install)\S+){0,3}? (?:test|check|lint|build|type-?check|clippy|vet|verify))(?![\w./])"
+    r"(?:pytest|unittest|tox|nox|mypy|pyright|ruff check|flake8|jest|vitest|tsc|eslint|rspec"
+    r"|rubocop|phpunit|ctest|xcodebuild|playwright test|manage\.py (?:test|check)|node --test"
+    r"|(?:npm|pnpm|yarn|bun|deno|make|just|mise|cargo|go|dotnet|mvnw?|gradlew?|swift|mix|flutter)"
+    r"(?: (?!add|install)\S+){0,3}? (?:test|check|lint|build|type-?check|clippy|vet|verify))"
+    r"(?![\w./])"
 )
-_NEXT_COMMAND = re.compile(r"&&|\|\||[;|\n]")
+_ONE_COMMAND = re.compile(r"""(?:'[^']*'|"[^"]*"|>&|[^|;&\n])+""")
 _REDIRECTION = re.compile(r"\s+[\d&]?>.*")
-_COUNT = re.compile(r"(?<![\w.])(\d+) (?:tests? )?(passed|failed|passing|failing|errors?)\b")
+_HIDES_STATUS = re.compile(r"[|;\n]")  # it is then that of `tail`, or whatever ran last
+_COUNT = re.compile(r"(?<![\w.])(\d+) (?:tests? )?((?:pass|fail)(?:ed|ing)?|errors?)\b")
 _BROKEN = re.compile(r"^(?:FAIL|FAILED|error(?:\[\w+\])?:)|\berror TS\d+|BUILD FAILED", re.M)
+_SOUND = re.compile(r"^(?:ok\s|OK$|PASS\b|Success|All checks passed)|BUILD SUCCE", re.M)
 
 _LEFT = (
     r"(?:what(?:'s| is) )?(?:still )?(?:remaining|remains|left(?: to do)?|to[ -]?dos?|outstanding"
@@ -32,15 +35,24 @@ _ADMISSION = re.compile(
     r"|(?:is|are)(?: not|n't) (?:done|finished|implemented|wired)|next,? I(?:'ll| will))\b",
     re.IGNORECASE,
 )
-_OPTIONAL = re.compile(r"\b(?:optional\w*|if you|would you|want me|could|consider)\b|^none\b", re.I)
+_OUT_OF_QUOTA = re.compile(r"^API Error|^You(?:'ve| have) (?:hit|reached) your .{0,20}limit")
+_CARRYING_ON = re.compile(
+    r"(?:Now \w+ing|(?:Now,? )?(?:let me|I'll|I will) "
+    r"(?!know|leave|keep|remember|stop|wait|use)\w+)\b"
+    r"|(?:Which|(?:Want|Shall|Should|Ready)\b.{0,20}\b(?:continue|proceed))\b.*\?$",
+    re.IGNORECASE,
+)
+_OPTIONAL = re.compile(
+    r"\b(?:optional\w*|if you|would you|want me|could|consider)\b|^(?:none|if)\b", re.I
+)
 _FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
     command: str
-    ok: bool
+    ok: bool | None  # None if neither the exit status nor the output tells
     counts: str  # such as "2 failed, 40 passed"
     stale: bool  # files were edited afterwards
 
@@ -50,26 +62,37 @@ def checks_run(events: Sequence[Event]) -> list[Check]:
     latest: dict[str, Check] = {}
     edited_since = False
     for event in reversed(events):
-        edited_since = edited_since or bool(event.paths and event.ok is not False)
-        if event.signal or event.ok is None:
+        edited_since = edited_since or bool(event.paths)
+        if event.signal or event.tool == ASK_USER:
             continue
-        parts = (" ".join(part.split()) for part in _NEXT_COMMAND.split(event.command))
-        found = [match for part in parts if (match := _CHECK.match(part))]
+        parts = [
+            (match, event.command[part.end() :])
+            for part in _ONE_COMMAND.finditer(event.command)
+            if (match := _CHECK.match(" ".join(part[0].split())))
+        ]
         # A later run of the same program stands for the earlier ones, whatever its arguments.
-        fresh = [match for match in found if match[0] not in latest]
-        if fresh:
-            command = " && ".join(_REDIRECTION.sub("", match.string) for match in found)
-            check = _check(command, event, stale=edited_since)
-            latest |= {match[0]: check for match in fresh}
-    return list(dict.fromkeys(latest.values()))
+        if fresh := [match[0] for match, _ in parts if match[0] not in latest]:
+            command = " && ".join(_REDIRECTION.sub("", match.string) for match, _ in parts)
+            status = None if _HIDES_STATUS.search(parts[0][1].strip()) else event.ok
+            check = _check(command, status, event.text, stale=edited_since)
+            latest |= dict.fromkeys(fresh, check)
+    return [c for c in dict.fromkeys(latest.values()) if not (c.stale and c.ok is None)]
 
 
-def _check(command: str, event: Event, *, stale: bool) -> Check:
-    counts = {word: int(number) for number, word in _COUNT.findall(event.text) if int(number)}
-    # A pipe into `tail` hides the exit status, so the output has a say too.
-    failed = any(not word.startswith("pass") for word in counts) or _BROKEN.search(event.text)
-    summary = ", ".join(f"{number} {word}" for word, number in counts.items())
-    return Check(command, bool(event.ok) and not failed, summary, stale)
+def _check(command: str, status: bool | None, output: str, *, stale: bool) -> Check:
+    counts = {word: int(number) for number, word in _COUNT.findall(output) if int(number)}
+    broken = _BROKEN.search(output) or {"error", "errors"} & counts.keys()
+    if any(word.startswith("fail") for word in counts) or (status is None and broken):
+        status = False
+    elif status is None and (counts or _SOUND.search(output)):
+        status = True
+    return Check(command, status, ", ".join(f"{n} {word}" for word, n in counts.items()), stale)
+
+
+def breaks_off(text: str) -> bool:
+    """Whether an agent's last message ends on a usage limit, a next move or a choice."""
+    closing = sentences(_FENCE.sub("", text)[-400:])[-1]
+    return bool(_OUT_OF_QUOTA.search(text[:200]) or _CARRYING_ON.match(closing))
 
 
 def open_items(text: str) -> list[str]:

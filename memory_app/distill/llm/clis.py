@@ -55,7 +55,7 @@ class _CLI:
 
     def __init__(self, settings: Settings, environ: Mapping[str, str]) -> None:
         self.settings = settings
-        # Without our variables, even a hook that an organisation enforces has no token to upload with.
+        # The server's own settings and secrets are no business of the command's.
         self._environ = {k: v for k, v in environ.items() if not k.startswith("MEMORY_")}
         path = shutil.which(self.program, path=environ.get("PATH", os.defpath))
         if path is None:
@@ -67,7 +67,7 @@ class _CLI:
     def _run(
         self, arguments: list[str], data: str, folder: str, variables: Mapping[str, str]
     ) -> list[dict[str, Any]]:
-        """The JSON lines that the command prints. `folder` is empty of anyone's project settings."""
+        """The JSON lines that the command prints. `folder` holds no project's settings."""
         try:
             process = subprocess.Popen(
                 [self._path, *arguments],

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory_app.client.globs import clean_glob
-from memory_app.distill.checks import verified
+from memory_app.distill.checks import speaker, verified
 from memory_app.distill.chunks import size, split
 from memory_app.distill.drafts import Chunk, Draft
 from memory_app.distill.llm.asking import Model
@@ -35,25 +35,24 @@ class LLMDistiller:
         """Verified drafts for the whole chunk, or a ModelError and none: never a part of it."""
         if not any(map(size, chunk.events)):
             return []
-        return self._distill(chunk, context_characters=self.chunk_characters // 6)
+        return self._distill(chunk, context=self.chunk_characters // 6)
 
-    def _distill(self, chunk: Chunk, context_characters: int) -> list[Draft]:
+    def _distill(self, chunk: Chunk, context: int) -> list[Draft]:
         try:
-            answer = self._model.ask(INSTRUCTIONS, shown(chunk, context_characters), Proposals)
+            answer = self._model.ask(INSTRUCTIONS, shown(chunk, context), Proposals)
         except TooLong:
-            if sum(map(size, chunk.events)) <= _SMALLEST_CHUNK:
+            parts = list(_halves(chunk))
+            if len(parts) < 2:
                 raise
-            parts = _halves(chunk)
-            return [
-                draft for part in parts for draft in self._distill(part, context_characters // 2)
-            ]
+            return [draft for part in parts for draft in self._distill(part, context // 2)]
         return verified(_drafts(answer, chunk), chunk)[:MOST_OPERATIONS]
 
 
 def _halves(chunk: Chunk) -> Iterator[Chunk]:
     earlier = list(chunk.earlier)
     # A little over half, since parts end at an event and would otherwise leave a small third.
-    for events in split(chunk.events, sum(map(size, chunk.events)) * 3 // 5):
+    characters = max(sum(map(size, chunk.events)) * 3 // 5, _SMALLEST_CHUNK)
+    for events in split(chunk.events, characters):
         yield replace(chunk, events=events, earlier=earlier)
         earlier = [*earlier, *events]
 
@@ -79,7 +78,7 @@ def _draft(proposal: Proposal, chunk: Chunk) -> Draft:
         topic=topic if _TOPIC.fullmatch(topic) else suggest_topic(statement, proposal.kind, paths),
         quote=proposal.quote,
         event_id=event.id,
-        score=_CONFIDENCE[proposal.confidence] * _TRUST[event.role],
+        score=_CONFIDENCE[proposal.confidence] * _TRUST[speaker(event)],
         reason=_sentence(proposal.reason),
         paths=paths,
         branch_only=proposal.branch_only and bool(chunk.branch),

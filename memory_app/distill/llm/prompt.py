@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
+from memory_app.distill.checks import speaker
 from memory_app.distill.drafts import Chunk, Known, Operation
 from memory_app.distill.llm.asking import Answer, AnyCase
 from memory_app.transcripts.events import Event
@@ -97,7 +98,7 @@ class Proposals(Answer):
 
 
 def shown(chunk: Chunk, context_characters: int) -> dict[str, object]:
-    """The chunk as the model sees it. Events are numbered: their ids are long and easy to slip on."""
+    """The chunk as the model sees it. Events are numbered, since long ids invite slips."""
     known = _known(chunk)
     return {
         "branch": chunk.branch,
@@ -112,7 +113,7 @@ def shown(chunk: Chunk, context_characters: int) -> dict[str, object]:
 
 def _known(chunk: Chunk) -> list[Known]:
     """Every turn's nearest note, then every turn's second nearest, as far as there is room."""
-    rankings = [chunk.nearest(event.text) for event in chunk.events if event.role == "human"]
+    rankings = [chunk.nearest(event.text) for event in chunk.events if speaker(event) == "human"]
     distinct = dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*rankings))))
     return list(islice(distinct, _MOST_KNOWN))
 
@@ -121,15 +122,15 @@ def _context(earlier: Sequence[Event], characters: int) -> list[dict[str, object
     """The last of what was said. Tool output would crowd out the turn that "that" refers to."""
     steps: list[dict[str, object]] = []
     for event in reversed(earlier):
-        if event.role != "tool" and characters > 0:
-            steps.insert(0, {"role": event.role, "text": event.text[-characters:]})
+        if speaker(event) != "tool" and characters > 0:
+            steps.insert(0, {"role": speaker(event), "text": event.text[-characters:]})
             characters -= len(event.text)
     return steps
 
 
 def _step(event: Event) -> dict[str, object]:
     fields = {
-        "role": event.role,
+        "role": speaker(event),
         "tool": event.tool,
         "command": event.command,
         "edited": event.paths,

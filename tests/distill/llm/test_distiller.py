@@ -113,10 +113,13 @@ def test_overflow_splits_the_chunk_until_all_of_it_is_read(rig, overflow):
     assert len(rig.ledger) == len(rig.mock.requests)
 
 
-def test_a_model_that_fits_nothing_fails_after_a_few_calls(rig):
+@pytest.mark.parametrize(
+    "event", [Event("e1", "human", "word " * 4800), Event("e1", "tool", "", paths=("a.py",) * 900)]
+)
+def test_a_model_that_fits_nothing_fails_after_a_few_calls(rig, event):
     rig.mock.respond = lambda request: Reply("{", stop="length")
     with pytest.raises(TooLong):
-        rig.distill(Chunk([Event("e1", "human", "word " * 4800)]))
+        rig.distill(Chunk([event]))
     assert len(rig.mock.requests) <= 10
 
 
