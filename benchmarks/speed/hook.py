@@ -101,9 +101,18 @@ def measure() -> dict[str, float]:
         url = f"http://127.0.0.1:{server.server_port}"
         try:
             laptop = _Laptop(Path(folder), url)
-            return {"hook_vs_minimal": _hooks(laptop, url), "upload_growth": _uploads(laptop)}
+            ratios = {"hook_vs_minimal": _hooks(laptop, url), "upload_growth": _uploads(laptop)}
         finally:
             server.shutdown()
+        _report_hanging(laptop)  # the port still accepts connections, but nothing answers
+    return ratios
+
+
+def _report_hanging(laptop: _Laptop) -> None:
+    started = time.perf_counter()
+    if b"cached" not in laptop.hook("start"):
+        raise RuntimeError("The hook did not fall back on its cache.")
+    print(f"start hook, server hanging: {time.perf_counter() - started:.2f} s", file=sys.stderr)
 
 
 def _hooks(laptop: _Laptop, url: str) -> float:
@@ -133,7 +142,7 @@ def _uploads(laptop: _Laptop) -> float:
     seconds: dict[int, list[float]] = {500: [], 50_000: []}
     for old in seconds:
         _upload_turn(laptop, f"s{old}", old)
-    for _ in range(9):
+    for _ in range(25):
         for old, times in seconds.items():
             times.append(_upload_turn(laptop, f"s{old}", 10))
     for old, times in seconds.items():

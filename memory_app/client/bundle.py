@@ -11,15 +11,20 @@ from importlib.resources.abc import Traversable
 
 # Any Python must be able to run this far, and a hook must exit 0 even on one that is too old.
 _MAIN = b"""\
+import os
 import sys
 
+is_hook = sys.argv[1:2] == ["hook"]
 if sys.version_info < (3, 11):
     sys.stderr.write("memory needs Python 3.11 or later; this is %d.%d.\\n" % sys.version_info[:2])
-    sys.exit(0 if sys.argv[1:2] == ["hook"] else 1)
+    sys.exit(0 if is_hook else 1)
 
 from memory_app.client.main import main
 
-sys.exit(main())
+status = main()
+if is_hook:
+    os._exit(status)  # all is written, and the agent should not wait while Python tidies up
+sys.exit(status)
 """
 _UNCHECKED_HASH = (1).to_bytes(4, "little")  # the .pyc flags of PEP 552
 

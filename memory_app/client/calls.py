@@ -28,7 +28,12 @@ class Call(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        return self._text("prompt")
+        """What the person typed: not a background task's report, nor our text before it."""
+        prompt = self._text("prompt")
+        if prompt.lstrip().startswith("<task-notification>"):
+            return ""
+        before, _, rest = prompt.partition("<hook_context>")
+        return before + rest.rpartition("</hook_context>")[2]
 
     @property
     def is_resume(self) -> bool:

@@ -8,6 +8,8 @@ import json
 import os
 import sys
 import time
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from memory_app.client import cache, home, injection, sessions
@@ -22,7 +24,7 @@ from memory_app.client.settings import Connection, load_settings
 DEADLINES = {"start": 1.2, "prompt": 1.0, "touch": 0.6, "notices": 0.3}
 _GIT_SECONDS = 0.25
 _TASK_BYTES = 1500  # the task travels in a URL
-_PRIVATE_MARK = "<private-session>"
+_SERVER = "memory_app.client.server"  # takes about as long to import as git takes to answer
 
 
 def run_hook(arguments: list[str]) -> int:
@@ -68,6 +70,7 @@ class Hook:
             "globs": [],  # the scopes of notes that it does not
             "asked": False,  # whether the task has been sent
             "compacted": False,
+            "missed": False,  # whether the server was away when this context began
             **saved,
             "agent": call.agent.name,
             "id": call.session,
@@ -76,7 +79,7 @@ class Hook:
             "key": repository.key,
             "branch": repository.branch,
         }
-        if call.session and (os.environ.get("MEMORY_PRIVATE") or _PRIVATE_MARK in call.prompt):
+        if call.session and (os.environ.get("MEMORY_PRIVATE") or _asks_for_privacy(call.prompt)):
             sessions.mark_private(call.session)
         self.private = sessions.is_private(call.session)
 
@@ -98,11 +101,13 @@ class Hook:
         if self.private or cache.failed_lately(self.connection):
             return ""
         task = "" if self.state["asked"] else _task(self.call.prompt)
+        self.state["asked"] |= bool(task)
         answer = self._ask("prompt", task=task) if task else self._ask("notices")
         if answer is None:
             return ""
-        self.state["asked"] |= bool(task)
-        return self._serve(answer)
+        text = self._serve(answer)
+        # The server is back, and this context still lacks the rules or holds only cached ones.
+        return self._whole_memory(after=text) if self.state["missed"] else text
 
     def touch(self) -> str:
         if self.state["compacted"]:
@@ -143,20 +148,21 @@ class Hook:
         self.state.update(given=[], asked=False)
         return self._whole_memory()
 
-    def _whole_memory(self) -> str:
+    def _whole_memory(self, after: str = "") -> str:
         from memory_app.client.git import changed_paths
 
         folder = self.repository.relative(self.call.folder)
         paths = [f"{folder}/"] if folder else []
         if not self.private:
-            paths += changed_paths(self.repository, _GIT_SECONDS)
+            paths += changed_paths(self.repository, _GIT_SECONDS, partial(import_module, _SERVER))
         answer = self._ask("start", path=paths)
+        self.state["missed"] = answer is None
         if answer is None:
             answer = {"text": cache.recall(self.connection, self.repository.branch)}
         else:
             cache.remember(self.connection, self.repository.branch, answer)
         self.state.update(globs=answer.get("globs", []), compacted=False)
-        return self._serve(answer)
+        return self._serve(answer, after)
 
     def _ask(self, moment: str, **query: object) -> Json | None:
         from memory_app.client import server
@@ -184,10 +190,10 @@ class Hook:
             cache.forget(self.connection)
         return answer
 
-    def _serve(self, answer: Json) -> str:
+    def _serve(self, answer: Json, after: str = "") -> str:
         given = self.state["given"]
         fresh = injection.without(answer["text"], given) if given else answer["text"]
-        text = injection.fit(fresh, answer.get("notices") or "")
+        text = injection.fit(fresh, f"{after}\n{answer.get('notices') or ''}".strip())
         self.state["given"] = given + injection.note_lines(text)
         return text
 
@@ -206,12 +212,16 @@ class Hook:
         return found
 
 
+def _asks_for_privacy(prompt: str) -> bool:
+    if "<private-" not in prompt.lower():
+        return False
+    from memory_app.transcripts.cleaning import asks_for_privacy
+
+    return asks_for_privacy(prompt)
+
+
 def _task(prompt: str) -> str:
-    """The prompt as it may leave the laptop (law 8), or nothing if no person wrote it."""
-    if prompt.lstrip().startswith("<task-notification>"):
-        return ""
+    """The start of the prompt, as it may leave the laptop (law 8)."""
     from memory_app.client.outgoing import outgoing
 
-    before, _, rest = prompt.partition("<hook_context>")  # Gemini prefixes our own text
-    typed = before + rest.rpartition("</hook_context>")[2]
-    return outgoing(typed).encode()[:_TASK_BYTES].decode(errors="ignore")
+    return outgoing(prompt).encode()[:_TASK_BYTES].decode(errors="ignore")

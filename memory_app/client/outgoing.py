@@ -1,9 +1,8 @@
 """Typed text on its way to the server (law 8)."""
 
-from memory_app.transcripts.cleaning import clean_event
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.cleaning import TEXT_LIMITS, clean_text
 
 
 def outgoing(text: str) -> str:
     """The text without secrets or `<private>` spans."""
-    return clean_event(Event("", "human", text)).text.strip()
+    return clean_text(text, TEXT_LIMITS["human"])

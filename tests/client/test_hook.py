@@ -137,7 +137,17 @@ def test_prompts_stop_asking_for_a_while_after_a_failure(server):
     assert len(server.requests) == 1
     age("failures", "at", 120)
     hook("prompt", prompt="Fix login")
-    assert len(server.requests) == 2
+    assert moments(server) == ["prompt", "notices"]
+
+
+def test_a_session_that_began_without_the_server_gets_memory_once_it_is_back(server):
+    server.status = 503
+    assert hook("start") is None
+    server.status = None
+    age("failures", "at", 120)
+    server.moments["prompt"] = {"text": SCOPED}
+    assert injected("prompt", prompt="Fix login") == f"{MEMORY}\n{SCOPED}"
+    assert hook("prompt", prompt="Go on") is None
 
 
 @pytest.mark.parametrize(

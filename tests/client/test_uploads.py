@@ -167,3 +167,12 @@ def test_inspect_prints_each_session_and_names_a_bad_file(transcript, tmp_path, 
     assert json.loads(printed.out)["id"] == "s1"
     assert SECRET not in printed.out
     assert "notes.txt" in printed.err
+
+
+def test_inspect_prints_a_session_read_in_parts_as_one_line(transcript, monkeypatch, capsys):
+    monkeypatch.setattr("memory_app.transcripts.reading._PART_WEIGHT", 1)
+    for text in ("One", "Two"):
+        say(transcript, text)
+    main(["inspect", str(transcript)])
+    events = json.loads(capsys.readouterr().out)["events"]
+    assert [event["text"] for event in events] == ["One", "Two"]

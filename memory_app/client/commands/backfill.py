@@ -49,13 +49,14 @@ def _preview(repository: Repository) -> list[Path]:
     paths = []
     totals: Counter[str] = Counter()
     for path in discovery.find_transcripts(repository):
-        found = list(_sessions(path, repository))
-        for session in found:
-            prompts = sum(event.role == "human" for event in session.events)
-            day = next((event.at[:10] for event in session.events if event.at), "undated")
-            print(f"{day:10}  {session.agent:11}  {count(prompts, 'prompt'):>11}  {path}")
-            totals[session.agent] += 1
-        paths += [path] if found else []
+        prompts: Counter[tuple[str, str]] = Counter()  # a huge session comes in several parts
+        for session in _sessions(path, repository):
+            prompts[session.agent, session.id] += sum(e.role == "human" for e in session.events)
+        for (agent, _), number in prompts.items():
+            day = time.strftime("%Y-%m-%d", time.localtime(path.stat().st_mtime))
+            print(f"{day}  {agent:11}  {count(number, 'prompt'):>11}  {path}")
+            totals[agent] += 1
+        paths += [path] if prompts else []
     if totals:
         agents = ", ".join(f"{number} {agent}" for agent, number in totals.most_common())
         print(f"{count(totals.total(), 'session')}: {agents}.")

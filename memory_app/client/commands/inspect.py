@@ -3,9 +3,14 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from memory_app.client import sessions
+from memory_app.client.errors import ClientError
+from memory_app.client.home import Json
 from memory_app.transcripts.events import NotATranscript
 from memory_app.transcripts.payloads import payload
 from memory_app.transcripts.reading import read_path, transcript_files
@@ -16,8 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    paths = list(transcript_files(arguments.paths))
+    if not paths:
+        raise ClientError(f"There is no transcript in {', '.join(map(str, arguments.paths))}.")
     status = 0
-    for path in transcript_files(arguments.paths):
+    for path in paths:
         try:
             _print_sessions(path)
         except (NotATranscript, FileNotFoundError, PermissionError) as error:
@@ -27,9 +35,19 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_sessions(path: Path) -> None:
-    for session in read_path(path):
-        if session.private or sessions.is_private(session.id):
-            print(f"Session {session.id} is private, so none of it is uploaded.", file=sys.stderr)
+    for (session_id, private), parts in groupby(read_path(path), attrgetter("id", "private")):
+        if private or sessions.is_private(session_id):
+            print(f"Session {session_id} is private, so none of it is uploaded.", file=sys.stderr)
         else:
-            json.dump(payload(session), sys.stdout)
-            print()
+            _print_joined(map(payload, parts))
+
+
+def _print_joined(bodies: Iterator[Json]) -> None:
+    """One line for a session, even one so large that it is read in parts."""
+    separator, rest = "", {}
+    sys.stdout.write('{"events": [')
+    for rest in bodies:
+        for event in rest.pop("events"):
+            sys.stdout.write(separator + json.dumps(event))
+            separator = ", "
+    print("], " + json.dumps(rest).removeprefix("{"))
