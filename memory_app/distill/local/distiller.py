@@ -1,14 +1,30 @@
-"""Events in, drafts out."""
+"""Events in, drafts out: what people said, what tools showed, and which of it still stands."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from memory_app.distill.drafts import Chunk, Draft, Kind
-from memory_app.distill.topics import suggest_topic
-from memory_app.distill.wording import applies_when, tidy
+from memory_app.distill.drafts import Chunk, Draft
+from memory_app.distill.local.commands import command_drafts
+from memory_app.distill.local.cues import plain
+from memory_app.distill.local.features import Turn
+from memory_app.distill.local.reverts import revert_drafts
+from memory_app.distill.local.sentences import sentences
+from memory_app.distill.local.spoken import Speech, spoken_drafts
+from memory_app.distill.topics import content_words
+from memory_app.distill.wording import without_filler
+from memory_app.language.compare import compare
 from memory_app.language.embeddings import Embedder
+from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event
 
-_RULE = re.compile(r"\b(never|always|must|remember that|we use|we don'?t|we decided)\b", re.I)
-_WORKAROUND = re.compile(r"\b(workaround|for now|temporarily)\b", re.I)
+MAX_DRAFTS = 8  # for each chunk, not counting what a person asked to have remembered
+
+_COMPARED = 4 * MAX_DRAFTS
+_LAST_WORDS = 400
+_RETRACTION = re.compile(
+    r"(?:scratch that|never ?mind|i take (?:that|it) back|i was wrong|"
+    r"(?:forget|ignore|disregard) (?:that|what i (?:just )?said|my (?:last|previous) \w+))"
+    r"(?: that)?(?:$|[,.;:!]| -)"
+)
 
 
 class LocalDistiller:
@@ -19,15 +35,64 @@ class LocalDistiller:
         self._embedder = embedder
 
     def distill(self, chunk: Chunk) -> list[Draft]:
-        drafts = []
-        for event in chunk.events:
-            if event.role != "human":
-                continue
-            for quote in re.split(r"(?<=[.!?])\s+|\n", event.text):
-                kind: Kind = "workaround" if _WORKAROUND.search(quote) else "invariant"
-                if len(quote) < 300 and (kind == "workaround" or _RULE.search(quote)):
-                    statement = tidy(quote)
-                    topic = suggest_topic(statement, kind)
-                    phrases = applies_when(statement)
-                    drafts.append(Draft(statement, kind, topic, quote, event.id, 0.5, applies_when=phrases))
-        return drafts[:5]
+        order = {event.id: place for place, event in enumerate(chunk.events)}
+        events = [*chunk.earlier, *chunk.events]
+        steps = [event for event in events if not _is_typed(event)]
+        shown = [d for d in (*command_drafts(steps), *revert_drafts(steps)) if d.event_id in order]
+        # What tools showed comes first, so that a person's word overrides it.
+        standing = _latest_word([*shown, *self._spoken(chunk)])
+        unasked = sorted((d for d in standing if not d.explicit), key=lambda d: -d.score)
+        kept = [d for d in standing if d.explicit] + unasked[:MAX_DRAFTS]
+        return sorted(kept, key=lambda draft: order[draft.event_id])
+
+    def _spoken(self, chunk: Chunk) -> list[Draft]:
+        drafts: list[Draft] = []
+        previous_id = ""
+        for speech in _speeches(chunk):
+            said = speech.turn.sentences
+            if said and _RETRACTION.match(plain(without_filler(said[0].text))):
+                drafts = [draft for draft in drafts if draft.event_id != previous_id]
+            drafts += spoken_drafts(speech, self._embedder)
+            previous_id = speech.event_id
+        return drafts
+
+
+def _is_typed(event: Event) -> bool:
+    return event.role == "human" or event.tool in (ASK_USER, SLASH_COMMAND)
+
+
+def _speeches(chunk: Chunk) -> Iterator[Speech]:
+    before, stopped = "", False
+    for place, event in enumerate([*chunk.earlier, *chunk.events]):
+        if event.role == "human":
+            if place >= len(chunk.earlier):
+                yield Speech(event.id, Turn(sentences(event.text), stopped), before, chunk.branch)
+            before, stopped = "", False
+        elif event.role == "assistant":
+            before, stopped = event.text.strip().rpartition("\n\n")[2][-_LAST_WORDS:], False
+        elif event.signal:
+            before, stopped = f"`{event.command}`" if event.command else before, True
+
+
+def _latest_word(drafts: Sequence[Draft]) -> list[Draft]:
+    """Drop each draft that a later one repeats or reverses."""
+    kept: list[Draft] = []
+    for draft in drafts:
+        kept[-_COMPARED:] = [old for old in kept[-_COMPARED:] if not _overrides(draft, old)]
+        kept.append(draft)
+    return kept
+
+
+def _overrides(later: Draft, earlier: Draft) -> bool:
+    # A detour suspends a rule without ending it, and rules for different folders both hold.
+    if (later.kind == "workaround") != (
+        earlier.kind == "workaround"
+    ) or later.paths != earlier.paths:
+        return False
+    if earlier.explicit and not later.explicit and later.statement == earlier.statement:
+        return False
+    shared = set(content_words(later.statement)) & set(content_words(earlier.statement))
+    if not shared:
+        return later.statement == earlier.statement
+    found = compare(earlier.statement, later.statement, None)
+    return found.sure or (found.label == "contradiction" and later.event_id != earlier.event_id)

@@ -1,0 +1,50 @@
+"""Cut the lasting part out of a sentence that also reacts, asks or hands out work."""
+
+import re
+
+from memory_app.distill.local.cues import FOR, cues, plain
+from memory_app.distill.wording import without_filler, without_quotations
+
+_BOUNDARY = re.compile(
+    r"[,;:] (?:(?:but|and|so) )?|\.{2,} ?| [-–—]+ | (?:but|so)(?= (?:we|i|please|let'?s)\b) "
+    r"| (?=(?:can|could) you |what do we )",
+    re.IGNORECASE,
+)
+_REACTION = re.compile(
+    r"(?:(?:that|this|it)(?: \w+)? (?:is|was|looks?|works?|worked|will not|broke)|looks? (?:good|"
+    r"right|fine|better)|not like that|you (?:just )?(?:forgot|did|missed|broke|keep|got|are|put|"
+    r"\w+ed)|i (?:see|noticed|do not (?:like|love) (?:that|this|it))|one more|leave it)\b"
+)
+_ERRAND = re.compile(
+    r"(?:(?:can|could) you|why (?:did|are|is|do)|what do we|have a look|investigate|"
+    r"(?:fix|revert|undo|redo|remove|delete|move|rename|change|convert|update|take|merge|add|do)"
+    r" (?:it|that|this|them|those|these|one)\b)"
+)
+# What follows one of these clauses holds only on its terms.
+_GOVERNS = re.compile(r"\b(?:if|unless|when|whenever|except|until|while|only)\b|\b(?:not|never)$")
+_LEAST_WORDS = 3
+
+
+def lasting_part(sentence: str) -> str:
+    """A verbatim stretch of the sentence. Only whole clauses that are plainly asides are cut."""
+    boundaries = list(_BOUNDARY.finditer(without_quotations(sentence)))
+    starts = [0, *(boundary.end() for boundary in boundaries)]
+    ends = [*(boundary.start() for boundary in boundaries), len(sentence)]
+    clauses = [plain(without_filler(sentence[a:b])) for a, b in zip(starts, ends, strict=True)]
+    telling = [i for i, clause in enumerate(clauses) if clause and not _is_aside(clause)]
+    if not telling:
+        return sentence
+    first, last = telling[0], telling[-1]
+    # Interjections stay in the quote: wording drops them, and the reviewer sees the tone.
+    start = starts[first] if any(clauses[:first]) else 0
+    end = ends[last] if any(clauses[last + 1 :]) else len(sentence)
+    part = sentence[start:end]
+    return part if len(part.split()) >= _LEAST_WORDS else sentence
+
+
+def _is_aside(clause: str) -> bool:
+    return bool(
+        (_REACTION.match(clause) or _ERRAND.match(clause))
+        and not _GOVERNS.search(clause)
+        and not FOR.keys() & cues(clause)
+    )

@@ -1,0 +1,118 @@
+"""Ways of speaking that hint at, or against, something lasting. The classifier weighs them."""
+
+import re
+
+from memory_app.distill.spelling import respell
+from memory_app.distill.wording import INTERJECTION
+
+_TASK_VERBS = (
+    "add|fix|update|remove|delete|create|write|make|change|move|rename|implement|check|look|read|"
+    "review|run|try|show|give|tell|explain|find|commit|push|open|merge|revert|undo|refactor|start|"
+    "continue|go|do|put|replace|investigate|list|draft|test|see|help|clean|extract|split|bump|"
+    "search|summari[sz]e|document|build|rerun|print|include|set|finish|address|analy[sz]e|take|"
+    "generate|convert|rewrite|verify|confirm|compare|think|figure|get|handle|apply|proceed"
+)
+_OUGHT = r"(?:should|must|ought to|(?:needs?|has|have) to|needs?|supposed to|can not|may not)"
+_LEAD_IN = rf"(?:(?:{INTERJECTION}|just\b)[ ,.:;!-]*){{0,4}}"
+_CLAUSE = rf"(?:^|[,;:(] ?| - | but | and | so ){_LEAD_IN}"
+
+FOR = {
+    "always": r"\b(?:always|never|ever)\b",
+    "orders always": rf"{_CLAUSE}(?:always|never)\b(?! mind)",
+    "we always": r"\b(?:we|you|i) (?:\w+ ){0,2}(?:always|never|only|usually|normally|generally)\b",
+    "ought": rf"\b{_OUGHT}\b",
+    "must": r"\b(?:must|ought to|supposed to|ha(?:s|ve) to)\b",
+    "ought always": rf"\b{_OUGHT} (?:\w+ )?(?:always|never|only|ever)\b|\b(?:always|never) {_OUGHT}",
+    "ought not": r"\b(?:should|must|may) not\b|\bnot (?:allowed|supposed|meant)\b",
+    "we ought not": r"\b(?:we|you) (?:\w+ )?(?:should|must) (?:not|never|be \w+ing)\b",
+    "all ought": rf"\b(?:all|every\w*|any\w*|each|nothing|none)\b.{{0,60}}\b(?:{_OUGHT}|go(?:es)?)\b",
+    "plural ought": rf"{_CLAUSE}(?!this|the )(?:\w+ ){{0,2}}\w{{3,}}s (?:{_OUGHT}|are|go|live|come)\b",
+    "forbids": rf"{_CLAUSE}(?:do not|stop \w+ing|avoid|no more)\b"
+    r"(?! (?:worry|bother|forget|know|think|see|understand|do (?:that|it|this)))",
+    "no things": rf"{_CLAUSE}no (?!that|it|th[ei]s|changes|errors|worries)(?:\w+ )?\w{{2,}}s\b",
+    "we do": r"\bwe (?:\w+ly |only |also |always )?(?:use|prefer|keep|follow|support|put|store|"
+    r"write|call|treat|name|run|ship|deploy|target|require|are using|have been \w+ing)\b",
+    "we do not": r"\bwe (?:do not|never|no longer|will not|are not)\b(?! (?:need|have|seem))",
+    "we want": r"\b(?:we|i) (?:\w+ ){0,2}(?:prefer|hate|rather|only want)\b|\bwe want\b",
+    "we do not want": r"\b(?:we|i) (?:\w+ )?(?:do not|never|would not) (?:\w+ )?(?:want|care)\b",
+    "chose": r"\b(?:decided|decision|agreed|settled?|chose|picked|standardi[sz]\w+|going with|"
+    r"went with|stick (?:with|to)|switch(?:ed|ing)? to|migrated|change (?:of|in) plans?|"
+    r"we (?:have |are )?(?:renamed|moved|moving|dropped|dropping))\b",
+    "changed": r"\b(?:no longer|any ?more|any longer|deprecated|legacy|is now|are now|stays)\b",
+    "onward": r"\b(?:from now on|going forward|in (?:the )?future|from here on|next time)\b",
+    "whenever": r"\b(?:whenever|(?:any|every|each) time (?:we|you)|when (?:we|you) (?:are )?"
+    r"(?:add|chang|updat|writ|creat|mak|touch|remov)\w+|when \w+ing|"
+    r"(?:before|after) (?:\w+ing|each|every|any))\b",
+    "everywhere": r"\b(?:everywhere|anywhere|throughout|across the|in general|for all|for new|"
+    r"in (?:this|our) (?:repo|repository|project|codebase|code base|team))\b",
+    "custom": r"\b(?:conventions?|a rule|the rule|policy|our standard|invariant|principle|idiom\w*|"
+    r"guidelines?|by design|on purpose|deliberate\w*|intentional\w*|source of truth|our style)\b",
+    "design": r"\b(?:\w+[ -]agnostic|(?:append|read)[ -]only|immutable|idempotent|stateless|"
+    r"backwards? compat\w*|breaking changes?|public api|responsib\w+|concern|owns|owned by|"
+    r"cross[ -]\w+|hard[ -]?cod\w+|consistent\w*|by hand|directly|off limits|frozen)\b",
+    "reminds": r"\b(?:remember|keep in mind|note that|fyi|for context|told you|reminder)\b",
+    "contrasts": r", (?:not|no|never) \w|\b(?:instead of|rather than|and not|in favou?r of)\b",
+    "use": rf"{_CLAUSE}(?:only |we |let us )?(?:use|prefer)\b(?! (?:the|a|an|that|this|it)\b)",
+    "explains": r"\b(?:because|since|otherwise|so that|that is why|or else)\b",
+    "belongs": r"\b(?:belongs?|lives?|go(?:es)? (?:in|into|through|under)|comes? from|stored in)\b",
+    "needs": r"\b(?:you (?:need|have) to (?:run|use|be|set)|requires?|only works?|"
+    r"needs? \w+ (?:running|set))\b",
+    "tried": r"\bwe (?:\w+ )?(?:tried|considered|evaluated|reverted|abandoned|gave up|used to)\b|"
+    r"\b(?:dead end|overkill|not worth|ruled (?:\w+ )?out)\b",
+    "fails because": r"\b(?:not work|not scale|too \w+)\b.*\b(?:because|since|as|if|when)\b",
+    "rule file": r"\b(?:claude|agents|gemini)\.md\b",
+    "let us not": r"\blet us not\b",
+    "like the rest": r"\b(?:like|as) (?:all )?(?:the|our) (?:other|existing|rest)\b",
+}
+AGAINST = {
+    "question": r"\?\W*$",
+    "asks": rf"^{_LEAD_IN}(?:why|what|how|where|which|who|is|are|does|did|do (?:we|you|i)|"
+    r"should|would|will|was|were|has|have (?:we|you))\b",
+    "requests": r"\b(?:can|could|would|will) (?:not )?(?:you|we|i)\b|\bi (?:want|need) you to\b",
+    "task": rf"^{_LEAD_IN}(?:let us )?(?:{_TASK_VERBS})\b(?! not)",
+    "points": rf"^{_LEAD_IN}(?:it|this|that|these|those|they)\b(?! (?:repo|project|codebase))",
+    "points within": r"\b(?:this|these|those|that one|above|below)\b(?! (?:repo|project|codebase))",
+    "points at end": r"\b(?:it|this|that|these|those|them|there|one)\W*$",
+    "hedges": r"\b(?:maybe|perhaps|might|wonder\w*|not sure|i guess|seems?|looks like|what if|"
+    r"feels? like|somehow|consider)\b",
+    "supposes": rf"^{_LEAD_IN}(?:if|suppose|imagine|say)\b|\b(?:would|could)\b",
+    "reports": r"\bi (?:am )?(?:\w+ )?(?:see|seeing|saw|get|getting|got|ran|noticed|expected|did)\b|"
+    r"\b(?:still|again|broken|failing|failed|yet|currently|right now|missing|bug)\b",
+    "past": r"\b(?:was|were|did|had)\b",
+    "wants work": r"\bwe (?:\w+ )?need (?:a|an|to|some)\b|\bi (?:want|would like) (?:a|an|to)\b",
+    "displays": r"\b(?:say|says|show|shows|display\w*|print|prints|looks?|appears?)\b",
+    "let us": r"\blet us\b",
+    "the one": rf"^{_LEAD_IN}the\b",
+    "link": r"https?://|\B/\w+/\w|~/|\.png\b|#\d|\b(?:line|step|phase|option|item) \d",
+    "introduces": r":$",
+}
+_CUES = {name: re.compile(pattern) for name, pattern in (FOR | AGAINST).items()}
+
+_CONTRACTIONS = [
+    (re.compile(rf"\b{pattern}\b"), full)
+    for pattern, full in (
+        ("(?:can't|cannot)", "can not"),
+        ("won't", "will not"),
+        ("let's", "let us"),
+        (r"(\w+)n't", r"\1 not"),
+        (r"(it|that|there|what|here)'s", r"\1 is"),
+        (r"(\w+)'re", r"\1 are"),
+        (r"(\w+)'ll", r"\1 will"),
+        (r"(\w+)'ve", r"\1 have"),
+        (r"(\w+)'d", r"\1 would"),
+        ("i'm", "i am"),
+    )
+]
+
+
+def plain(sentence: str) -> str:
+    """One spelling for the many in which people type the same words."""
+    text = " ".join(respell(sentence).lower().replace("*", "").split())
+    for pattern, full in _CONTRACTIONS:
+        text = pattern.sub(full, text)
+    return text
+
+
+def cues(plain_text: str) -> list[str]:
+    found = [name for name, pattern in _CUES.items() if pattern.search(plain_text)]
+    return found if FOR.keys() & found else [*found, "nothing for"]

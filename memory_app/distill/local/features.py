@@ -1,0 +1,59 @@
+"""Describe a sentence and its turn to the classifier."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from memory_app.distill.local.cues import cues, plain
+from memory_app.distill.local.sentences import Sentence
+from memory_app.distill.wording import without_quotations
+
+_TOKEN = re.compile(r"[a-z]+(?:[./_-]\w+)+|[a-z]+|\d+|[,?!:]")
+_CORRECTION = re.compile(
+    r"\W*(?:no+|nope|nah|stop|wait|wrong|ugh|wtf|why (?:did|are|would) you|that is (?:not|wrong)|"
+    r"you (?:forgot|did not|keep|broke)|i (?:said|told you))\b"
+)
+# Rules are alike in their grammar and differ in their subject, so phrases keep only these words.
+_GRAMMAR = frozenset(
+    """a about after again all already also always am an and any anything are as at be because been
+    before but by can could did do does each ever every everything for from go goes has have here
+    how i if in instead into is it just keep let like make me more must my need needs never new no
+    not nothing now of on one only or our please prefer rather should since so some still sure than
+    that the their them then there these they think this those through to too us use want was we
+    were what when whenever where which why will with without would yet you your , ? ! :""".split()
+)
+_POLISHED = re.compile(r"[A-Z`*].{40,}[.:]")
+_PERSONAL = {"i", "we", "our", "us", "my", "you", "please"}
+_LENGTHS = (3, 5)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    sentences: Sequence[Sentence]
+    stopped_agent: bool  # the person had just interrupted, or refused a tool call
+
+
+def features(sentence: Sentence, turn: Turn) -> set[str]:
+    text = plain(without_quotations(sentence.text))
+    words = _TOKEN.findall(text)
+    shape = ["^", *map(_shape, words), "$"]
+    found = {f"cue:{name}" for name in cues(text)}
+    found |= {f"word:{word}" for word in words}
+    found |= {f"phrase:{a} {b}" for a, b in pairwise(shape)}
+    found |= {f"phrase:{a} {b} {c}" for (a, b), (_, c) in pairwise(pairwise(shape))}
+    found |= {f"cue:under {length} words" for length in _LENGTHS if len(words) < length}
+    if _POLISHED.fullmatch(sentence.text) and len(turn.sentences) > 2 and not _PERSONAL & {*words}:
+        found.add("cue:reads as pasted")
+    if turn.stopped_agent:
+        found.add("cue:stopped the agent")
+    if _CORRECTION.match(plain(turn.sentences[0].text)):
+        found.add("cue:corrects")
+    return found
+
+
+def _shape(word: str) -> str:
+    if word in _GRAMMAR:
+        return word
+    ending = re.search(r"(?<=\w\w\w)(?:ing|ed|ly|(?<!s)s)$", word)
+    return f"_{ending[0]}" if ending else "_"
