@@ -1,10 +1,12 @@
 """Fixtures for the tests marked `services` and `browser`."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
-from benchmarks.services import Postgres, Product, Redis
+from benchmarks.services import PROGRAMS, Postgres, Product, Redis
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +25,9 @@ def redis(tmp_path):
 @pytest.fixture
 def product(tmp_path):
     """An installation on SQLite and the folder broker. Nothing runs yet."""
-    with Product(tmp_path / "product") as product:
+    # TEST_PROGRAMS is the bin folder of another environment, such as one with the wheel in it.
+    programs = Path(os.environ.get("TEST_PROGRAMS", PROGRAMS))
+    with Product(tmp_path / "product", programs) as product:
         yield product
         print(product.output())  # pytest shows it if the test failed
 
@@ -37,7 +41,7 @@ def team_product(tmp_path, postgres, redis):
         print(product.output())
 
 
-@pytest.fixture(params=["product", "team_product"])
+@pytest.fixture(params=["product", "team_product"], ids=["sqlite", "postgres"])
 def either_product(request):
     return request.getfixturevalue(request.param)
 

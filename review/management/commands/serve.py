@@ -3,15 +3,16 @@ import os
 import signal
 import socket
 from argparse import ArgumentParser
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
+from filelock import FileLock, Timeout
 
-from review.operations.exclusive import data_folder_lock
+from review.operations.backups import back_up_before, needs_migrating
 from review.operations.supervisor import Child, keep_running, supervising
 
 HOST = "127.0.0.1"
@@ -29,7 +30,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, port: int, demo: bool, **options: Any) -> None:
         for ending in (signal.SIGINT, signal.SIGTERM):
             signal.signal(ending, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), data_folder_lock(), listen(port) as listener:
+        with suppress(KeyboardInterrupt), lock_data_folder(), listen(port) as listener:
             self.serve(listener, demo)
         self.say("Stopped.")
 
@@ -51,6 +52,11 @@ class Command(BaseCommand):
 
     def migrate(self) -> None:
         try:
+            if not needs_migrating():
+                return
+            if connection.vendor == "sqlite" and (backup := back_up_before("migration")):
+                self.say(f"Backed up the database to {backup}.")
+            self.say("Migrating the database.")
             call_command("migrate", interactive=False, verbosity=0)
         except OperationalError as error:
             raise CommandError(f"Cannot use the database: {error}") from error
@@ -60,17 +66,27 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
+def lock_data_folder() -> AbstractContextManager[object]:
+    """The system releases the lock however this process ends."""
+    try:
+        return FileLock(settings.MEMORY_HOME / "serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise CommandError(
+            f"Another `memory-app serve` is using {settings.MEMORY_HOME}. "
+            "Stop it, or set MEMORY_HOME to another folder."
+        ) from None
+
+
 def listen(port: int) -> socket.socket:
     """The port is held here, so that requests wait, not fail, while the web process restarts."""
     try:
-        listener = socket.create_server((HOST, port), backlog=2048)
+        return socket.create_server((HOST, port), backlog=2048)
     except (OSError, OverflowError) as error:
         taken = getattr(error, "errno", None) == errno.EADDRINUSE
         cause = "another program is using it" if taken else error
         raise CommandError(
             f"Cannot listen on port {port}: {cause}. Choose another with --port."
         ) from error
-    return listener
 
 
 def answers(port: int) -> bool:

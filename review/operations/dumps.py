@@ -1,0 +1,96 @@
+"""Each database's own backup format. Writing takes a snapshot, and loading is one transaction."""
+
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+from django.core.management import CommandError
+from django.db import connection
+
+Migrations = set[tuple[str, str]]
+
+DEADLOCK = "40P01"
+LOAD_ATTEMPTS = 5
+
+
+class SqliteDump:
+    suffix = ".sqlite3"
+    magic = b"SQLite format 3"
+
+    def write(self, path: Path) -> None:
+        connection.ensure_connection()
+        with closing(sqlite3.connect(path)) as copy:
+            connection.connection.backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")  # one file, with nothing beside it
+
+    def migrations_in(self, path: Path) -> Migrations:
+        try:
+            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as backup:
+                (verdict,) = backup.execute("PRAGMA quick_check(1)").fetchone()
+                if verdict != "ok":
+                    raise sqlite3.DatabaseError(verdict)
+                return set(backup.execute("SELECT app, name FROM django_migrations"))
+        except sqlite3.DatabaseError as error:
+            raise CommandError(f"{path} is damaged, or no backup of ours: {error}") from error
+
+    def stage(self, path: Path, scratch: Path) -> Path:
+        return shutil.copyfile(path, scratch / "backup.sqlite3")
+
+    def load(self, staged: Path) -> None:
+        connection.ensure_connection()
+        with closing(sqlite3.connect(staged)) as backup:
+            backup.backup(connection.connection)
+
+
+class PostgresDump:
+    suffix = ".pgdump"
+    magic = b"PGDMP"
+
+    def write(self, path: Path) -> None:
+        _run_connected("pg_dump", "--format=custom", f"--file={path}")
+
+    def migrations_in(self, path: Path) -> Migrations:
+        command = ["pg_restore", "--data-only", "--table=django_migrations", "--file=-"]
+        rows = _run([*command, str(path.resolve())])
+        return set(re.findall(r"^\d+\t(\w+)\t(\w+)\t", rows, re.MULTILINE))
+
+    def stage(self, path: Path, scratch: Path) -> Path:
+        script = scratch / "backup.sql"
+        command = ["pg_restore", "--clean", "--if-exists", "--no-owner", "--no-privileges"]
+        _run([*command, f"--file={script}", str(path.resolve())])
+        return script
+
+    def load(self, staged: Path) -> None:
+        # The script drops only what it knows, which leaves out the tables of later versions.
+        tables = map(connection.ops.quote_name, connection.introspection.table_names())
+        drops = [f"--command=DROP TABLE {table} CASCADE" for table in tables]
+        options = ["--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"]
+        options += ["--set=VERBOSITY=verbose", *drops, f"--file={staged}"]
+        for attempt in range(1, LOAD_ATTEMPTS + 1):
+            try:
+                return _run_connected("psql", *options)
+            except CommandError as error:
+                # A request that holds one table and wants another can deadlock with the drops.
+                if DEADLOCK not in str(error) or attempt == LOAD_ATTEMPTS:
+                    raise
+
+
+def _run_connected(program: str, *options: str) -> None:
+    # Django passes the password in the environment, where other users cannot read it.
+    client = connection.client
+    (_, *arguments), secrets = client.settings_to_cmd_args_env(connection.settings_dict, options)
+    _run([program, "--no-password", *arguments], secrets)
+
+
+def _run(command: list[str], variables: dict[str, str] | None = None) -> str:
+    if not shutil.which(command[0]):
+        raise CommandError(f"{command[0]} is not on PATH. Install PostgreSQL's client programs.")
+    environment = {**os.environ, **(variables or {})}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if result.returncode:
+        raise CommandError(f"{command[0]} failed: {result.stderr.strip()[-2000:]}")
+    return result.stdout
