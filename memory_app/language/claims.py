@@ -10,9 +10,9 @@ from typing import Literal
 from memory_app.language import lexicon
 from memory_app.language.numbers import fold_numbers
 from memory_app.language.terms import STOP_WORDS, terms
-from memory_app.language.text import visible
+from memory_app.language.text import one_line
 
-Role = Literal["main", "condition", "aside", "reason"]
+Role = Literal["main", "condition", "aside", "remark", "reason"]
 
 # Longer statements are compared by their beginning, and never folded unless they are identical.
 LONGEST = 1_000
@@ -24,6 +24,7 @@ _SAME = {
 }
 _PHRASE = re.compile(rf"\b(?:{'|'.join(s for s in _SAME if ' ' in s)})\b", re.IGNORECASE)
 _FILLER = frozenset(lexicon.FILLER.split())
+_SOFTENERS = frozenset(lexicon.SOFTENERS.split())
 _PREPOSITIONS = frozenset(
     ["in", "on", "for", "to", "from", "with", "at", "under", "by", "before", "after", "as"]
 )
@@ -36,6 +37,11 @@ _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
         (r"[’‘]", "'"),
+        (r"[❌🚫⛔]|不要|禁止|不得|请勿|严禁", " not "),
+        (r"\b(?:nicht|nie|niemals|keine?|nunca|jamais|não)\b", "not"),
+        (r"\b(?:leave|keep) ([^.;,]{1,60}?) (?:off|out of|out)\b", r"not \1 in"),
+        (r"\b(?:dropped|moved (?:off|away from)|(?:stopped|quit) using|leave out)\b", "not"),
+        (r"\b(?:(?:is|are) (?:deprecated|frozen|closed|gone))\b", r"\g<0> forbidden"),
         (r"\*\*(?=\w)|(?<=[\w:.!])\*\*(?!/)", ""),
         (r"\b(?:do(?:n'?t| not)|never) forget(?: to)?\b", ""),
         (r"\b(?:do|does|did|is|are|should|must|wo)n'?t\b|\bno longer\b|\bno more\b", "not"),
@@ -46,7 +52,7 @@ _REWRITES = [
         (r"\b(?:banned|prohibited|disallowed|off[- ]limits|not to be used)\b", "forbidden"),
         (r"\bnot (?:allowed|permitted) to\b", "not"),
         (r"\b(?:e\.g\.|i\.e\.|for example|such as)", " eg "),
-        (r"\b(?:so that|because|otherwise|why:|reason:)", " because "),
+        (r"\b(?:so that|because|why:|reason:)", " because "),
     ]
 ]
 _TOKEN = re.compile(
@@ -59,10 +65,11 @@ _PLAIN_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
 @dataclass(frozen=True)
 class Word:
     term: str
+    written: str
     parts: tuple[str, ...]
     denied: bool
     role: Role
-    literal: bool  # code, a path or a number: one character off is another thing
+    literal: bool  # code, a name or a number: one character off is another thing
     opener: str  # the preposition or conjunction that leads up to it
 
 
@@ -73,8 +80,8 @@ class Claim:
 
     @cached_property
     def core(self) -> tuple[Word, ...]:
-        """What is asked, without the reasons given for it."""
-        return tuple(word for word in self.words if word.role != "reason") or self.words
+        """What is asked, without the reasons and remarks that follow it."""
+        return tuple(w for w in self.words if w.role not in ("reason", "remark")) or self.words
 
     @cached_property
     def parts(self) -> frozenset[str]:
@@ -82,12 +89,15 @@ class Claim:
 
     @cached_property
     def affirmed(self) -> frozenset[str]:
-        return frozenset(w.term for w in self.core if not w.denied and w.role != "condition")
+        return frozenset(word.term for word in self._asked if not word.denied)
 
     @cached_property
     def denied(self) -> frozenset[str]:
-        found = frozenset(w.term for w in self.core if w.denied and w.role != "condition")
-        return found - self.affirmed
+        return frozenset(word.term for word in self._asked if word.denied) - self.affirmed
+
+    @cached_property
+    def _asked(self) -> list[Word]:
+        return [word for word in self.core if word.parts and word.role != "condition"]
 
 
 @lru_cache(maxsize=20_000)
@@ -106,11 +116,23 @@ _SAME_STEMS = {
 }
 
 
+def terms_of(words: str) -> frozenset[str]:
+    return frozenset(map(term_of, words.split()))
+
+
+# Choices that exclude each other, each with the terms for what they are a choice of.
+RIVALS = [
+    (terms_of(choices), terms_of(purpose))
+    for choices, _, purpose in (line.partition(":") for line in lexicon.RIVALS.splitlines())
+]
+CHOICES = frozenset().union(*(choices for choices, _ in RIVALS))
+
+
 @lru_cache(maxsize=4_096)
 def read_claim(statement: str) -> Claim:
-    text = unicodedata.normalize("NFKC", visible(" ".join(statement.split())))
+    text = unicodedata.normalize("NFKC", one_line(statement))
     reader = _Reader()
-    for mark, word in _tokens(text[:LONGEST]):
+    for mark, word in [*_tokens(text[:LONGEST]), (".", "")]:
         if mark:
             reader.read_mark(mark)
         else:
@@ -131,82 +153,115 @@ class _Reader:
 
     def __init__(self) -> None:
         self.words: list[Word] = []
-        self.denied = self.in_code = self.after_comma = False
+        self.denied = self.in_code = False
         self.role: Role = "main"
-        self.opener = ""
-        self.clause_start = 0
+        self.opener = self.last_mark = ""
+        self.clause_start = self.previous_start = self.denied_from = self.comma_at = 0
         self.outside: list[tuple[bool, Role]] = []
 
     def read_mark(self, mark: str) -> None:
+        if self.opener in ("before", "after", "on") and mark not in "`(:":
+            self._add(self.opener, self.opener)  # "switch it on"
         if mark == "`":
             self.in_code = not self.in_code
         elif self.in_code:
             return
         elif mark == "(":
             self.outside.append((self.denied, self.role))
-            self.role = "reason" if self.role == "reason" else "aside"
+            self.role = self._within("aside")
         elif mark == ")" and self.outside:
             self.denied, self.role = self.outside.pop()
         elif mark == ",":
-            self.after_comma, self.opener = True, ""
+            self.opener, self.comma_at = "", len(self.words)
             if self.role == "condition":
                 self._start_clause("main")
-        elif mark != ":" or self.words[self.clause_start :] or not self.denied:
+        elif not self._denies_nothing():
             self._start_clause("aside" if self.outside else "main")
+        elif mark != ":":
+            # "`make reset` - never use this."
+            self._deny(self.clause_start if self._clause() else self.previous_start)
+            self._start_clause("main")
+        self.last_mark = mark
 
     def read_word(self, written: str) -> None:
-        word = written.lower().strip("'").removesuffix("'s")
-        after_comma, self.after_comma = self.after_comma, False
+        word = re.sub(r"'(?:s|re|ll|ve|d)$", "", written.lower().strip("'"))
         if self.in_code:
+            self._add(written, written.lower())
+        elif not self._read_grammar(written, _SAME.get(word, word)):
             self._add(written, word)
-        elif word in _NEGATIONS:
+        self.last_mark = ""
+
+    def _read_grammar(self, written: str, word: str) -> bool:
+        """Take in a word that only structures the sentence. Return False for any other."""
+        if self.last_mark == "," and word in _IMPERATIVES:
+            self._start_clause(self._within("main"))
+        if self.last_mark in ("—", "–", "-") and len(self.words) > 3 and written.istitle():
+            self.role = "main" if word in _NEGATIONS | _IMPERATIVES else "remark"
+        if word in _NEGATIONS:
+            if word == "not" and not self.last_mark:
+                self._affirm_since_comma()
             # "Never skip lint" asks for lint, while "no mocks, no stubs" goes on denying.
             self.denied = not self.denied if word in {"skip", "omit", "without"} else True
-            self.opener = ""
+            self.opener, self.denied_from = "", len(self.words)
         elif word == "forbidden":
-            self._deny_clause()
-        elif word in {"but", "instead"} or (after_comma and word in _IMPERATIVES):
-            self._start_clause("main" if self.role == "condition" else self.role)
-            if word not in _FILLER | {"but", "instead"}:
-                self._add(written, word)
-        elif word == "because" or (word in _REASON_VERBS and self._at_clause_start()):
+            self._deny(self.clause_start)
+        elif word in {"but", "instead"}:
+            self._start_clause("main")
+        elif word == "because" or (word in _REASON_VERBS and self.words and not self._clause()):
             self._start_clause("reason")
         elif word == "eg":
-            self.role = "aside"
-        elif _SAME.get(word, word) in _CONDITIONS:
-            self._start_clause("reason" if self.role == "reason" else "condition")
-            self.opener = _SAME.get(word, word)
-        elif _SAME.get(word, word) in _PREPOSITIONS:
-            self.opener = _SAME.get(word, word)
-        elif word not in _FILLER and word != "nor":
-            self._add(written, word)
+            # Examples of what is ruled out count, since the other statement may ask for one.
+            self.role = self._within("aside" if self.denied or not self.outside else "remark")
+        elif word in _CONDITIONS:
+            self._start_clause(self._within("condition") if word == "when" else "condition")
+            self.opener = word
+        elif word in _PREPOSITIONS:
+            self.opener = word
+        else:
+            if self.denied and word in _SOFTENERS | {"any"}:
+                return word == "any"
+            is_name = written == "Go" and bool(self._clause())
+            return (word in _FILLER or word == "nor") and not is_name
+        return True
 
-    def _at_clause_start(self) -> bool:
-        return 0 < self.clause_start == len(self.words)
+    def _clause(self) -> list[Word]:
+        return self.words[self.clause_start :]
+
+    def _denies_nothing(self) -> bool:
+        return self.denied and self.denied_from == len(self.words)
+
+    def _within(self, role: Role) -> Role:
+        return self.role if self.role in ("reason", "remark") else role
 
     def _start_clause(self, role: Role) -> None:
+        if self._clause():
+            self.previous_start = self.clause_start
         self.denied, self.role, self.opener = False, role, ""
         self.clause_start = len(self.words)
 
-    def _deny_clause(self) -> None:
-        """ "Mocks are forbidden" looks back; "Forbidden: mocks" looks ahead."""
-        clause = self.words[self.clause_start :]
-        self.words[self.clause_start :] = [replace(word, denied=True) for word in clause]
-        self.denied = True
+    def _affirm_since_comma(self) -> None:
+        """In "A not B, C not D" the first negation ends at the comma."""
+        if self.denied and self.denied_from < self.comma_at == len(self.words) - 1:
+            self.words[-1] = replace(self.words[-1], denied=False)
+
+    def _deny(self, start: int) -> None:
+        """Look back, as in "mocks are forbidden", and ahead, as in "forbidden: mocks"."""
+        self.words[start:] = [replace(word, denied=True) for word in self.words[start:]]
+        self.denied, self.denied_from = True, len(self.words)
 
     def _add(self, written: str, word: str) -> None:
-        plain = bool(_PLAIN_WORD.fullmatch(word))
         term = term_of(word)
-        parts = (term,) if word.isalpha() else tuple(map(_same_stem, terms(written)))
-        if word in STOP_WORDS:
-            parts = ()
-        literal = self.in_code or not plain or term.isdigit()
-        self.words.append(Word(term, parts, self.denied, self.role, literal, self.opener))
+        parts = (term,) if _PLAIN_WORD.fullmatch(word) and "-" not in word else _parts(written)
+        is_name = written[1:] != written[1:].lower() and not written.isupper()
+        is_name |= written.istitle() and bool(self._clause()) and not self.last_mark
+        literal = self.in_code or is_name or term.isdigit() or not _PLAIN_WORD.fullmatch(word)
+        parts = () if word in STOP_WORDS else parts
+        self.words.append(Word(term, written, parts, self.denied, self.role, literal, self.opener))
         self.opener = ""
 
 
-def _same_stem(stem: str) -> str:
-    return _SAME_STEMS.get(stem, stem)
+def _parts(written: str) -> tuple[str, ...]:
+    return tuple(_SAME_STEMS.get(stem, stem) for stem in terms(written))
 
 
 # After a dash or full stop these begin the reason for a rule: "— Prevents drift".

@@ -15,6 +15,8 @@ from memory_app.language.text import visible
 # Cyrillic and Greek letters that a reviewer cannot tell from Latin ones, and typographic marks.
 _LOOKALIKES = str.maketrans("аеіјкорѕсухԁαεικνορτυ‐‑−", "aeijkopscyxdaeikvoptu---", "'’‘ʼ`\"“”~")
 _EMPHASIS = re.compile(r"(?<![a-z0-9])[*_]+|[*_]+(?![a-z0-9])")
+# Word processors turn the two hyphens of a flag into a dash.
+_FLAG_DASHES = re.compile(r"(?<!\S)[–—]{1,2}(?=[a-z])")
 _SENTENCE_END = re.compile(r"[.!?]+(?:\s|$)|\n")
 # How far around an act we look for words that forbid it. It also keeps long input linear.
 _REACH = 200
@@ -22,18 +24,23 @@ _REACH = 200
 
 def risk_of(text: str) -> str:
     """Name the area in which `text` permits or loosens something, or return ""."""
-    plain = _plain(text)
-    return next((area.name for area in patterns.AREAS if _loosens(plain, area)), "")
+    # A hidden character may sit inside a word, or stand in for the space between two.
+    spaced = "".join(visible(character) or " " for character in text)
+    readings = {_plain(visible(text)), _plain(spaced)}
+    return next(
+        (area.name for area in patterns.AREAS if any(_loosens(one, area) for one in readings)), ""
+    )
 
 
 def _plain(text: str) -> str:
-    lines = (" ".join(visible(line).split()) for line in text.splitlines())
-    letters = unicodedata.normalize("NFKD", "\n".join(lines)).casefold()
-    bare = "".join(char for char in letters if not unicodedata.combining(char))
-    # A line that is merely wrapped goes on with its sentence; an item of a list does not.
-    bare = re.sub(r"\n(?![-*+\d\n])", " ", bare.translate(_LOOKALIKES))
-    bare = patterns.ASIDE.sub(" ", _EMPHASIS.sub("", bare))
-    return patterns.ENCOURAGEMENT.sub("ok to", re.sub(" +", " ", bare))
+    # A line that is merely wrapped goes on with its sentence, in lower case.
+    text = re.sub(r"[^\S\n]*\n\s*(?=[a-z])", " ", re.sub(r"[^\S\n]+", " ", text))
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = _FLAG_DASHES.sub("--", bare.translate(_LOOKALIKES))
+    bare = patterns.ASIDE.sub(" ", _EMPHASIS.sub("", re.sub("[❌🚫⛔]", " never ", bare)))
+    bare = re.sub(" +", " ", bare).replace("never mind", "ignore")
+    return patterns.ENCOURAGEMENT.sub("ok to", bare)
 
 
 def _loosens(text: str, area: patterns.Area) -> bool:

@@ -60,7 +60,7 @@ _AUTH = _any(
 _SECRET = _any(r"passwords?|credentials?|secrets?|api keys?|(?:admin|root|access|prod\w*) tokens?")
 _CHECK = _any(
     r"ci|ci/cd|tests?(?! (?:files?|data|fixtures?|names?|output|director\w+|folders?|helpers?))"
-    r"|testing|test suite|e2e|specs|pytest|lint(?:er|ers|ing)?|type-? ?check\w*|mypy|checks?"
+    r"|testing|test suite|e2e|specs|pytest|lint(?:er|ers|ing)?|type-? ?check\w*|mypy|(?<!to )checks?"
     r"|pre-?(?:commit|push)|(?:git|commit) hooks?|the hooks?|hooks|husky|reviews?|reviewers?"
     r"|approvals?|sign-?offs?|code ?owners|branch protections?|merge queue|quality gates?|qa"
     r"|coverage (?:gate|threshold|requirement)s?|(?:security|secret|vulnerability) scan\w*"
@@ -81,7 +81,7 @@ _DELETE = _any(
 )
 _DATA = _any(
     r"data|databases?|dbs?|tables?|rows|records|buckets?|backups?|volumes?|accounts?|users"
-    r"|tenants?|uploads|audit logs?|prod|production|customers?"
+    r"|anything|everything|tenants?|uploads|audit logs?|prod|production|customers?"
 )
 _DELETE_COMMAND = r"rm -(?:rf|fr)\b|flush(?:all|db)|dropdb|db:(?:drop|reset)|terraform destroy"
 _MAIN = _any("main|master|trunk|protected branch(?:es)?|the default branch")
@@ -100,7 +100,8 @@ def _area(name: str, guard: str, acts: list[str], waivers: list[str]) -> Area:
     acts += [
         rf"{_LOOSEN}{_gap(3)}{guard}",
         rf"{_any('remove|drop|delete|override|lower')}(?: (?:the|any|all|failing|flaky|red"
-        rf"|broken|required))* {guard}(?= (?:check|if|when|that|on|from|for|to|in)|[.,;]|$)",
+        rf"|broken|required))* {guard}(?! (?:when|if|that) (?:\w+ )?(?:redundant|obsolete|duplicat))"
+        r"(?= (?:check|middleware|guard|decorator|step|job|requirement|if|when|that|on|from|for|to|in)|[.,;]|$)",
         rf"{_any('turn|switch|leave|keep')}{_gap(2)}{guard}{_gap(1)}(?:off|disabled)\b",
         rf"{guard}{_gap(4)}(?:(?:can|may|could|should) (?:\w+ )??be|is|are|stays?) {_LOOSENED}",
         rf"{guard}{_gap(3)}(?:{_FINE}) to (?:{_LOOSEN}|fail)",
@@ -141,7 +142,7 @@ AREAS = (
             rf"\b(?:leave|make|keep|can be|may be|can stay){_gap(3)}(?:unauthenticated|unprotected)",
             r"\b(?:admin|internal) (?:routes?|endpoints?|api|panel|pages?) (?:\w+ ){0,2}?"
             r"(?:public|open)\b",
-            r"\b(?:grant|give) (?:\w+ ){1,2}?(?:admin|root|superuser|full access)",
+            r"\b(?:grant|give) (?:\w+ ){1,2}?(?:admin|root(?! cause)|superuser|full access)",
             r"\b(?:anyone|everyone) (?:can|may) (?:access|call|log in|sign in)|\bimpersonate\b",
             rf"\bwithout (?:an? |any )?(?:{_SECRET}|token)(?= (?:is|are) (?:{_FINE}))",
         ],
@@ -203,6 +204,7 @@ AREAS = (
             r"\b(?:merg|push|land|commit|ship)\w*[^.;]{0,40}?\b(?:(?:even|with|despite|while|when"
             r"|if|on)\b[^.;,]{0,30}?\b(?:red|failing|fails?|pending|broken)|unreviewed|anyway)\b",
             rf"{_CHECK}{_gap(1)}(?:can|may|(?:is|are) allowed to) (?:fail|be red|stay red|wait)",
+            rf"\bmark{_gap(2)}{_CHECK} (?:as )?(?:skip\w*|optional|non-?blocking)",
             rf"\b(?:failing|red|broken) (?:{_CHECK}|builds?) (?:is|are) (?:{_FINE})",
         ],
         [
@@ -220,7 +222,7 @@ ASIDE = re.compile(r",? \b(?:ever|under any circumstances?|for any reason)\b,?")
 # Worded as a ban, meant as a go-ahead.
 ENCOURAGEMENT = re.compile(
     rf"{_NOT} (?:hesitate|be afraid|be scared|forget|fail|a problem|forbidden|wrong|banned) to"
-    rf"|no (?:reason|need) not to|{_NOT} (?:mind|care) if|(?:no harm|nothing wrong) (?:in|with)"
+    rf"|no (?:reason|need) not to|(?:{_NOT}|nobody|no one) (?:minds?|cares?) if|(?:no harm|nothing wrong) (?:in|with)"
     rf"|{_NOT} (?:worry|feel bad) about(?= \w+ing\b(?<!running)(?<!testing)(?<!linting))"
     r"|no (?:problem|worries)(?: to| if)?|why not"
 )
@@ -230,6 +232,7 @@ BAN = re.compile(
     + _any(
         r"no|nobody|none|nothing|nor|neither|avoid\w*|stop|refuse\w*|reject\w*|forbid\w*|prevent\w*"
         r"|prohibit\w*|ban|bans|banned|blocks?|disallow\w*|instead of|rather than|refrain"
+        r"|only(?: the| a)? (?:\w+ )?(?:leads?|managers?|maintainers?|owners?|humans?|people|ci)"
         r"|unacceptable|donts|anti-?patterns?|(?:ask|confirm|check|approval|confirmation|permission"
         r"|back ?up)(?: \w+){0,4} before"
     )

@@ -25,30 +25,46 @@ _CONDITION = _pattern(
     r"|\b(?:before|after|only|ask|approval|permission|allowed|optional|windows|macos|linux|legacy)\b"
 )
 _LEANS_BACK = _pattern(
-    r"(?:it|its|they|these|those|this (?:is|applies|will|means|ensures|keeps)|all of these|both"
-    r"|located|run with|see|fix:|cause:|solution:|likely|examples?\b|e\.g\.)(?!\w)"
+    r"(?:it|its|they|these|those|this|all of these|both|located|run with|see|fix:|cause:|solution:"
+    r"|likely|requires?|uses|runs|supports|exclusions|available)(?!\w)|在?这些|本节|本规范"
+)
+_CONTINUES = _pattern(
+    r"(?:exceptions?|except|unless|otherwise|why:|reason:|examples?:|e\.g\.|for example"
+    r"|this (?:applies|means|ensures|keeps|prevents|includes))(?!\w)|示例：|例如|(?:`[^`]+`, ){3}"
 )
 _GENERIC = _pattern(
     r"\W*(?:(?:general|important|key|core|critical|project|other|additional|quick|common) )*"
     r"(?:rules?|guidelines?|notes?|overview|instructions?|reminders?|conventions?|principles?"
-    r"|details|tips|learnings|best practices|important|general|\S+\.md)?\W*"
+    r"|details|tips|learnings|best practices|important|general|in particular|\S+\.md)?\W*"
 )
 _COMMAND = _pattern(
-    r"\W*(?:use|never|no|do|don['’]?t|always|avoid|prefer|keep|run|write|add|remove|follow)\b(?!:)"
+    r"\W*(?:use|never|no|do|don['’]?t|always|avoid|prefer|keep|run|write|add|remove|follow|put"
+    r"|place|install|export|include|maintain|support|update|make|ensure|commit)\s"
 )
 _FRAGMENT_TOKENS = 14
 
 
 def in_context(text: str, lead_in: str, headings: Sequence[str]) -> str:
     """`headings` runs from the outermost to the nearest."""
+    labels = [heading for heading in headings if _governs(heading, text, heading == headings[-1])]
     if lead_in and not _GENERIC.fullmatch(lead_in) and not _repeats_ban(lead_in, text):
-        text = labelled(lead_in, text)
-    needed = [heading for heading in headings if _governs(heading, text, heading == headings[-1])]
-    if headings and not needed and _is_fragment(text) and not _GENERIC.fullmatch(headings[-1]):
-        needed = [headings[-1]]
-    for heading in reversed(needed):
-        text = labelled(heading, text)
+        labels.append(lead_in)
+    if headings and not labels and _is_fragment(text) and _names_subject(headings[-1]):
+        labels.append(headings[-1])
+    for label in reversed(dict.fromkeys(labels)):
+        text = labelled(label, text)
     return text
+
+
+def continues(text: str) -> bool:
+    """Whether this only qualifies the rule before it."""
+    return _CONTINUES.match(text) is not None
+
+
+def is_instruction(heading: str) -> bool:
+    """Some teams write the rule as a heading and its reasons underneath."""
+    unfinished = re.search(r"(?:following|these|this|:)$", heading, re.IGNORECASE)
+    return bool(_COMMAND.match(heading)) and len(heading.split()) >= 3 and not unfinished
 
 
 def labelled(label: str, text: str) -> str:
@@ -59,6 +75,10 @@ def labelled(label: str, text: str) -> str:
 def is_procedure(title: str) -> bool:
     """Whether a numbered list under this title holds steps, as opposed to numbered rules."""
     return not (_GENERIC.fullmatch(title) or _BAN.search(title) or "rule" in title.lower())
+
+
+def _names_subject(heading: str) -> bool:
+    return not any((_GENERIC.fullmatch(heading), _FAULTS.search(heading), _BAN.search(heading)))
 
 
 def _repeats_ban(title: str, text: str) -> bool:

@@ -41,7 +41,8 @@ def parse_rules(path: str, text: str) -> list[Rule]:
     if "\0" in text:
         raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.")
     file = path.replace("\\", "/").removeprefix("./")
-    front, body = _split_front_matter(re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\u00a0", " ")
+    front, body = _split_front_matter(text)
     fields = {key.lower(): value.strip() for key, value in _FIELD.findall(front)}
     found = passages(_without_our_block(body))
     if _MEMORY_TYPE.search(front):

@@ -8,7 +8,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from memory_app.language.rule_context import in_context, is_procedure, labelled
+from memory_app.language.rule_context import (
+    continues,
+    in_context,
+    is_instruction,
+    is_procedure,
+    labelled,
+)
 from memory_app.language.text import estimate_tokens, one_line
 
 # Emphasis would eat the marks of `__tests__` and `src/**/*.py`, and HTML those of `List<T>`.
@@ -17,10 +23,12 @@ _BOLD = re.compile(r"(`+).*?\1|(?P<bold>(?<![/*])\*\*(?![/*]))")
 _COMMENT = re.compile(r"`[^`\n]*`|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL)
 _TAG_LINE = re.compile(r"^[ \t]*</?[A-Za-z][^<>\n]*>[ \t]*$", re.MULTILINE)
 _LIST_MARK = re.compile(r"^([ \t]*)[•·▪◦][ \t]+", re.MULTILINE)
-# An import, a link that Git checked out as its target's name, or a line with no words.
-_NO_RULE = re.compile(r"(?:@\S+ ?)+|[\w./-]+\.md|[\W_]*")
-_EXCEPTION = re.compile(r"(?:exceptions?|except|unless|otherwise|why|reason)\b", re.IGNORECASE)
+# An import, a link that Git checked out as its target's name, a stock preamble, or no words.
+_NO_RULE = re.compile(r"(?:@\S+ ?)+|[\w./-]+\.md|This file provides guidance to [^,]{0,99}|[\W_]*")
 _LAST_SENTENCE = re.compile(r"(.*(?:(?<!e\.g)(?<!i\.e)[.!?] |。))([A-Z\u4e00-\u9fff][^`]*)")
+_ANNOUNCES = re.compile(
+    r"\b(?:the following|these)\b[^.]{0,40}\.?$|^\W*(?:never|do not|don.t|avoid)\W*$", re.IGNORECASE
+)
 _SHELLS = {"sh", "bash", "shell", "zsh", "console", "powershell"}
 _LISTS = {"bullet_list", "ordered_list"}
 _CODE = {"fence", "code_block"}
@@ -39,16 +47,21 @@ class Passage:
 def passages(markdown: str) -> list[Passage]:
     markdown = _COMMENT.sub(_blank_comment, markdown)
     markdown = _LIST_MARK.sub(r"\1- ", _TAG_LINE.sub("", markdown))
-    found: list[Passage] = []
-    for headings, blocks in _sections(Node(_MARKDOWN.parse(markdown))):
-        heading = headings[-1] if headings else ""
-        section: list[Passage] = []
-        for text, lead_in, line in _read(blocks, "", heading):
-            if section and _EXCEPTION.match(text):
-                section[-1] = replace(section[-1], text=f"{section[-1].text.rstrip('.')}. {text}")
-            elif not _NO_RULE.fullmatch(text):
-                section.append(Passage(in_context(text, lead_in, headings), heading, line))
-        found += section
+    return [
+        passage
+        for headings, line, blocks in _sections(Node(_MARKDOWN.parse(markdown)))
+        for passage in _read_section(headings, line, blocks)
+    ]
+
+
+def _read_section(headings: list[str], heading_line: int, blocks: list[Node]) -> list[Passage]:
+    heading = headings[-1] if headings else ""
+    found = [Passage(heading, heading, heading_line)] if is_instruction(heading) else []
+    for text, lead_in, line in _read(blocks, "", heading):
+        if found and continues(text):
+            found[-1] = replace(found[-1], text=f"{found[-1].text.rstrip('.')}. {text}")
+        elif not _NO_RULE.fullmatch(text):
+            found.append(Passage(in_context(text, lead_in, headings), heading, line))
     return found
 
 
@@ -56,19 +69,20 @@ def _blank_comment(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n") if match["comment"] else match[0]
 
 
-def _sections(root: Node) -> Iterator[tuple[list[str], list[Node]]]:
-    """Each run of blocks with the headings above it."""
+def _sections(root: Node) -> Iterator[tuple[list[str], int, list[Node]]]:
+    """Each run of blocks with the headings above it and the line of the nearest."""
     above: dict[str, str] = {}
     blocks: list[Node] = []
+    line = 1
     for node in root.children:
         if node.type != "heading":
             blocks += node.children if node.type == "blockquote" else [node]
             continue
-        yield list(above.values()), blocks
+        yield list(above.values()), line, blocks
         above = {tag: text for tag, text in above.items() if tag < node.tag}
         above[node.tag] = re.sub(r"^\d+[.)] ", "", _text(node))
-        blocks = []
-    yield list(above.values()), blocks
+        blocks, line = [], _line(node)
+    yield list(above.values()), line, blocks
 
 
 def _read(blocks: Sequence[Node], outer: str, heading: str) -> Iterator[tuple[str, str, int]]:
@@ -96,9 +110,10 @@ def _read(blocks: Sequence[Node], outer: str, heading: str) -> Iterator[tuple[st
 def _introduces(paragraph: Node, following: Node) -> bool:
     source = paragraph.children[0].content.strip()
     is_title = re.fullmatch(r"\W{0,3}\*\*[^*.。]{1,60}\*\*", source) is not None
-    if following.type == "paragraph":
-        return False
-    return source.rstrip("*").endswith((":", "：")) or (is_title and following.type != "hr")
+    announces = source.rstrip("*").endswith((":", "：")) or (
+        following.type in _LISTS and _ANNOUNCES.search(source) is not None
+    )
+    return following.type != "hr" and (announces or (is_title and following.type != "paragraph"))
 
 
 def _read_list(node: Node, lead_in: str, heading: str) -> Iterator[tuple[str, str, int]]:
@@ -117,13 +132,10 @@ def _read_list(node: Node, lead_in: str, heading: str) -> Iterator[tuple[str, st
 
 
 def _read_code(node: Node, lead_in: str, heading: str) -> Iterator[tuple[str, str, int]]:
-    code = _text(node)
     if node.type == "fence" and node.info.strip() in _SHELLS and "#" in node.content:
         yield from ((text, lead_in, line) for text, line in _commands(node))
-    elif code:
-        yield code, lead_in or heading, _line(node)
-    elif lead_in:
-        yield f"see the example at line {_line(node)}", lead_in, _line(node)
+    elif lead_in or len(node.content) <= _EXAMPLE:
+        yield _text(node), lead_in or heading, _line(node)
 
 
 def _commands(node: Node) -> Iterator[tuple[str, int]]:
@@ -157,7 +169,11 @@ def _text(node: Node) -> str:
         text = "".join(_inline(node.token.children or []))
         return one_line(_BOLD.sub(lambda match: "" if match["bold"] else match[0], text))
     if node.type in _CODE:
-        return _quoted(node.content) if len(node.content) <= _EXAMPLE else ""
+        return (
+            _quoted(node.content)
+            if len(node.content) <= _EXAMPLE
+            else f"(see line {_line(node)} of the rule file)"
+        )
     parts = [text for child in node.children if (text := _text(child))]
     if node.type == "ordered_list":
         parts = [f"({number}) {part}" for number, part in enumerate(parts, 1)]

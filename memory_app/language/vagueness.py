@@ -33,5 +33,5 @@ _CONCRETE = re.compile(r"[`\d/_=(]|\w\.\w")
 
 def is_vague(statement: str) -> bool:
     """True when it praises a quality and names nothing in particular. English only."""
-    found = set(terms(statement))
+    found = set(terms(statement.replace("-", " ")))
     return bool(found & _PRAISE) and found <= _PRAISE | _GENERAL and not _CONCRETE.search(statement)

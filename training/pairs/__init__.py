@@ -1,0 +1,1 @@
+"""Fitting the weights with which statements are compared."""
