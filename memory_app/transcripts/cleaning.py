@@ -17,8 +17,9 @@ MAX_PATHS = 100
 NAME_LIMIT = 100
 PRIVATE_SESSION = "private-session"
 
-_USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{3})?Z")
-_GAP = "\n[… trimmed …]\n"
+_USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
+_GAP = "\n[... trimmed ...]\n"
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;?]{0,40}[A-Za-z])?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
 _PRIVATE_SESSION_TAG = re.compile(f"<{PRIVATE_SESSION} ?/?>", re.IGNORECASE)
@@ -52,6 +53,8 @@ def clean_content(event: Event) -> None:
 def clean_text(text: str, limit: int) -> str:
     if not text:
         return ""
+    if "\x1b" in text:  # a colour code before a secret would hide where it starts
+        text = _TERMINAL_CODE.sub("", text)
     text = strip_served(_without_private(storable(text))).strip()
     if len(text) > limit:
         text = _outer_lines(text, limit)
@@ -104,7 +107,9 @@ def timestamp(value: object) -> str | None:
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
         return None
-    return moment.isoformat() if 2000 <= moment.year < 2200 else None
+    if not 2000 <= moment.year < 2100:
+        return None
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _without_private(text: str) -> str:

@@ -80,10 +80,10 @@ def whole_document(text: TextIO) -> list[object] | None:
     if any(line.startswith(aider.HEADER) for line in opening):
         return list(aider.blocks(text))
     # `opencode export` prints a line of its own before the document.
-    preamble = opening[0] if opening[0].startswith("Exporting session") else ""
-    if not preamble and any(line[0] == "{" and parse(line) for line in opening[1:3]):
-        if not opening[0].rstrip().endswith(("[", ",")):
-            return None  # only the first line is damaged
+    preamble = opening[0].startswith("Exporting session")
+    opens_document = preamble or opening[0].rstrip().endswith(("[", ","))
+    if not opens_document and any(line[0] == "{" and parse(line) for line in opening[1:3]):
+        return None  # only the first line is damaged
     content = text.read(MAX_RECORD_CHARACTERS)
     text.seek(0)
     document = parse(content[content.find("{") :] if preamble else content)

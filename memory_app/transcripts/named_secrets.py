@@ -1,20 +1,26 @@
-"""Find secrets that only their name gives away: `DB_PASSWORD=...`, `"apiKey": "..."`, `--token ...`.
+"""Find secrets that only their name gives away: `DB_PASSWORD=...`, `"apiKey": "..."`, `--token`.
 
 The hard part is source code, where the same names are given variables, types and placeholders.
 """
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal
 
 from memory_app.transcripts.provider_keys import Span
 
+Strength = Literal["password", "secret", "credential", "pass", "token", "key", ""]
+
 _SUFFIX = rb"(?:[_-][a-z0-9]{1,12}){0,2}\d{0,2}"
 _SEPARATOR = (
-    rb"(?:\\?[\"'`]\]?|\*\*)?(?:: ?str(?:ing)?)?[ \t]{0,40}(?::=|=>|[=:])(?![=:])(?:\*\* )?[ \t]{0,40}"
+    rb"(?:\\?[\"'`]\]?|\*\*)?(?:: ?str(?:ing)?)?[ \t]{0,40}(?::=|=>|[=:])(?![=:])"
+    rb"(?:\*\* )?[ \t]{0,40}"
     rb"|>(?=[^<\s]{1,200}</)"  # XML
     rb"|[\"']?\r?\n[\d\s]{0,40}value: {1,4}"  # a Kubernetes environment variable
-    rb"|(?: (?:for|of|to|on) [\w .-]{1,30}?)? (?:is|was):? "
-    rb"| {1,4}"
+    rb"|[\"'],? ?[\"']?value[\"']?[=:] ?"  # the same in JSON or XML
+    rb"|`?(?: (?:for|of|to|on) [\w .-]{1,30}?)? (?:is|was):? "
+    rb"|(?P<loose> {1,4}|[\"'], ?(?=[\"']))"  # two words of a sentence, or two arguments
 )
 # One pattern to a word, because `re` skips quickly only to a literal prefix.
 NAMES = {
@@ -31,23 +37,30 @@ NAMES = {
 }
 _NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_PASSWORD = re.compile(rb"(?:password|passwd|passphrase|passcode)\b|\b(?:pass|pwd|pw)$")
-_CREDENTIAL = re.compile(
-    rb"secret\b|token\b|credentials?$|\bauth$"
-    rb"|(?:api|access|private|secret|signing|encryption|master|license|account|auth|client|app"
-    rb"|admin|service|subscription|shared|role|deploy|session) ?key\b"
+# How strongly the words of a name suggest that its value is secret. The first match decides.
+_STRENGTHS: tuple[tuple[Strength, bytes], ...] = (
+    ("", rb"\b(?:public|publishable|max|min|page|next|cache|primary|foreign)\b"),
+    ("", rb"\b(?:file|path|dir|url|uri|name|ids?|count|type|length|limit|size|env|var|field)$"),
+    ("", rb"\b(?:header|endpoint|ttl|expiry|expires|at|prefix|usage|budget|stdin|policy)$"),
+    ("", rb"\b(?:label|ref|arn|required)$"),
+    ("pass", rb"^(?:pass|pwd?)$"),  # also a test's verdict, and the working directory
+    ("token", rb"^token$|\bauth$"),  # also a parser's
+    ("password", rb"(?:password|passwd|passphrase|passcode)\b|\b(?:pass|pwd|pw)$"),
+    ("secret", rb"secret\b"),
+    ("credential", rb"token\b|credentials?$"),
+    ("credential", rb"(?:api|access|private|secret|signing|encryption|master|license) ?key\b"),
+    ("credential", rb"(?:account|auth|client|app|admin|service|subscription|role|deploy) ?key\b"),
+    ("key", rb"key$"),  # usually a map's
 )
-_ABOUT_A_SECRET = re.compile(
-    rb"\b(?:file|path|dir|url|uri|name|id|ids|count|type|length|limit|size|env|var|field|header"
-    rb"|endpoint|ttl|expiry|expires|at|prefix|usage|budget|stdin|policy|label|ref|arn|required)$"
-    rb"|\b(?:public|publishable|max|min|page|next|cache|primary|foreign)\b"
-)
-_QUOTED = re.compile(rb"(\\?[\"'`])((?:\\\\|\\[^\"'\n]|(?<!\\[\"'])\\\"(?=\w)|[^\n]){1,400}?)\1")
-_BARE = re.compile(rb"(?:\\?[\"'`])?((?:(?!\\[n\"]|</|[&;,][\w-]{1,30}=)[^\s\"'`]){1,200})")
-_REST = re.compile(rb"(?:(?!\\[n\"]|</|[&;,][\w-]{1,30}=)[^\s\"'`])*")
+
+_LONGEST_JUDGED = 200
+_QUOTED = re.compile(rb"(\\?[\"'`])((?:\\\\|\\\"(?=\w)|[^\n]){1,400}?)\1")
+_BARE = re.compile(rb"(?:\\?[\"'`])?([^\s\"'`]{1,%d})" % _LONGEST_JUDGED)
+# An escaped line break or quote, a closing tag, or the next parameter.
+_BARE_END = re.compile(rb"[\s\"'`]|\\[n\"]|</|&[\w-]{1,30}=|[;,][\w -]{1,30}=")
 _PLACEHOLDER = re.compile(
-    rb"\[redacted\]|redacted|\$[{(]|\$[a-z_]+$|\$(?-i:[A-Z_][A-Z_\d]*)\b|[<{(\[]|%[s(]|%\w+%$|\W*$"
-    rb"|x{3,}$|.*\.\.\.$|(?:your|my)[_-]|(?:~|\.{1,2})/|/[a-z]+/|\w+://|env[:(]"
+    rb"\[redacted\]|redacted|\$[{(]|\$[a-z_]+$|\$(?-i:[A-Z_][A-Z_\d]*)\b|[<{(\[]|%[s(]|%\w+%$"
+    rb"|[^\w?]*$|x{3,}$|.*\.\.\.$|your[_-]|(?:~|\.{1,2})/|/[a-z]+/|\w+://|env[:(]"
     rb"|(?:true|false|null|nil|none|undefined|yes|no|string|str|bytes|int|number|bool|boolean|any"
     rb"|text|required|optional|write|read|include|same-origin|omit|bearer|basic)\W*$",
     re.IGNORECASE,
@@ -56,7 +69,7 @@ _CODE = re.compile(rb"[&*!]?[A-Za-z_]+\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?P
 _NAMES_A_SECRET = re.compile(rb"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
 _LETTER_AND_DIGIT = re.compile(rb"[A-Za-z]\d|\d[A-Za-z]")
 _CASE_CHANGE = re.compile(rb"[a-z][A-Z]")
-_NOT_A_WORD = re.compile(rb"\d|[!@#$%^&*+]")
+_NOT_A_WORD = re.compile(rb"[\d!@#$%^&*+]")
 _LINE_END = re.compile(rb"[ \t]{0,40}(?:$|[\r\n#]|\\n)")
 
 
@@ -76,44 +89,55 @@ def named_spans(word: str, data: bytes, lowered: bytes) -> Iterator[Span]:
 
 def _secret_after(data: bytes, match: re.Match[bytes]) -> Span | None:
     """The value that follows a name, if the two together make it a secret."""
-    quoted = _QUOTED.match(data, match.end())
-    found = quoted or _BARE.match(data, match.end())
-    if not found:
-        return None
-    start, end = found.span(2 if quoted else 1)
-    value = data[start:end] if quoted else data[start:end].rstrip(b",;.)}]")
-    if len(value) < 3 or is_placeholder(value):
-        return None
-
     before = data[max(0, match.start() - 60) : match.start("separator")]
     name = before[len(before.rstrip(_NAME_CHARACTERS)) :]
-    separator = match["separator"]
+    strength = _strength(name)
+    found = strength and (_QUOTED.match(data, match.end()) or _BARE.match(data, match.end()))
+    if not found:
+        return None
+    quoted = found.re is _QUOTED
+    start, end = found.span(2 if quoted else 1)
+    if not quoted and (stop := _BARE_END.search(data, start, end + 32)):
+        end = min(end, stop.start())
     # `--token x`, `TOKEN=x`: a shell or a settings file, where a bare word is the value itself.
-    literal = name.startswith(b"--") or (separator == b"=" and name.isupper())
-    if separator.isspace() and not literal and not _could_stand_in_prose(name, value, bool(quoted)):
+    literal = name.startswith(b"--") or (match["separator"] == b"=" and name.isupper())
+    value = data[start:end]
+    if not quoted:
+        value = value.rstrip(b",;." if literal and b"(" in value else b",;.)}]")
+    certain = literal or (quoted and name.isupper() and b"," not in match["separator"])
+    if len(value) < 3 or is_placeholder(value):
         return None
-    if not (quoted or literal) and not _is_bare_value(value, separator, data, end):
+    if match["loose"] and not certain and not _stands_out(value, strength, name):
         return None
-    if not _is_secret(name, value, certain=literal or (bool(quoted) and name.isupper())):
+    if not (quoted or literal) and not _is_bare_value(value, name, match["separator"], data, end):
         return None
-    if quoted:
-        return start, end
-    if end - start == 200:  # longer than we needed to judge it
-        return start, _REST.match(data, end).end()  # type: ignore[union-attr]
+    if not _is_secret(value, strength, name, certain=certain):
+        return None
+    if not quoted and end - start == _LONGEST_JUDGED:
+        stop = _BARE_END.search(data, end)
+        return start, stop.start() if stop else len(data)
     return start, start + len(value)
 
 
-def _could_stand_in_prose(name: bytes, value: bytes, quoted: bool) -> bool:
-    """Whether `name value`, with only a space between, is more than two words of a sentence."""
-    if name.lower().endswith(b"password") or (name.isupper() and b"_" in name):
-        return (quoted and name.isupper()) or (len(value) >= 6 and _has_digit_in_word(value))
-    return len(value) >= 20 and b"=" not in value.rstrip(b"=") and _looks_random(value)
+@lru_cache(maxsize=512)
+def _strength(name: bytes) -> Strength:
+    words = b" ".join(_WORD.findall(name)).lower()
+    return next((strength for strength, shape in _STRENGTHS if re.search(shape, words)), "")
 
 
-def _is_bare_value(value: bytes, separator: bytes, data: bytes, end: int) -> bool:
+def _stands_out(value: bytes, strength: Strength, name: bytes) -> bool:
+    """Whether a value is more than the next word of a sentence, or the next name in a list."""
+    if len(value) < 6 or b"=" in value.rstrip(b"="):
+        return False
+    if strength == "password" or (name.isupper() and b"_" in name):
+        return _has_digit_in_word(value)
+    return len(value) >= 20 and _looks_random(value)
+
+
+def _is_bare_value(value: bytes, name: bytes, separator: bytes, data: bytes, end: int) -> bool:
     """Whether unquoted text is a value, rather than an expression or the rest of a sentence."""
     code = _CODE.match(value)
-    if code and code["call"]:
+    if value == name or (code and code["call"]):
         return False
     if _looks_random(value):
         return True
@@ -128,33 +152,31 @@ def _is_bare_value(value: bytes, separator: bytes, data: bytes, end: int) -> boo
     return separator in (b"=", b">") or _LINE_END.match(data, end) is not None
 
 
-def _is_secret(name: bytes, value: bytes, *, certain: bool) -> bool:
-    words = b" ".join(_WORD.findall(name)).lower()
-    if _ABOUT_A_SECRET.search(words):
-        return False
-    if words in (b"pass", b"pw", b"pwd"):  # also a test's verdict, and the working directory
-        if name == b"PASS" and not certain:
-            return False
-        return b" " not in value and b"/" not in value and _has_digit_in_word(value)
-    if _PASSWORD.search(words):
+def _is_secret(value: bytes, strength: Strength, name: bytes, *, certain: bool) -> bool:
+    if strength == "password":
         return True
     if b" " in value:
-        return certain and b"secret" in words
-    if _CREDENTIAL.search(words):
-        if certain or _looks_random(value):
-            return len(value) >= 6
-        specific = words not in (b"token", b"auth") and not words.endswith(b" auth")
-        return len(value) >= 8 and (_has_digit_in_word(value) or (specific and b"secret" in words))
-    # Any other key is usually a map's or a cache's.
-    if not words.endswith(b"key") or len(value) < 16 or not _looks_random(value):
-        return False
-    return certain or (value.isalnum() and len(value) not in (40, 64)) or not value.islower()
+        return certain and strength == "secret"
+    if strength == "pass":
+        if b"/" in value or (name == b"PASS" and not certain):
+            return False
+        return name == b"Pwd" or _has_digit_in_word(value)
+    if strength == "key":
+        if len(value) < 16 or not _looks_random(value):
+            return False
+        # Not a UUID, a commit hash or a digest, which often serve as keys.
+        return certain or not value.islower() or (value.isalnum() and len(value) not in (40, 64))
+    if certain or _looks_random(value):
+        return len(value) >= 6
+    unbroken = len(value) >= 16 and value.isalnum() and not _NAMES_A_SECRET.search(value)
+    return unbroken or (len(value) >= 8 and (strength == "secret" or _has_digit_in_word(value)))
 
 
 def _has_digit_in_word(value: bytes) -> bool:
-    return _LETTER_AND_DIGIT.search(value) is not None or (
-        _NOT_A_WORD.search(value) is not None and _CASE_CHANGE.search(value.swapcase()) is not None
-    )
+    """Or a symbol, in a word of mixed case."""
+    if _LETTER_AND_DIGIT.search(value):
+        return True
+    return bool(_NOT_A_WORD.search(value) and _CASE_CHANGE.search(value.swapcase()))
 
 
 def _looks_random(value: bytes) -> bool:

@@ -18,7 +18,7 @@ def payload(session: Session) -> Record:
 
 
 def payloads(session: Session) -> Iterator[Record]:
-    """Bodies within the limits, of which only the last can be `ended`. None for a private session."""
+    """Bodies within the limits; only the last can be `ended`. None for a private session."""
     if session.private:
         return
     batch: list[Record] = []

@@ -45,7 +45,7 @@ def element(text: str, tag: str) -> str:
 
 def _without_wrappers(text: str) -> str:
     kept = []
-    unclosed = set()
+    unclosed: set[str] = set()
     position = 0
     for opening in _WRAPPER.finditer(text):
         closing = f"</{opening[1]}"

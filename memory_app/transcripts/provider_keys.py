@@ -7,7 +7,7 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 _SHAPES = (
-    r"sk-(?=[\w-]{0,40}[A-Z0-9])[\w-]{20,}",  # OpenAI, Anthropic, OpenRouter, DeepSeek
+    r"sk-(?=[\w-]{0,40}(?:[A-Z0-9]|[a-z]{16}))[\w-]{20,}",  # OpenAI, Anthropic and others
     r"[sr]k_(?:live|test|prod)_\w{16,}",  # Stripe, Clerk
     r"whsec_[\w+/=]{20,}",
     r"gh[pousr]_[A-Za-z0-9]{20,}",
@@ -57,7 +57,7 @@ _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _AS_RUNS = bytes(ord("a") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"a" * 20
 _LONGEST_PREFIX = 100
-_PLAIN_CHARACTERS = (string.ascii_lowercase + "_-").encode()
+_PLAIN_NAME = re.compile(rb"(?:[a-z]{0,15}[_-]){1,40}[a-z]{0,15}")
 _REST_OF_KEY = re.compile(rb"[\w.~+/=:-]*")
 
 
@@ -68,8 +68,8 @@ def key_spans(data: bytes, lowered: str) -> Iterator[Span]:
     scanned = end = 0
     while (start := runs.find(_LONG_RUN, end)) >= 0:
         end = runs.find(b" ", start)
-        # Most runs are names without a capital or a digit, which a random key never is.
-        if not data[start:end].strip(_PLAIN_CHARACTERS):
+        # Most runs are only short lower-case words, joined.
+        if _PLAIN_NAME.fullmatch(data, start, end):
             continue
         begin = max(scanned, start - _LONGEST_PREFIX, data.rfind(b" ", scanned, start))
         scanned = end = _REST_OF_KEY.match(data, end).end()  # type: ignore[union-attr]

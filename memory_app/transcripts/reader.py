@@ -197,9 +197,9 @@ class Reader:
     def _session(self) -> Session:
         session = Session(
             agent=self.agent,
-            id=cleaning.storable(self.session_id or self.stem)[:200],
+            id=cleaning.clean_name(self.session_id or self.stem, 200),
             branch=cleaning.clean_name(self.branch, 200),
-            cwd=cleaning.clean_name(self.cwd, 4096),
+            cwd=cleaning.storable(self.cwd),  # finds the project, and is never uploaded
             remote=cleaning.clean_name(_CREDENTIALS.sub("", self.remote[:2000]), 500),
             ended=self.ended,
             events=[] if self.private else list(self.events.values()),

@@ -61,7 +61,7 @@ def command_of(arguments: Record) -> str:
 
 
 def edited_paths(tool: str, arguments: object) -> list[str]:
-    """The files that a call would change, from a path argument or from the patch that it applies."""
+    """The files that a call would change, by its path argument or its patch."""
     if not _EDITING_TOOL.search(tool.lower()) or tool.startswith("mcp"):
         return []
     named = mapping(arguments)

@@ -19,13 +19,13 @@ _PLACES = {
     "@": (
         # The password runs to the last @ before the host, since it may hold one itself.
         rb"://[^\s:/\"']{0,100}:(?!\d{1,5}/)([^\s\"'`@]{1,1000}(?:@[^\s\"'`@/,]{0,100}){0,3})@",
-        rb"://([a-z0-9_-]{20,200})@",
+        rb"://((?=[a-z_-]{0,40}\d)[\w-]{20,200})@",
     ),
     "auth": (
         _AUTHORIZATION + rb"(?:basic|bearer|token|bot|apikey|key|negotiate) ([\w.~+/=:-]{6,})",
         _AUTHORIZATION + rb"((?=[a-z_-]{0,40}\d)[\w.~+/=-]{16,})",
     ),
-    "bearer ": (rb"bearer ((?=[a-z._-]{0,40}\d)[\w.~+/=-]{12,})",),
+    "bearer ": (rb"bearer ((?=[a-z._-]{0,40}\d|[a-z]{20})[\w.~+/=-]{12,})",),
     "cookie": (rb"cookie[\"']?: {0,4}[\"']?(" + _COOKIE + rb"(?: " + _COOKIE + rb")*)",),
     "sig": (rb"sig(?:nature)?=([\w%+/=-]{20,})",),
     "hooks": (rb"hooks(?:\.slack\.com/(?:services|workflows|triggers)|/\d{17,20})/([\w/-]{20,})",),
@@ -33,6 +33,7 @@ _PLACES = {
     "pass": (
         rb"requirepass " + _ARGUMENT,
         rb"machine \S{1,200}\s{1,20}login \S{1,200}\s{1,20}password (\S+)",
+        rb"echo " + _ARGUMENT + rb" ?\|" + _SAME_COMMAND + b"--password-stdin",
         rb"sshpass -p ?" + _ARGUMENT,
     ),
     " -": (

@@ -42,6 +42,16 @@ def test_only_the_secret_is_replaced_in_non_latin_text():
     assert redact(f"İ ключ 😀 {KEY} 日本") == "İ ключ 😀 [REDACTED] 日本"
 
 
+def test_colour_codes_do_not_hide_a_secret():
+    assert cleaned(f"\x1b[32m{KEY}\x1b[0m", "tool") == "[REDACTED]"
+
+
+@pytest.mark.parametrize("unit", ["a", "eyJ-", "://a:", "<private>", "-----BEGIN ", "- [n-"])
+def test_a_megabyte_of_near_misses_is_cleaned(unit):
+    """A pattern that backtracked would take hours here."""
+    assert len(cleaned(unit * (1_000_000 // len(unit)), "tool")) <= TEXT_LIMITS["tool"]
+
+
 def test_every_field_is_redacted():
     records = [
         *claude_tool("t1", f"Write{' ' + KEY}", {"file_path": f"{KEY}.txt", "command": KEY}, KEY),
@@ -134,8 +144,8 @@ def test_output_of_our_own_tools_is_dropped(fields):
 @pytest.mark.parametrize(
     ("value", "expected"),
     [
-        ("2026-12-01T10:00:00+01:00", "2026-12-01T09:00:00+00:00"),
-        (1796115600000, "2026-12-01T09:00:00+00:00"),
+        ("2026-12-01T10:00:00+01:00", "2026-12-01T09:00:00.000Z"),
+        (1796115600000, "2026-12-01T09:00:00.000Z"),
         *[(odd, None) for odd in ("2026-13-01T09:00:00Z", "9999-12-31T23:59-23:00", 1e99, [])],
     ],
 )

@@ -68,7 +68,7 @@ class ClaudeCode(Reader):
         # A reply after the message left the queue shows that no attachment for it is coming.
         while self.delivered and self.delivered[0][1] < string(record.get("timestamp")):
             text, at = self.delivered.pop(0)
-            self.add("human", text, id=f"queued:{at}:{len(text)}", at=at)
+            self.add("human", text, id=f"queued:{at}:{digest(text)}", at=at)
         content = message["content"]
         # A sub-agent's work counts, but its talk is addressed to the main agent.
         if not record.get("isSidechain") and (text := text_of(content)):

@@ -97,10 +97,11 @@ class Codex(Reader):
             self._item(event["item"], at)
         elif kind == "turn_aborted" and event.get("reason") == "interrupted":
             self.add("tool", "", at=at, signal="interrupted")
-        elif kind == "task_started" and len(string(event.get("turn_id"))) >= 32:
+        elif kind == "task_started":
             # Copies get new times, but keep their turn's UUID. Older versions only count turns.
-            if event["turn_id"] != self.anchor:
-                self.anchor, self.position = event["turn_id"], 0
+            turn = string(event.get("turn_id"))
+            if len(turn) >= 32 and turn != self.anchor:
+                self.anchor, self.position = turn, 0
 
     def _item(self, item: Record, at: object) -> None:
         kind, status = item.get("type"), item.get("status")

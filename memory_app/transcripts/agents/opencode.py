@@ -36,7 +36,7 @@ class OpenCode(Reader):
         if info["role"] == "user":
             text = text_of([p for p in parts if not p.get("synthetic") and not p.get("ignored")])
             if not self.delegated and not is_template(text):
-                self.add("human", typed_text(text), id=f"{own}:{len(text)}", at=at)
+                self.add("human", typed_text(text), id=own, at=at)
         elif info.get("summary") is not True:  # which marks a compaction
             for index, part in enumerate(parts):
                 self._part(part, f"{own}:{index}", at)

@@ -1,5 +1,6 @@
 """pi: `~/.pi/agent/sessions/--<path>--/<time>_<id>.jsonl`."""
 
+from memory_app.transcripts.cleaning import timestamp
 from memory_app.transcripts.prompts import typed_text
 from memory_app.transcripts.reader import Reader
 from memory_app.transcripts.records import Record, objects, string, text_of
@@ -29,7 +30,9 @@ class Pi(Reader):
     def _message(self, record: Record, message: Record) -> None:
         role, text, at = message["role"], text_of(message.get("content")), record.get("timestamp")
         # Forks keep entries' ids and times. The first format had no ids.
-        own = record.get("id") or (at and f"{at}:{message.get('toolCallId')}:{len(text)}")
+        own = record.get("id")
+        if not own and (moment := timestamp(at) or self.session_id) != self.anchor:
+            self.anchor, self.position = moment, 0
         if role == "user":
             self.add("human", typed_text(text), id=own, at=at)
         elif role == "assistant":
