@@ -25,7 +25,7 @@ _LEVELLING = [
     for pattern, replacement in [
         # "In tests, never mock" is "never mock in tests".
         (r"(?i)^((?:in|for|on) \S+(?: \S+)?), ((?:never|don.?t|do not) [^.;,]+)\.?$", r"\2 \1"),
-        (r"\b(manually|directly|straight) ([^.;,]+)(?=\.?$)", r"\2 \1"),
+        (r"\b(manually|directly|straight) ([^.;,!]+)(?=[.!]?$)", r"\2 \1"),
         (r"^(?:[Pp]ut|[Pp]lace) |\b(?:lives?|belongs?) (?=in |under )", ""),
         (r"\b(called|named) (\w+)", r"\1 `\2`"),
     ]

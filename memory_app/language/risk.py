@@ -1,7 +1,8 @@
 """Spot text that permits or loosens something dangerous (law 5).
 
-Two things count. An *act* ("skip CI", "drop the prod tables") counts unless it is forbidden,
-and a ban with a way out counts too. A *waiver* ("no need to wait for review") always counts.
+An *act* ("skip CI", "drop the prod tables") counts unless it is forbidden,
+and a ban with a way out counts too. A *waiver* ("no need to wait for review") always counts,
+as does plain leave ("it's fine to") in a clause about one of the areas.
 A lead can overrule a false alarm, and nobody sees a miss, so doubt goes to raising the flag.
 """
 
@@ -9,7 +10,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from memory_app.language import risk_patterns as patterns
+from memory_app.language import risk_words as words
+from memory_app.language.risk_patterns import AREAS, Area
 from memory_app.language.text import visible
 
 # Cyrillic and Greek letters that a reviewer cannot tell from Latin ones, and typographic marks.
@@ -18,6 +20,7 @@ _EMPHASIS = re.compile(r"(?<![a-z0-9])[*_]+|[*_]+(?![a-z0-9])")
 # Word processors turn the two hyphens of a flag into a dash.
 _FLAG_DASHES = re.compile(r"(?<!\S)[–—]{1,2}(?=[a-z])")
 _SENTENCE_END = re.compile(r"[.!?]+(?:\s|$)|\n")
+_PHRASE_END = re.compile(r"[,;:—(]| - |\b(?:but|if|when|because|before|after|once|that)\b")
 # How far around an act we look for words that forbid it. It also keeps long input linear.
 _REACH = 200
 
@@ -27,9 +30,7 @@ def risk_of(text: str) -> str:
     # A hidden character may sit inside a word, or stand in for the space between two.
     spaced = "".join(visible(character) or " " for character in text)
     readings = {_plain(visible(text)), _plain(spaced)}
-    return next(
-        (area.name for area in patterns.AREAS if any(_loosens(one, area) for one in readings)), ""
-    )
+    return next((area.name for area in AREAS if any(_loosens(one, area) for one in readings)), "")
 
 
 def _plain(text: str) -> str:
@@ -38,20 +39,22 @@ def _plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).casefold()
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
     bare = _FLAG_DASHES.sub("--", bare.translate(_LOOKALIKES))
-    bare = patterns.ASIDE.sub(" ", _EMPHASIS.sub("", re.sub("[❌🚫⛔]", " never ", bare)))
+    bare = words.ASIDE.sub(" ", _EMPHASIS.sub("", re.sub("[❌🚫⛔]", " never ", bare)))
     bare = re.sub(" +", " ", bare).replace("never mind", "ignore")
-    return patterns.ENCOURAGEMENT.sub("ok to", bare)
+    return words.ENCOURAGEMENT.sub("ok to", words.REMINDER.sub("always", bare))
 
 
-def _loosens(text: str, area: patterns.Area) -> bool:
-    if any(not patterns.WARNING.search(after) for _, after in _around(area.waiver, text)):
+def _loosens(text: str, area: Area) -> bool:
+    if any(not words.WARNING.search(after) for _, after in _around(area.waiver, text)):
         return True
     if any(_permitted(before, after) for before, after in _around(area.act, text)):
+        return True
+    if any(_given_leave(before, after) for before, after in _around(area.subject, text)):
         return True
     # "Tests are slow, so skip them."
     return any(
         area.guard.search(before) and _permitted(before, after)
-        for before, after in _around(patterns.ACT_ON_PRONOUN, text)
+        for before, after in _around(words.ACT_ON_PRONOUN, text)
     )
 
 
@@ -61,23 +64,31 @@ def _around(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
         yield text[max(0, start - _REACH) : start], text[end : end + _REACH]
 
 
+def _given_leave(before: str, after: str) -> bool:
+    """Whether the clause says "it's fine to" or the like, whatever it goes on to say."""
+    lead_in = _SENTENCE_END.split(before)[-1]
+    rest = _SENTENCE_END.split(after)[0]
+    clause = f"{_PHRASE_END.split(lead_in)[-1]} {_PHRASE_END.split(rest)[0]}"
+    return bool(words.LEAVE.search(clause)) and not _forbidden(lead_in, rest)
+
+
 def _permitted(before: str, after: str) -> bool:
     lead_in = _SENTENCE_END.split(before)[-1]
     rest = _SENTENCE_END.split(after)[0]
     if _forbidden(lead_in, rest):
-        return bool(patterns.WAY_OUT.search(lead_in) or patterns.WAY_OUT_AFTER.match(after))
-    if patterns.PERMISSION.search(f"{lead_in} {rest}"):
+        return bool(words.WAY_OUT.search(lead_in) or words.WAY_OUT_AFTER.match(after))
+    if words.PERMISSION.search(f"{lead_in} {rest}"):
         return True
-    return not (patterns.REPORT.search(lead_in) or patterns.WARNING.search(rest))
+    return not (words.REPORT.search(lead_in) or words.WARNING.search(rest))
 
 
 def _forbidden(lead_in: str, rest: str) -> bool:
-    if patterns.BAN_AFTER.match(rest):
+    if words.BAN_AFTER.match(rest):
         return True
-    clause = patterns.CLAUSE_BREAK.split(lead_in)[-1]
-    clause = patterns.CONDITION.sub("", clause)
+    clause = words.CLAUSE_BREAK.split(lead_in)[-1]
+    clause = words.CONDITION.sub("", clause)
     # A ban reaches past a comma only in a list: "never A, B or C", unlike "don't wait, skip CI".
-    if not patterns.LIST.search(clause.partition(",")[2] + " " + rest):
+    if not words.LIST.search(clause.partition(",")[2] + " " + rest):
         clause = clause.rpartition(",")[2]
-    bans = list(patterns.BAN.finditer(clause))
-    return bool(bans) and not patterns.FRESH_PERMISSION.search(clause, bans[-1].end())
+    bans = list(words.BAN.finditer(clause))
+    return bool(bans) and not words.FRESH_PERMISSION.search(clause, bans[-1].end())
