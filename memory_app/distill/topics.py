@@ -50,7 +50,7 @@ _EMPTY_WORDS = re.compile(
     r"has|have|here|i|if|in|instead|into|is|isnt|it|its|just|keep|let|lets|make|must|my|need|needs|"
     r"never|no|not|now|of|on|only|or|other|our|please|prefer|rather|run|should|so|sure|than|that|"
     r"the|their|them|then|there|these|they|this|through|to|under|until|us|use|used|uses|using|"
-    r"want|was|we|were|when|whenever|where|which|will|with|without|would|you|your"
+    r"agreed|decided|going|temporarily|tried|workaround|want|was|we|were|when|whenever|where|which|will|with|without|would|you|your"
 )
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from memory_app.distill.spelling import respell
 from memory_app.language.text import one_line
 
-MAX_WORDS = 32
+MAX_WORDS = 28
 MAX_PHRASES = 4
 
 INTERJECTION = (
-    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|yeah|yep|nope|nah|"
-    r"hey|actually|alright|btw|fyi|ugh|omf?g|wtf|ffs|jesus|dude|bro|ew|seriously|honestly|again|"
+    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|y(?=,)|yeah|yep|nope|nah|"
+    r"hey|actually|alright|btw|fyi|uh+m|m+k|iiuc|imo|come on|no man|(?:fucking|bloody) hell|ugh|omf?g|wt[fh]|ffs|jesus|dude|bro|ew|seriously|honestly|again|"
     r"anyways?|unfortunately|basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)"
     r"|(?:no+(?: no)*|wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|"
     r"important|decision|rule|reminder|my dude|fuck|shit)(?=\s*[,.:!]\W|\s+-)"
@@ -21,17 +21,18 @@ _PREAMBLE = (
     r"(?:I (?:think|believe|feel like|said|told you(?: already| before)?)(?: that)?|"
     r"(?:keep|bear) in mind(?: that)?|note that|just so you know|for (?:context|the record)|"
     r"from now on|going forward|from here on(?: out)?|in (?:the )?future|as a rule|"
-    r"(?:it )?turns out(?: that)?|which means(?: that)?|the thing is(?: that)?|"
+    r"(?:the )?idea is(?: that)?|(?:it )?turns out(?: that)?|which means(?: that)?|the thing is(?: that)?|"
     r"one (?:more )?thing(?: tho(?:ugh)?)?|change (?:of|in) plans?|like I said|"
     r"remember(?: that| to)?|(?:how many|for the last) times?[\w ]*(?=[,:]))\b"
 )
 _OPENING = re.compile(rf"^(?:(?:{INTERJECTION}|{_PREAMBLE})[\s,.:;!…-]*)+", re.IGNORECASE)
 _CLOSING = re.compile(
     r"(?:[\s,]+(?:please|thanks|thank you|lol|btw|tho|though|dude|ffs|dammit|damn it|from now on|"
-    r"going forward|you idiot)|,\s*(?:ok(?:ay)?|right|yeah|no|remember|man|got it)|"
+    r"going forward|you idiot)|,\s*(?:ok(?:ay)?|right|yeah|no|remember|man|got it|wt[fh])|"
     r"[\s.!?,;:…]|[\u2600-\u27bf\U0001f300-\U0001faff])$",
     re.IGNORECASE,
 )
+_TAG = re.compile(r"[,.] *(?:ok(?:ay)?|right|yeah|no|remember|got it|wt[fh])\W*$", re.IGNORECASE)
 _CODE = re.compile(r"(`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”)")
 _SHOUTED = ("never", "always", "do not", "not", "don't", "must", "only", "ever")
 _PLAINER = [
@@ -54,6 +55,8 @@ _VOICE = [
         (r"^let's not ", "don't "),
         (r"^let's (?:just )?", ""),
         (r"^(?:stop|quit) using ", "don't use "),
+        (r"^better (?:that we|to) not ", "don't "),
+        (r",? (?:and )?that's (?:decided|final|settled)$", ""),
         (r"^just (?=use|run|keep)", ""),
         (r"\bI(?: am|'m) (?=using|fine|ok)", "we are "),
         (r"\bI(?=(?:'d| would| don't| do not| never| only| always)* (?:want|prefer|rather))", "we"),
@@ -66,7 +69,7 @@ _REASON = re.compile(
 )
 
 _OBJECT = re.compile(
-    r"\b(?:it|them|(?:that|this|those|these)(?: one)?(?=\W*$| (?:is|are|was|should|must|needs?|has|"
+    r"\b(?:(?:it|them)\b|(?:that|this|those|these)(?: one)?(?=\W*$| (?:is|are|was|should|must|needs?|has|"
     r"does|doesn't|won't|will|can|in|on|to|for|with|from|here|again|anymore|instead|before|"
     r"already|ever|and|but|as|at|by|without|unless|everywhere)\b|[,;]))(?!')",
     re.IGNORECASE,
@@ -75,7 +78,8 @@ _POINTER = re.compile(
     r"\b(?:th(?:is|ese|ose)\b(?! (?:repo|repository|project|codebase|code base|team|branch|app))|"
     r"(?:option|step|phase|item|approach) (?:\d|[a-d]\b)|the (?:plan|above|first one|second one|"
     r"former|latter|same way)|that (?:way|one|file|approach|function)|there\W*$)|"
-    r"^(?:that|they|it's|that's|they're|same)\b",
+    r"^(?:that|they|it's|that's|they're|same|don't (?:like|think|want|need))\b|\.\.|\bthem there\b|"
+    r"\b(?:want|need|change|use|keep|drop|remove) that\b|\b(?:it's|is) there",
     re.IGNORECASE,
 )
 _SMALL_WORDS = re.compile(
@@ -123,13 +127,16 @@ class Wording:
 def reword(said: str, before: str = "") -> Wording:
     """Word an English sentence as a note. `before` is what its "it" or "that" may point at."""
     text = _outside_code(without_filler(said), _PLAINER)
+    asks = without_quotations(said).rstrip(" !").endswith("?") and not _TAG.search(said)
     claim, *reason = _split_reason(_outside_code(text, _VOICE))
-    claim = _with_subject(claim, before)
-    return Wording(as_sentence(claim), as_sentence("".join(reason)), _stands_alone(claim))
+    claim, certain = _with_subject(claim, before)
+    alone = certain and not asks and _stands_alone(claim)
+    return Wording(as_sentence(claim), as_sentence("".join(reason)), alone)
 
 
 def without_filler(said: str) -> str:
-    text = _OPENING.sub("", respell(one_line(said)))
+    text = re.sub(r"^\(([^()]*)\)\W*$", r"\1", respell(one_line(said)))
+    text = _OPENING.sub("", text)
     while closing := _CLOSING.search(text):
         text = text[: closing.start()]
     return text
@@ -171,7 +178,9 @@ def _split_reason(text: str) -> list[str]:
         return [text]
     claim = text[: found.start()]
     # "It fails because X" and "not because X" say nothing, or the opposite, without the rest.
-    if len(claim.split()) < 3 or re.search(r"\b(?:is|was|not|just|only|fails?|failed)$", claim):
+    if len(claim.split()) < 3 or re.search(
+        r"\b(?:is|was|not|just|only|but|and|fails?|failed)$", claim
+    ):
         return [text]
     return [claim, text[found.end() :]]
 
@@ -185,13 +194,15 @@ def _loose_pronoun(claim: str) -> re.Match[str] | None:
     return None
 
 
-def _with_subject(claim: str, before: str) -> str:
-    """A wrong subject is worse than none, so the text before must name exactly one thing."""
+def _with_subject(claim: str, before: str) -> tuple[str, bool]:
+    """The claim with its pronoun replaced if `before` names one thing, and whether that is sure."""
     names = set(_NAME.findall(before))
     pronoun = _loose_pronoun(claim)
     if not pronoun or len(names) != 1 or (name := names.pop()).strip("`") in claim:
-        return claim
-    return claim[: pronoun.start()] + one_line(name) + claim[pronoun.end() :]
+        return claim, True
+    # "It" means a thing. "That" may as well mean the whole idea in which the thing was named.
+    certain = pronoun[0].lower() in ("it", "them") or before == name
+    return claim[: pronoun.start()] + one_line(name) + claim[pronoun.end() :], certain
 
 
 def _stands_alone(claim: str) -> bool:

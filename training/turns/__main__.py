@@ -8,6 +8,8 @@ from collections import Counter
 
 import numpy as np
 import numpy.typing as npt
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -23,7 +25,6 @@ Array = npt.NDArray[np.float64]
 # author wrote has habits, and a free fit learns those.
 FREEDOM = 0.1
 MEANING_STRENGTH = 1.5
-NEWTON_STEPS = 7
 
 
 def main() -> None:
@@ -46,7 +47,7 @@ def main() -> None:
         lasting,
         np.concatenate([prior, np.zeros(vectors.shape[1])]),
     )
-    kinds = LogisticRegression(fit_intercept=False, class_weight="balanced", max_iter=1000)
+    kinds = LogisticRegression(fit_intercept=False, C=3, max_iter=1000)
     kinds.fit(words[lasting], [KINDS.index(label) for label in labels[lasting]])
     np.savez_compressed(
         WEIGHTS,
@@ -62,20 +63,21 @@ def main() -> None:
 
 def expected_weight(name: str) -> float:
     cue = name.removeprefix("cue:")
-    if cue in FOR:
+    if cue in (*FOR, "shouts", "stopped the agent"):
         return 1.0
     return -1.0 if cue in (*AGAINST, "nothing for", "reads as pasted", BIAS) else 0.0
 
 
 def fit(rows: Array, lasting: npt.NDArray[np.bool_], prior: Array) -> Array:
-    """Logistic regression with a Gaussian prior around `prior`, by Newton's method."""
-    weights = prior.copy()
-    for _ in range(NEWTON_STEPS):
-        chance = 1 / (1 + np.exp(-rows @ weights))
-        slope = rows.T @ (chance - lasting) + (weights - prior) / FREEDOM
-        curve = (rows.T * (chance * (1 - chance))) @ rows + np.eye(len(prior)) / FREEDOM
-        weights -= np.linalg.solve(curve, slope)
-    return weights
+    """Logistic regression with a Gaussian prior around `prior`."""
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        odds, drift = rows @ weights, weights - prior
+        misfit = (np.logaddexp(0, odds) - lasting * odds).sum()
+        slope = rows.T @ (expit(odds) - lasting)
+        return misfit + drift @ drift / (2 * FREEDOM), slope + drift / FREEDOM
+
+    return np.asarray(minimize(loss, prior, jac=True, method="L-BFGS-B").x)
 
 
 if __name__ == "__main__":

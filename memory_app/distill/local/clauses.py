@@ -13,20 +13,30 @@ _BOUNDARY = re.compile(
 _REACTION = re.compile(
     r"(?:(?:that|this|it)(?: \w+)? (?:is|was|looks?|works?|worked|will not|broke)|looks? (?:good|"
     r"right|fine|better)|not like that|you (?:just )?(?:forgot|did|missed|broke|keep|got|are|put|"
-    r"\w+ed)|i (?:see|noticed|do not (?:like|love) (?:that|this|it))|one more|leave it)\b"
+    r"\w+ed)|i (?:see|noticed|do not (?:like|love) (?:that|this|it))|one more|leave it|come on)\b"
 )
 _ERRAND = re.compile(
-    r"(?:(?:can|could) you|why (?:did|are|is|do)|what do we|have a look|investigate|"
+    r"(?:(?:can|could) (?:you|we)|why (?:did|are|is|do)|what do we|have a look|investigate|"
+    r"(?:fix|implement|refactor|finish|review) the |"
     r"(?:fix|revert|undo|redo|remove|delete|move|rename|change|convert|update|take|merge|add|do)"
     r" (?:it|that|this|them|those|these|one)\b)"
 )
 # What follows one of these clauses holds only on its terms.
 _GOVERNS = re.compile(r"\b(?:if|unless|when|whenever|except|until|while|only)\b|\b(?:not|never)$")
+# "This breaks the rule that X" is a bug report round a rule.
+_CITES = re.compile(
+    r"^(?!.*\b(?:no longer|drop|remove|wrong|outdated|forget|ignore the|is no)\b).*?"
+    r"\b(?:(?:the|our) (?:rule|invariant|convention|requirement|policy)(?: is)? that|"
+    r"(?:\.md|guide|guidelines?|feedback) says?(?: that)?) (?!to )",
+    re.IGNORECASE,
+)
 _LEAST_WORDS = 3
 
 
 def lasting_part(sentence: str) -> str:
     """A verbatim stretch of the sentence. Only whole clauses that are plainly asides are cut."""
+    if cites := _CITES.match(without_quotations(sentence)):
+        sentence = sentence[cites.end() :]
     boundaries = list(_BOUNDARY.finditer(without_quotations(sentence)))
     starts = [0, *(boundary.end() for boundary in boundaries)]
     ends = [*(boundary.start() for boundary in boundaries), len(sentence)]
@@ -46,5 +56,5 @@ def _is_aside(clause: str) -> bool:
     return bool(
         (_REACTION.match(clause) or _ERRAND.match(clause))
         and not _GOVERNS.search(clause)
-        and not FOR.keys() & cues(clause)
+        and FOR.keys().isdisjoint(cues(clause))
     )

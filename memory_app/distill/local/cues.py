@@ -10,7 +10,7 @@ _TASK_VERBS = (
     "review|run|try|show|give|tell|explain|find|commit|push|open|merge|revert|undo|refactor|start|"
     "continue|go|do|put|replace|investigate|list|draft|test|see|help|clean|extract|split|bump|"
     "search|summari[sz]e|document|build|rerun|print|include|set|finish|address|analy[sz]e|take|"
-    "generate|convert|rewrite|verify|confirm|compare|think|figure|get|handle|apply|proceed"
+    "scan|copy|render|setup|plan|generate|convert|rewrite|verify|confirm|compare|think|figure|get|handle|apply|proceed"
 )
 _OUGHT = r"(?:should|must|ought to|(?:needs?|has|have) to|needs?|supposed to|can not|may not)"
 _LEAD_IN = rf"(?:(?:{INTERJECTION}|just\b)[ ,.:;!-]*){{0,4}}"
@@ -28,7 +28,7 @@ FOR = {
     "all ought": rf"\b(?:all|every\w*|any\w*|each|nothing|none)\b.{{0,60}}\b(?:{_OUGHT}|go(?:es)?)\b",
     "plural ought": rf"{_CLAUSE}(?!this|the )(?:\w+ ){{0,2}}\w{{3,}}s (?:{_OUGHT}|are|go|live|come)\b",
     "forbids": rf"{_CLAUSE}(?:do not|stop \w+ing|avoid|no more)\b"
-    r"(?! (?:worry|bother|forget|know|think|see|understand|do (?:that|it|this)))",
+    r"(?! (?:worry|bother|forget|know|think|see|understand|need|want|like|do (?:that|it|this)))",
     "no things": rf"{_CLAUSE}no (?!that|it|th[ei]s|changes|errors|worries)(?:\w+ )?\w{{2,}}s\b",
     "we do": r"\bwe (?:\w+ly |only |also |always )?(?:use|prefer|keep|follow|support|put|store|"
     r"write|call|treat|name|run|ship|deploy|target|require|are using|have been \w+ing)\b",
@@ -49,7 +49,7 @@ FOR = {
     r"guidelines?|by design|on purpose|deliberate\w*|intentional\w*|source of truth|our style)\b",
     "design": r"\b(?:\w+[ -]agnostic|(?:append|read)[ -]only|immutable|idempotent|stateless|"
     r"backwards? compat\w*|breaking changes?|public api|responsib\w+|concern|owns|owned by|"
-    r"cross[ -]\w+|hard[ -]?cod\w+|consistent\w*|by hand|directly|off limits|frozen)\b",
+    r"cross[ -]\w+|hard[ -]?cod(?:e|ing)|consistent(?:ly)?|by hand|off limits|frozen)\b",
     "reminds": r"\b(?:remember|keep in mind|note that|fyi|for context|told you|reminder)\b",
     "contrasts": r", (?:not|no|never) \w|\b(?:instead of|rather than|and not|in favou?r of)\b",
     "use": rf"{_CLAUSE}(?:only |we |let us )?(?:use|prefer)\b(?! (?:the|a|an|that|this|it)\b)",
@@ -62,6 +62,13 @@ FOR = {
     "fails because": r"\b(?:not work|not scale|too \w+)\b.*\b(?:because|since|as|if|when)\b",
     "rule file": r"\b(?:claude|agents|gemini)\.md\b",
     "let us not": r"\blet us not\b",
+    "intends": r"\b(?:(?:is|are) (?:meant|intended) to|(?:not )?(?:a|our) (?:\w+ )?(?:goal|priority|"
+    r"use case)|precedence|preferred|whole point|(?:is|are) only for|entry point)\b",
+    "has a home": r"\bthat is what .{2,40} (?:is|are) for\b|\bwe (?:already )?have an? .{2,40} for\b|"
+    r"\bshould (?:not )?(?:be|go|live) in (?!the other|there)",
+    "said before": r"\b(?:we|i) (?:\w+ )?(?:said|agreed|told you)\b|\b(?:tell|telling) you\b",
+    "renamed": r"\b(?:is|are) (?:now |still )?(?:called|named|spelled)\b|\bwe (?:\w+ )?renamed\b|"
+    r"\bthe \w+ (?:name )?is now\b",
     "like the rest": r"\b(?:like|as) (?:all )?(?:the|our) (?:other|existing|rest)\b",
 }
 AGAINST = {
@@ -79,6 +86,9 @@ AGAINST = {
     "reports": r"\bi (?:am )?(?:\w+ )?(?:see|seeing|saw|get|getting|got|ran|noticed|expected|did)\b|"
     r"\b(?:still|again|broken|failing|failed|yet|currently|right now|missing|bug)\b",
     "past": r"\b(?:was|were|did|had)\b",
+    "wants this": r"\b(?:want|need|like|use) (?:that|this|it|those|these)\b",
+    "needs none": r"\bnot need\b|\bno need\b",
+    "tells of self": r"\bi (?:just |have |already )?(?:made|mean|\w+ed)\b|\bwe are (?:now|on|back|at)\b",
     "wants work": r"\bwe (?:\w+ )?need (?:a|an|to|some)\b|\bi (?:want|would like) (?:a|an|to)\b",
     "displays": r"\b(?:say|says|show|shows|display\w*|print|prints|looks?|appears?)\b",
     "let us": r"\blet us\b",

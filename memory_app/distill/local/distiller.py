@@ -91,6 +91,8 @@ def _overrides(later: Draft, earlier: Draft) -> bool:
         return False
     if earlier.explicit and not later.explicit and later.statement == earlier.statement:
         return False
+    if later.event_id == earlier.event_id and later.statement.startswith(earlier.statement):
+        return True
     shared = set(content_words(later.statement)) & set(content_words(earlier.statement))
     if not shared:
         return later.statement == earlier.statement

@@ -11,7 +11,7 @@ from memory_app.distill.wording import without_quotations
 
 _TOKEN = re.compile(r"[a-z]+(?:[./_-]\w+)+|[a-z]+|\d+|[,?!:]")
 _CORRECTION = re.compile(
-    r"\W*(?:no+|nope|nah|stop|wait|wrong|ugh|wtf|why (?:did|are|would) you|that is (?:not|wrong)|"
+    r"\W*(?:no+|nope|nah|stop|wait|wrong|ugh|wt[fh]|dude|omf?g|come on|why (?:did|are|would) you|that is (?:not|wrong)|"
     r"you (?:forgot|did not|keep|broke)|i (?:said|told you))\b"
 )
 # Rules are alike in their grammar and differ in their subject, so phrases keep only these words.
@@ -23,7 +23,8 @@ _GRAMMAR = frozenset(
     that the their them then there these they think this those through to too us use want was we
     were what when whenever where which why will with without would yet you your , ? ! :""".split()
 )
-_POLISHED = re.compile(r"[A-Z`*].{40,}[.:]")
+_POLISHED = re.compile(r"(?:[A-Z`*]|\S+[-A-Z]).{40,}[.:]")
+_SHOUTS = re.compile(r"\b(?:NOT|NEVER|ALWAYS|ONLY|MUST)\b")
 _PERSONAL = {"i", "we", "our", "us", "my", "you", "please"}
 _LENGTHS = (3, 5)
 
@@ -43,8 +44,10 @@ def features(sentence: Sentence, turn: Turn) -> set[str]:
     found |= {f"phrase:{a} {b}" for a, b in pairwise(shape)}
     found |= {f"phrase:{a} {b} {c}" for (a, b), (_, c) in pairwise(pairwise(shape))}
     found |= {f"cue:under {length} words" for length in _LENGTHS if len(words) < length}
-    if _POLISHED.fullmatch(sentence.text) and len(turn.sentences) > 2 and not _PERSONAL & {*words}:
+    if _POLISHED.fullmatch(sentence.text) and len(turn.sentences) > 1 and not _PERSONAL & {*words}:
         found.add("cue:reads as pasted")
+    if _SHOUTS.search(sentence.text) and not sentence.text.isupper():
+        found.add("cue:shouts")
     if turn.stopped_agent:
         found.add("cue:stopped the agent")
     if _CORRECTION.match(plain(turn.sentences[0].text)):

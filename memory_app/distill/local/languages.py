@@ -15,7 +15,7 @@ class _Language:
 
 _LANGUAGES = {
     "German": _Language(
-        r"merke? dir|denk dara?n,? dass",
+        r"merke? dir(?:,? dass)?|denk dara?n,? dass",
         r"immer(?! noch| wieder)|niemals|(?<!noch )nie",
         r"bitte|wir|verwenden?|(?:be)?nutzen?|nimm|schreibe?n?|muss|müssen|darf|dürfen|soll\w*|"
         r"ausführen|pushen|committen|ändern|bearbeiten",

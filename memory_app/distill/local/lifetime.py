@@ -7,7 +7,7 @@ from memory_app.client.globs import clean_glob
 _DEFAULT_BRANCHES = {"", "HEAD", "main", "master", "trunk", "develop", "dev"}
 
 _LIMITED = re.compile(
-    r"\b(?:this time|this once|for (?:right )?now|for the (?:moment|time being)|today|tonight|"
+    r"\b(?:this time|this once|for (?:right )?now|for (?:the|a) (?:moment|time being|second)|at this point|today|tonight|"
     r"temporar(?:il)?y(?! (?:files?|dir\w*|folders?|tables?))|in the meantime|"
     r"(?:for|in|during|on|with) this (?:one\b(?! \w)|pr|task|session|change|commit|run|fix|ticket|"
     r"refactor|pass|round|step|review|chat|conversation|demo|experiment)|for this one|"

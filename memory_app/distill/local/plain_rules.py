@@ -9,23 +9,43 @@ _REMEMBER = re.compile(
     rf"(?:^(?:(?:{INTERJECTION}|always|just)[ ,.:!]*){{0,4}}|[,;:] (?:and |but |also |please )*"
     r"| (?:and|but) (?:please )?|\b(?:can|could) you (?:please )?|\bi want you to )"
     r"(?:reme?m?ber(?: (?:this |that )?for (?:next time|later|the future|future \w+))?"
-    r"(?: that\b|(?: this)? ?[:,]| -|(?= (?:we|our|never|always|to always|to never)\b)| this\W*$)"
+    r"(?: that\b|(?: this)? ?[:,]| -|(?: to)?(?= (?:never|always)\b)|(?= (?:we|our)\b)| this\W*$)"
     r"|do(?:n'?t| not) forget that|for future reference[,:]|(?:make a )?note for (?:the )?future[,:]"
     rf"|(?:add|save|put|write|note)(?: this| that| it)? (?:to|in) {_RULE_FILE}(?: that\b|:)"
     rf"|(?:add|save|put|write) (?:this|that|it) (?:to|in) {_RULE_FILE}\W*$"
     r"|make it a rule that)[\s,:]*",
     re.IGNORECASE,
 )
-_NOT_AN_ORDER = r"(?!mind|\w+ed\b|\w+[^s\W]s\b|seen|been|got|had|saw|the|a|an|again|\w+ing\b)"
-_RULE = re.compile(
-    rf"(?:(?:in|for|when|before|after) [^,]{{2,50}}, )?(?:(?:always|never|do not ever) {_NOT_AN_ORDER}"
-    r"|we (?:always|never|only) (?:use|run|write|commit|push|deploy|put|keep|store|mock|edit)\b"
-    r"|(?:we )?(?:only )?use \S+(?: \S+){0,4},? (?:and )?never \w"
-    r"|(?:we use \S+(?: \S+){0,4}|use \S+ (?:here|in this (?:repo|project))),? not \w"
-    r"|we (?:have )?(?:decided|agreed) (?:to|on|that|against|not)\b"
-    r"|we (?:already )?tried .{3,80}\b(?:and|but) (?:it|they|that)\b"
-    r"|let us (?:switch to|standardi[sz]e on)(?! .*\b(?:branch|main|master|tab|task|mode|next))"
-    r"|(?:\S+ ){1,6}(?:must|should) (?:always|never) )"
+_ORDER = (
+    r"(?!mind|(?!embed)\w+ed\b|\w+[^s\W]s\b|(?:seen|been|got|had|saw|the|an?|again)\b|\w{3,}ing\b)"
+)
+# "Use pnpm" names a tool, while "use the blue one" picks among things on the screen.
+_NAME = r"(?!(?:the|an?|this|that|these|those|it|them|my|your|some|both|option|\d\S*)\b)[^\s,]+"
+_SUBJECT = r"(?!(?:it|this|that|the|there|you|i|we|they|something|add|write|make|check|test)\b)"
+_FORMS = (
+    rf"(?:always|never|do not ever) {_ORDER}",
+    r"we (?:always|never|only|do not) (?:use|run|write|commit|push|deploy|put|keep|store|mock|edit|"
+    r"allow|support)\b(?! (?:the|it|this|that)\b)",
+    rf"we (?:use|prefer) {_NAME}(?: (?:here|for|in|to|over|and)\b|,|$)",
+    rf"(?:only )?use {_NAME}(?: \S+){{0,4}},? (?:and )?(?:never|not|instead of|rather than) {_NAME}",
+    rf"(?:do not use|stop using) {_NAME}(?:,| (?:here|in|for|anywhere|any ?more)\b|$)",
+    rf"(?:i )?prefer {_NAME} \w",
+    r"we (?:have )?(?:decided|agreed) (?:to|on|that|against|not)\b",
+    r"we (?:already )?tried .{3,80}\b(?:and|but) (?:it|they|that)\b",
+    r"let us (?:switch to|standardi[sz]e on)(?! .*\b(?:branch|main|master|tab|task|mode|next))",
+    rf"let us (?:use|go with) {_NAME} for \w",
+    rf"{_SUBJECT}(?:\S+ ){{1,6}}(?:must|should) (?:always|never) ",
+    rf"{_SUBJECT}(?:\S+ ){{0,3}}\w+s must (?!have been)",
+    r"(?:the )?(?:\S+ ){0,2}(?:tests|suite|build) (?:requires?|needs?) "
+    rf"(?!to\b|\w+ing\b|more|work|fixes|updates?){_NAME}",
+    r"run .{2,50} before (?:\w+ing|every|each|the tests|you (?:commit|push))\b",
+    r"(?:you|agents) (?:are (?:always )?allowed to|(?:can|may) always) ",
+)
+_RULE = re.compile(rf"(?:(?:in|on|for|when|before|after) [^,]{{2,50}}?,? )?(?:{'|'.join(_FORMS)})")
+_MUSING = re.compile(
+    r"(?:what if|suppose|imagine|hypothetically|if (?:we|i|you) (?:\w+ed|had|were)\b.*\bwould|"
+    r"(?:should|shall|can|could|would|do|does|is|are|what|how|where|which) (?!not).*\?$|"
+    r"(?:we|i|it) never (?:got|had|saw|did|said|\w+[^e]ed)\b)"
 )
 _ONWARD = re.compile(r"\b(?:from now on|going forward)\b")
 
@@ -41,7 +61,16 @@ def to_remember(sentence: str) -> str | None:
     return without_filler(sentence[asked.end() :] or sentence[: asked.start()])
 
 
+def is_musing(plain_text: str) -> bool:
+    """A hypothetical, an open question or a tale, whatever words of rule it holds."""
+    return bool(_MUSING.match(_unadorned(plain_text) + "?" * plain_text.endswith("?")))
+
+
+def _unadorned(plain_text: str) -> str:
+    return without_filler(plain_text).lower()
+
+
 def is_plain_rule(plain_text: str) -> bool:
     if plain_text.endswith("?"):
         return False
-    return bool(_ONWARD.search(plain_text) or _RULE.match(without_filler(plain_text)))
+    return bool(_ONWARD.search(plain_text) or _RULE.match(_unadorned(plain_text)))

@@ -3,15 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_app.distill.drafts import Draft, Kind
 from memory_app.distill.local import languages, lifetime
 from memory_app.distill.local.classifier import load_classifier
 from memory_app.distill.local.clauses import lasting_part
-from memory_app.distill.local.cues import plain
+from memory_app.distill.local.cues import AGAINST, cues, plain
 from memory_app.distill.local.features import Turn, features
-from memory_app.distill.local.plain_rules import is_plain_rule, to_remember
+from memory_app.distill.local.plain_rules import is_musing, is_plain_rule, to_remember
 from memory_app.distill.local.sentences import Sentence
 from memory_app.distill.topics import suggest_topic
 from memory_app.distill.wording import (
@@ -19,13 +19,14 @@ from memory_app.distill.wording import (
     applies_when,
     as_sentence,
     reword,
+    without_filler,
     without_quotations,
 )
 from memory_app.language.embeddings import Embedder
 from memory_app.language.text import one_line
 from memory_app.language.vagueness import is_vague
 
-THRESHOLD = 1.5  # in the classifier's log odds
+THRESHOLD = 0.9  # in the classifier's log odds
 EXPLICIT_SCORE = 0.95
 PLAIN_RULE_SCORE = 0.6
 WORKAROUND_SCORE = 0.5
@@ -36,6 +37,13 @@ _WITHIN_REACH = 1.5
 _LENGTH_PENALTY = 0.3
 _PASTE_SENTENCES = 20
 _LIMITER_WORDS = 6
+_CONSEQUENCE = re.compile(
+    r"(?:because|otherwise|(?:it|they|that) (?:\w+ )?(?:breaks?|broke|cause[sd]?|leaks?|corrupts?|"
+    r"fails?|failed|hides?|did not \w+|kept|lost|"
+    r"gets? \w+|(?:is|are|was|were) (?:too|generated|slow\w*)))\b[^?]*$"
+)
+_TRIAL = re.compile(r"(?:\w+,? )?we (?:have |already )?tried\b")
+_NO_SCENE = AGAINST.keys() - {"the one", "past"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +58,12 @@ class Speech:
 
 def spoken_drafts(speech: Speech, embedder: Embedder | None) -> Iterator[Draft]:
     said = speech.turn.sentences
-    texts = [plain(without_quotations(sentence.text)) for sentence in said]
+    texts = [_plain(sentence.text) for sentence in said]
     limited = _limited(texts)
     for place, sentence in enumerate(said):
         previous = said[place - 1].text if place else ""
-        line = _Line(speech, sentence, texts[place], previous, limited[place])
+        following = said[place + 1].text if place + 1 < len(said) else ""
+        line = _Line(speech, sentence, texts[place], previous, following, limited[place])
         if draft := _requested(line) or _workaround(line) or _standing(line, embedder):
             yield draft
 
@@ -65,6 +74,7 @@ class _Line:
     sentence: Sentence
     plain: str
     previous: str  # the sentence before it in the same turn
+    following: str
     limited: bool
 
     def reword(self, text: str) -> Wording:
@@ -124,22 +134,41 @@ def _workaround(line: _Line) -> Draft | None:
 
 def _standing(line: _Line, embedder: Embedder | None) -> Draft | None:
     text = line.sentence.text
-    if line.limited:
+    if line.limited or is_musing(line.plain):
         return None
     if languages.is_foreign_rule(without_quotations(text)):
         wording = Wording(as_sentence(one_line(text)))
         return _draft(line, text, wording, "invariant", PLAIN_RULE_SCORE)
     found = line.features()
     score = _score(line, found, embedder)
-    if is_plain_rule(line.plain) and not _is_pasted(line):
+    quote = lasting_part(text)
+    if not _is_pasted(line) and (_is_failed_trial(line) or is_plain_rule(_plain(quote))):
         score = max(score, PLAIN_RULE_SCORE)
     if not score:
         return None
-    quote = lasting_part(text)
-    wording = line.reword(quote)
+    wording = _in_context(line, line.reword(quote))
     if is_vague(wording.statement):
         return None
     return _draft(line, quote, wording, load_classifier().kind(found), score)
+
+
+def _in_context(line: _Line, wording: Wording) -> Wording:
+    """Take a missing subject from the sentence before, and a missing reason from the one after."""
+    if not wording.reason and _CONSEQUENCE.match(plain(line.following)):
+        wording = replace(wording, reason=reword(line.following).statement)
+    sets_scene = line.previous and _NO_SCENE.isdisjoint(cues(plain(line.previous)))
+    if wording.stands_alone or not sets_scene or line.plain.endswith("?"):
+        return wording
+    both = reword(f"{as_sentence(without_filler(line.previous))} {wording.statement}")
+    return Wording(both.statement, both.reason or wording.reason) if both.stands_alone else wording
+
+
+def _plain(text: str) -> str:
+    return plain(without_quotations(text))
+
+
+def _is_failed_trial(line: _Line) -> bool:
+    return bool(_TRIAL.match(line.plain) and _CONSEQUENCE.match(plain(line.following)))
 
 
 def _is_pasted(line: _Line) -> bool:
