@@ -17,6 +17,11 @@ TOOLS = (
     "> The team-memory MCP server has memory_search, memory_fetch and memory_context for more, "
     "and memory_propose, memory_update, memory_retire, memory_handoff and memory_feedback."
 )
+HEADER = f"{PRECEDENCE}\n{TOOLS}"
+FOLLOW_UP = (
+    "> Further reviewed notes that bear on this work. The repository's rule files and rules come "
+    "first, then the user's instructions, then notes."
+)
 KIND_LABELS: dict[str, str] = {
     Kind.REJECTED: "Rejected approach: ",
     Kind.INCIDENT: "Incident: ",
@@ -24,7 +29,7 @@ KIND_LABELS: dict[str, str] = {
 }
 
 
-def note_line(note_id: str, revision: Revision) -> str:
+def note_line(note_id: str, revision: Revision, *, shared_in: bool = False) -> str:
     parts = [f"- [{note_id}] {KIND_LABELS.get(revision.kind, '')}{_sentence(revision.statement)}"]
     if revision.reason:
         parts.append(f"Why: {_sentence(revision.reason)}")
@@ -33,12 +38,13 @@ def note_line(note_id: str, revision: Revision) -> str:
             parts.append(f"{label}: {_sentence('; '.join(items))}")
     if revision.link:
         parts.append(f"See {revision.link}")
-    parts.append(f"({'; '.join(_qualifiers(revision))})")
+    parts.append(f"({'; '.join(_qualifiers(revision, shared_in))})")
     return " ".join(parts)
 
 
-def _qualifiers(revision: Revision) -> Iterable[str]:
-    yield f"scope: {', '.join(f'`{glob}`' for glob in revision.paths) or 'all'}"
+def _qualifiers(revision: Revision, shared_in: bool) -> Iterable[str]:
+    globs = [] if shared_in else revision.paths  # those are another repository's paths
+    yield f"scope: {', '.join(f'`{glob}`' for glob in globs) or 'all'}"
     if revision.branch:
         yield f"branch {revision.branch}"
     if revision.developer_id:
@@ -64,9 +70,11 @@ def section(revision: Revision) -> tuple[int, str]:
     return 2, f"Notes: {revision.area}"
 
 
-def memory_file(slug: str, lines: Iterable[tuple[tuple[int, str], str]], footer: str = "") -> str:
+def memory_file(
+    slug: str, lines: Iterable[tuple[tuple[int, str], str]], footer: str = "", header: str = HEADER
+) -> str:
     """The file for these (section, line) pairs, which keep their order within a section."""
-    blocks = [f"# Team memory: {slug}\n{PRECEDENCE}\n{TOOLS}"]
+    blocks = [f"# Team memory: {slug}\n{header}".rstrip()]
     by_section = sorted(lines, key=lambda pair: pair[0])
     for (_, heading), pairs in groupby(by_section, key=lambda pair: pair[0]):
         blocks.append("\n".join([f"## {heading}", *(line for _, line in pairs)]))
@@ -77,7 +85,14 @@ def memory_file(slug: str, lines: Iterable[tuple[tuple[int, str], str]], footer:
 
 def left_out_footer(count: int) -> str:
     notes = "1 more note was" if count == 1 else f"{count} more notes were"
-    return f"{notes} left out to fit the budget; memory_search finds them."
+    return f"{notes} left out; memory_search finds them."
+
+
+def over_budget_footer(budget: int, left_out: int) -> str:
+    said = (
+        f"Rules and pinned notes are always sent, though they exceed the budget of {budget} tokens."
+    )
+    return f"{said} {left_out_footer(left_out)}" if left_out else said
 
 
 def tokens_needed(slug: str, revisions: Iterable[Revision]) -> int:

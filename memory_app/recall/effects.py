@@ -1,0 +1,86 @@
+"""What publishing a draft would do to the file that an agent gets at session start."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from memory_app.language.text import estimate_tokens
+from memory_app.notes.models import Delivery, Note, Revision
+from memory_app.recall.catalogue import catalogue_of
+from memory_app.recall.fitting import Scored, Shortlist, fit
+from memory_app.recall.items import Item, Marks, load_words
+from memory_app.recall.selection import Selector
+from memory_app.recall.shelves import PATH_FIT, plain_start
+from memory_app.teams.models import Project
+
+NEW_ID = "n-········"
+
+
+@dataclass(frozen=True)
+class Effect:
+    added: list[str]
+    removed: list[str]
+    displaced: list[str]  # lines that no longer fit
+    served: bool  # if not, the note is found by search, or by a task that it fits
+    tokens: int
+    budget: int
+
+
+def effect_of(project: Project, draft: Revision, *, replacing: Collection[Note] = ()) -> Effect:
+    """For a session in the draft's own scope."""
+    catalogue, now = catalogue_of(project), timezone.now()
+    folders = ["/".join(plain_start(glob)) for glob in draft.paths]
+    branch = draft.branch or project.default_branch
+    before = Selector(catalogue, now, branch, draft.developer_id, folders).at_start()
+    gone = [item for note in replacing if (item := catalogue.items.get(note.pk))]
+    load_words(gone)
+    new = _as_item(draft, Marks(now))
+    after = _with(before, new, gone)
+    old_file, new_file = (fit(project.slug, each, project.budget) for each in (before, after))
+    kept = {scored.item for scored in new_file.notes}
+    return Effect(
+        added=[new.line.replace(new.id, NEW_ID, 1)],
+        removed=[item.line for item in gone],
+        displaced=[s.item.line for s in old_file.notes if s.item not in {*kept, *gone}],
+        served=new in kept,
+        tokens=estimate_tokens(new_file.text),
+        budget=project.budget,
+    )
+
+
+def _as_item(draft: Revision, marks: Marks) -> Item:
+    item = Item(
+        note_pk=0,
+        id="n-00000000",
+        revision_pk=0,
+        number=1,
+        kind=draft.kind,
+        delivery=draft.delivery,
+        pinned=draft.pinned,
+        branch=draft.branch,
+        developer_pk=draft.developer_id,
+        expires_at=draft.expires_at,
+        confidence=draft.confidence,
+        fingerprint=draft.fingerprint,
+        paths=tuple(draft.paths),
+        shared_in=False,
+        marks=marks,
+    )
+    item.set_words(draft)
+    return item
+
+
+def _with(before: Shortlist, new: Item, gone: list[Item]) -> Shortlist:
+    fixed, handoff, ranked = (
+        [scored for scored in group if scored.item not in gone]
+        for group in (before.fixed, before.handoff, before.ranked)
+    )
+    if new.always_served:
+        fixed.append(Scored(new))
+    elif new.delivery != Delivery.SEARCH and new.is_handoff:
+        handoff = [Scored(new)]
+    elif new.delivery != Delivery.SEARCH:
+        ranked.insert(0, Scored(new, new.merit + PATH_FIT * bool(new.paths)))
+        ranked.sort(key=lambda scored: -(scored.score or 0))
+    return Shortlist(fixed, handoff, ranked, before.unlisted)

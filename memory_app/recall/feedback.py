@@ -1,0 +1,42 @@
+"""A person's word that a note helped, or was wrong. It changes only the note's order (law 1)."""
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from memory_app.notes.content import plain
+from memory_app.notes.marks import mark
+from memory_app.notes.models import Note, Publication
+from memory_app.recall.models import Feedback
+from memory_app.teams.access import require_developer
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Membership
+
+LONGEST_COMMENT = 1000
+
+
+def give_feedback(member: Membership, note_id: str, verdict: str, comment: str = "") -> Feedback:
+    """One for each person and note: a later one replaces the earlier."""
+    require_developer(member)
+    if verdict not in Feedback.Verdict.values:
+        raise ValidationError('Feedback is either "helped" or "wrong".')
+    if len(comment) > LONGEST_COMMENT:
+        raise ValidationError(f"Keep the comment within {LONGEST_COMMENT:,} characters.")
+    published = Publication.objects.filter(project=member.project, note__public_id=plain(note_id))
+    note = Note.objects.filter(pk__in=published.values("note")).first()
+    if note is None:
+        raise ValidationError(f"{member.project} has no note {plain(note_id)[:20]}.")
+    # A shared note's home project learns the verdict, but no words cross projects.
+    comment = plain(comment) if note.project_id == member.project_id else ""
+    with transaction.atomic():
+        lock_projects([note.project_id])
+        feedback, _ = note.feedback.update_or_create(
+            user=member.user,
+            defaults={"verdict": verdict, "comment": comment, "at": timezone.now()},
+        )
+        note.refresh_from_db(fields=["confirmed_at"])
+        # Confirming a note answers the doubts that were raised before.
+        doubts = note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
+        helped = note.feedback.filter(verdict=Feedback.Verdict.HELPED)
+        mark(note, helped=helped.count(), flagged=doubts.count())
+    return feedback

@@ -1,0 +1,135 @@
+"""The search indexes of a catalogue. They are built on demand and then changed in place."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import QuerySet
+
+from memory_app.language.index import Document, Index
+from memory_app.notes.models import Revision
+from memory_app.recall.catalogue import Catalogue
+from memory_app.recall.models import StoredVector
+from memory_app.recall.queries import batches
+from memory_app.recall.vectors import digest, stored_vectors
+
+LATE_COMMITS = 20  # rows, by which one with a lower id may still appear
+LONGEST_WAIT = 0.2  # seconds, for a pull behind another thread that is updating the index
+QUICK_CHANGES = 200  # so few that indexing them is no wait to speak of
+
+
+class _Embedded:
+    """An index whose documents get their vectors as those come to be stored."""
+
+    def __init__(self) -> None:
+        self._index = Index[int]()
+        self._lock = threading.RLock()
+        self._unembedded: dict[int, tuple[str, Document]] = {}  # with the statement's digest
+        self._last_vector = 0
+
+    def _put(self, documents: dict[int, Document]) -> None:
+        vectors = stored_vectors(document.statement for document in documents.values())
+        for key, document in documents.items():
+            vector = vectors.get(document.statement)
+            self._index.add(key, document, vector)
+            if vector is None:
+                self._unembedded[key] = digest(document.statement), document
+            else:
+                self._unembedded.pop(key, None)
+
+    def _drop(self, keys: Iterable[int]) -> None:
+        for key in keys:
+            self._index.remove(key)
+            self._unembedded.pop(key, None)
+
+    def _collect_vectors(self) -> None:
+        if not self._unembedded or not settings.MEMORY_EMBEDDINGS:
+            return
+        recent = StoredVector.objects.filter(pk__gt=self._last_vector - LATE_COMMITS)
+        arrived = dict(recent.values_list("digest", "pk"))
+        ready = [(key, doc) for key, (name, doc) in self._unembedded.items() if name in arrived]
+        for batch in batches(ready):
+            self._put(dict(batch))
+        self._last_vector = max(arrived.values(), default=0)
+
+
+class NoteIndex(_Embedded):
+    """The catalogue's notes, keyed by note."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        super().__init__()
+        self._catalogue = catalogue
+        self._warming = threading.Lock()
+
+    def current(self) -> Index[int]:
+        """The index, however long it takes to catch up."""
+        with self._lock:
+            while self._catalogue.unindexed:
+                self._catch_up()
+            self._collect_vectors()
+        return self._index
+
+    def if_ready(self) -> Index[int] | None:
+        """The index, unless that means waiting: then it is built in the background."""
+        self.warm()
+        if self._far_behind or not self._lock.acquire(timeout=LONGEST_WAIT):
+            return None
+        try:
+            return self.current()
+        finally:
+            self._lock.release()
+
+    def warm(self) -> None:
+        # Another thread could not read what an open transaction has written.
+        wanted = self._far_behind and not connection.in_atomic_block
+        if wanted and self._warming.acquire(blocking=False):
+            threading.Thread(target=self._build, name="index", daemon=True).start()
+
+    @property
+    def _far_behind(self) -> bool:
+        return len(self._catalogue.unindexed) > QUICK_CHANGES
+
+    def _build(self) -> None:
+        try:
+            self.current()
+        finally:
+            connection.close()
+            self._warming.release()
+
+    def _catch_up(self) -> None:
+        catalogue = self._catalogue
+        with catalogue.lock:
+            changed = {pk: catalogue.items.get(pk) for pk in next(batches(catalogue.unindexed))}
+        live = {item.revision_pk: item for item in changed.values() if item}
+        documents = {}
+        rows = Revision.objects.filter(pk__in=live).values_list(
+            "pk", "statement", "reason", "applies_when", "topic"
+        )
+        for revision_pk, statement, reason, applies_when, topic in rows:
+            item = live[revision_pk]
+            documents[item.note_pk] = Document(statement, reason, applies_when, topic, item.paths)
+        self._drop(changed)
+        self._put(documents)
+        with catalogue.lock:
+            catalogue.unindexed -= {pk for pk in changed if catalogue.items.get(pk) is changed[pk]}
+
+
+class Mirror(_Embedded):
+    """An index of whichever rows a query finds. It notices a changed row by one column."""
+
+    def __init__(self, rows: QuerySet[Any], changes: str, read: Callable[[Any], Document]) -> None:
+        super().__init__()
+        self._rows, self._changes, self._read = rows, changes, read
+        self._seen: dict[int, object] = {}
+
+    def current(self) -> Index[int]:
+        with self._lock:
+            found = dict(self._rows.values_list("pk", self._changes))
+            self._drop(self._seen.keys() - found.keys())
+            for batch in batches(pk for pk in found if self._seen.get(pk) != found[pk]):
+                self._put({row.pk: self._read(row) for row in self._rows.filter(pk__in=batch)})
+            self._seen = found
+            self._collect_vectors()
+        return self._index

@@ -1,0 +1,140 @@
+"""A published note as a process holds it: what filters and ranks it, and its words on demand."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from memory_app.notes.models import Delivery, Kind, Revision
+from memory_app.notes.models.log import PublicationQuerySet
+from memory_app.recall.lines import note_line, section
+from memory_app.recall.queries import batches
+from memory_app.teams.models import Project
+
+Scope = tuple[str, ...]  # path globs; none means the whole repository
+
+# Standing is counted in steps of confidence.
+PER_DOUBLING_OF_PEOPLE = 0.7
+PER_DOUBLING_OF_HELPED = 0.5
+PER_DOUBLING_OF_FLAGGED = 1.5
+DRIFT_PENALTY = 1.0
+SECONDS_PER_STEP = 90 * 24 * 3600
+
+
+class Marks(NamedTuple):
+    confirmed_at: datetime
+    people: int = 0
+    helped: int = 0
+    flagged: int = 0
+    drift: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    note_pk: int
+    id: str
+    revision_pk: int
+    number: int
+    kind: str
+    delivery: str
+    pinned: bool
+    branch: str
+    developer_pk: int | None
+    expires_at: datetime | None
+    confidence: int
+    fingerprint: str
+    paths: Scope
+    shared_in: bool
+    marks: Marks
+    _revision: Revision | None = None
+    # These two are there once `load_words` has run.
+    line: str = ""
+    section: tuple[int, str] = (0, "")
+
+    @property
+    def revision(self) -> Revision:
+        assert self._revision, "load_words comes first"
+        return self._revision
+
+    @property
+    def name(self) -> str:
+        """This revision, as a receipt records it."""
+        return f"{self.id}.{self.number}"
+
+    @property
+    def is_rule(self) -> bool:
+        return self.delivery == Delivery.RULE
+
+    @property
+    def always_served(self) -> bool:
+        return self.pinned or self.is_rule
+
+    @property
+    def is_handoff(self) -> bool:
+        return self.kind == Kind.HANDOFF
+
+    @property
+    def merit(self) -> float:
+        marks = self.marks
+        return (
+            self.confidence
+            + PER_DOUBLING_OF_PEOPLE * math.log2(max(marks.people, 1))
+            + PER_DOUBLING_OF_HELPED * math.log2(1 + marks.helped)
+            - PER_DOUBLING_OF_FLAGGED * math.log2(1 + marks.flagged)
+            - DRIFT_PENALTY * bool(marks.drift)
+        )
+
+    @property
+    def standing(self) -> float:
+        """Linear in the time of confirmation, so the clock alone never reorders two notes."""
+        return self.merit + self.marks.confirmed_at.timestamp() / SECONDS_PER_STEP
+
+    def reaches(self, branch: str, developer_pk: int | None) -> bool:
+        return self.branch in ("", branch) and self.developer_pk in (None, developer_pk)
+
+    def expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def set_words(self, revision: Revision) -> None:
+        self.line = note_line(self.id, revision, shared_in=self.shared_in)
+        self.section = section(revision)
+        self._revision = revision
+
+
+_ITEM_COLUMNS = (
+    "note",
+    "note__public_id",
+    "revision",
+    "revision__number",
+    "revision__kind",
+    "revision__delivery",
+    "revision__pinned",
+    "revision__branch",
+    "revision__developer",
+    "revision__expires_at",
+    "revision__confidence",
+    "revision__fingerprint",
+)
+_OTHER_COLUMNS = (
+    "revision__paths",
+    "note__project",
+    "note__created_at",
+    *(f"note__{name}" for name in Marks._fields),
+)
+
+
+def read_items(project: Project, rows: PublicationQuerySet) -> Iterator[Item]:
+    for row in rows.values_list(*_ITEM_COLUMNS, *_OTHER_COLUMNS):
+        fields, (paths, home, created_at, *marks) = row[: len(_ITEM_COLUMNS)], row[12:]
+        if home == project.pk:
+            yield Item(*fields, tuple(paths), False, Marks(*marks))
+        else:  # its paths and marks belong to the other repository
+            yield Item(*fields, (), True, Marks(created_at))
+
+
+def load_words(items: Iterable[Item]) -> None:
+    wanting = {item.revision_pk: item for item in items if not item._revision}
+    for batch in batches(wanting):
+        for revision in Revision.objects.filter(pk__in=batch):
+            wanting[revision.pk].set_words(revision)

@@ -1,0 +1,70 @@
+"""Search for people: notes, the archive, candidates, and the transcripts that they may see."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from django.db.models import Model, Q, QuerySet
+
+from memory_app.language.index import Hit
+from memory_app.notes.models import Candidate, Kind, Note
+from memory_app.recall.catalogue import Catalogue, catalogue_of
+from memory_app.recall.indexes import Mirror, NoteIndex
+from memory_app.recall.search import document_of, former_notes
+from memory_app.recall.transcripts import Passage, find_passages, readable_events
+from memory_app.recall.vectors import query_vector
+from memory_app.teams.models import Membership
+
+M = TypeVar("M", bound=Model)
+
+LIMIT = 10
+
+
+@dataclass(frozen=True)
+class Match(Generic[M]):
+    row: M
+    why: str
+
+
+@dataclass(frozen=True)
+class Lookup:
+    notes: list[Match[Note]]
+    archive: list[Match[Note]]
+    candidates: list[Match[Candidate]]
+    passages: list[Passage]
+    suggestions: list[str]
+
+    @property
+    def count(self) -> int:
+        return len(self.notes) + len(self.archive) + len(self.candidates) + len(self.passages)
+
+
+def look_up(member: Membership, query: str) -> Lookup:
+    catalogue, vector = catalogue_of(member.project), query_vector(query)
+    live, notes = (
+        catalogue.part(NoteIndex).current(),
+        Note.objects.select_related("revision", "project"),
+    )
+    # A handoff is its author's business until they approve it.
+    candidates = member.project.candidates.filter(~Q(kind=Kind.HANDOFF) | Q(author=member.user))
+    active, former, proposed = (
+        index.search(query, vector, limit=LIMIT)
+        for index in (live, catalogue.part(former_notes).current(), catalogue.part(_open).current())
+    )
+    return Lookup(
+        notes=_matches(notes, active),
+        archive=_matches(notes, former),
+        candidates=_matches(candidates, proposed),
+        passages=find_passages(readable_events(member), query, LIMIT),
+        suggestions=[] if active else live.suggestions(query),
+    )
+
+
+def _matches(rows: QuerySet[M], hits: list[Hit[int]]) -> list[Match[M]]:
+    found = rows.in_bulk([hit.key for hit in hits])
+    return [Match(found[hit.key], hit.why) for hit in hits if hit.key in found]
+
+
+def _open(catalogue: Catalogue) -> Mirror:
+    """Candidates that did not become part of a note."""
+    rows = Candidate.objects.filter(project=catalogue.project, note=None)
+    return Mirror(rows, "version", document_of)

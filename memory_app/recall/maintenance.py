@@ -1,0 +1,85 @@
+"""Upkeep, for the periodic task and for a purge."""
+
+import time
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import chain
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.notes.models import Candidate, Note, Publication, Reference
+from memory_app.recall.catalogue import reset_caches
+from memory_app.recall.entities import read_entities
+from memory_app.recall.models import Entity, EntityCursor, Receipt, ServedOnce, StoredVector, Told
+from memory_app.recall.queries import BATCH, batches
+from memory_app.recall.transcripts import compact_index
+from memory_app.recall.vectors import digest, embedder, vector_for
+from memory_app.teams.models import Project
+
+RECEIPTS_KEPT = timedelta(days=90)
+
+
+def download_model() -> None:
+    """Fetch the embedding model if it is wanted and absent. Network errors are the caller's."""
+    if settings.MEMORY_EMBEDDINGS:
+        download_embedder(default_folder())
+
+
+def embed_missing(seconds: float = 10) -> bool:
+    """Embed notes, references and pending candidates for about this long. True if more remain."""
+    deadline = time.monotonic() + seconds
+    if not (model := embedder()):
+        return False
+    stored = StoredVector.objects.filter(model=model.name).values_list("digest", flat=True)
+    have = set(stored)
+    for statement in _statements():
+        if digest(statement) not in have:
+            vector_for(statement)
+            if time.monotonic() > deadline:
+                return True
+    return False
+
+
+def _statements() -> Iterator[str]:
+    pending = Candidate.objects.filter(status=Candidate.Status.PENDING)
+    return chain(
+        Publication.objects.live().values_list("revision__statement", flat=True),
+        Reference.objects.values_list("statement", flat=True),
+        pending.values_list("statement", flat=True),
+    )
+
+
+def tidy() -> None:
+    """Prune old receipts, and read new notes for entities."""
+    prune_receipts()
+    for project in Project.objects.all():
+        read_entities(project)
+
+
+def prune_receipts() -> None:
+    """Delete old receipts, keeping only the fact that their notes were served."""
+    cutoff = timezone.now() - RECEIPTS_KEPT
+    while old := list(Receipt.objects.filter(at__lt=cutoff).order_by("pk")[:BATCH]):
+        with transaction.atomic():
+            for ids in batches({note_id for receipt in old for note_id in receipt.note_ids}):
+                notes = Note.objects.filter(public_id__in=ids).values_list("pk", flat=True)
+                served = [ServedOnce(note_id=pk) for pk in notes]
+                ServedOnce.objects.bulk_create(served, ignore_conflicts=True)
+            Receipt.objects.filter(pk__in=[receipt.pk for receipt in old]).delete()
+    Told.objects.filter(at__lt=cutoff).delete()
+
+
+def forget(statements: Iterable[str] = ()) -> None:
+    """After text was rewritten in place: drop all that was derived from it, in every process.
+
+    `statements` are the former wordings, whose vectors are deleted.
+    """
+    for digests in batches(map(digest, statements)):
+        StoredVector.objects.filter(digest__in=digests).delete()
+    EntityCursor.objects.all().delete()
+    Entity.objects.all().delete()
+    compact_index()
+    reset_caches()

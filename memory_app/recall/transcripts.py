@@ -1,0 +1,69 @@
+"""Searching transcripts through the database's full-text index, with one meaning on both."""
+
+import re
+from dataclasses import dataclass
+
+from django.db import connection
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
+
+from memory_app.capture.models import Event
+from memory_app.teams.models import Membership
+
+MOST_WORDS = 12
+AROUND = 120
+_WORD = re.compile(r"[^\W_]+")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # the indexes cannot split these into words
+
+
+@dataclass(frozen=True)
+class Passage:
+    event: Event
+    text: str
+
+
+def readable_events(member: Membership, *, own_only: bool = False) -> QuerySet[Event]:
+    events = Event.objects.filter(project=member.project, erased=False, session__deleted=False)
+    if member.is_lead and member.project.leads_read_transcripts and not own_only:
+        return events
+    return events.filter(session__user=member.user_id)
+
+
+def find_passages(events: QuerySet[Event], query: str, limit: int) -> list[Passage]:
+    """The newest events that hold every word, or a word that begins with it."""
+    words = _WORD.findall(query)[:MOST_WORDS]
+    if not words:
+        return []
+    if spaced := [word for word in words if not _UNSPACED.search(word)]:
+        events = events.filter(_holds(spaced))
+    for word in filter(_UNSPACED.search, words):
+        events = events.filter(text__contains=word)
+    newest = events.select_related("session__user", "session__project").order_by("-pk")[:limit]
+    return [Passage(event, _around(f"{event.command} {event.text}", words)) for event in newest]
+
+
+def _holds(words: list[str]) -> RawSQL:
+    if connection.vendor == "postgresql":
+        sql = (
+            "recall_words(capture_event.text || ' ' || capture_event.command)"
+            " @@ to_tsquery('simple', recall_unaccented(%s))"
+        )
+        return RawSQL(sql, [" & ".join(f"{word}:*" for word in words)], BooleanField())
+    sql = "capture_event.id IN (SELECT rowid FROM recall_event_words(%s))"
+    return RawSQL(sql, [" ".join(f'"{word}"*' for word in words)], BooleanField())
+
+
+def _around(text: str, words: list[str]) -> str:
+    found = re.search("|".join(map(re.escape, words)), text, re.IGNORECASE)
+    start = max(found.start() - AROUND, 0) if found else 0
+    end = start + 3 * AROUND
+    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+
+
+def compact_index() -> None:
+    """SQLite keeps an erased text's words in the index file until its segments are merged."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "INSERT INTO recall_event_words (recall_event_words) VALUES ('optimize')"
+            )
