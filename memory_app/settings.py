@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
+from memory_app.environment import choice, origin, whole_number
 from memory_app.home import data_folder, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -16,12 +17,26 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 MEMORY_HOME: Path = data_folder()
-MEMORY_IDLE_SECONDS: int = env.int("MEMORY_IDLE_SECONDS", default=1800)
-MEMORY_PUBLIC_URL: str = env.str("MEMORY_PUBLIC_URL", default="http://127.0.0.1:8000").rstrip("/")
+MEMORY_IDLE_SECONDS: int = whole_number("MEMORY_IDLE_SECONDS", 1800)
+MEMORY_LEASE_SECONDS: int = env.int("MEMORY_LEASE_SECONDS", default=120)
+MEMORY_LLM_DAILY_TOKENS: int = env.int("MEMORY_LLM_DAILY_TOKENS", default=2_000_000)
+MEMORY_EMBEDDINGS: bool = env.bool("MEMORY_EMBEDDINGS", default=True)
+MEMORY_PUBLIC_URL: str = origin("MEMORY_PUBLIC_URL", "http://127.0.0.1:8000")
+MEMORY_METRICS_TOKEN: str = env.str("MEMORY_METRICS_TOKEN", default="")
 
 SECRET_KEY = env.str("SECRET_KEY", default="") or secret_key(MEMORY_HOME)
 DEBUG = env.bool("MEMORY_DEBUG", default=False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(MEMORY_PUBLIC_URL).hostname]
+
+if MEMORY_PUBLIC_URL.startswith("https://"):
+    # A proxy ends TLS, and must set this header on every request.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(MEMORY_PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CSRF_TRUSTED_ORIGINS = [MEMORY_PUBLIC_URL]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -40,6 +55,7 @@ INSTALLED_APPS = [
     "memory_app.recall",
     "memory_app.pipeline",
     "review",
+    "review.operations",
 ]
 
 MIDDLEWARE = [
@@ -72,6 +88,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "review.views.navigation.navigation",
+                "review.views.health.stall_warning",
             ],
         },
     }
@@ -93,6 +110,43 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+if env.str("REDIS_URL", default=""):
+    CELERY_BROKER_URL = env.str("REDIS_URL")
+    # A request that wakes a worker must not wait for a broker that is down.
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
+        "max_retries": 0,
+        "socket_connect_timeout": 1,
+        "socket_timeout": 2,
+    }
+else:
+    CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "memory_app.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(MEMORY_HOME / "broker")}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "text": {"()": "memory_app.logs.TextFormatter"},
+        "json": {"()": "memory_app.logs.JsonFormatter"},
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": choice("MEMORY_LOG_FORMAT", "text", "json"),
+        }
+    },
+    "root": {
+        "handlers": ["stderr"],
+        "level": choice("MEMORY_LOG_LEVEL", "warning", "debug", "info", "error").upper(),
+    },
+    # Drop the handlers that these install, which would bypass redaction.
+    "loggers": {
+        name: {"handlers": [], "level": "NOTSET", "propagate": True}
+        for name in ("django", "uvicorn", "uvicorn.error")
+    },
+}
 
 AUTH_USER_MODEL = "teams.User"
 AUTH_PASSWORD_VALIDATORS = [

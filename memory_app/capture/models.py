@@ -1,3 +1,6 @@
+from datetime import datetime
+from typing import cast
+
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
@@ -5,6 +8,7 @@ from django.utils import timezone
 
 from memory_app.teams.ids import public_id
 from memory_app.teams.models import Project, User
+from memory_app.transcripts import events as transcript
 
 
 class Session(models.Model):
@@ -25,6 +29,7 @@ class Session(models.Model):
     event_count = models.PositiveIntegerField(default=0)
 
     distilled_count = models.PositiveIntegerField(default=0)  # the cursor, in arrival order
+    distilled_at = models.DateTimeField(null=True, db_index=True)  # when it last advanced
     lease = models.CharField(max_length=32, blank=True)
     not_before = models.DateTimeField(null=True)  # the end of a lease, or of a back-off
     attempts = models.PositiveSmallIntegerField(default=0)
@@ -41,7 +46,8 @@ class Session(models.Model):
                 fields=["arrived_at"],
                 condition=Q(distilled_count__lt=F("event_count")),
                 name="sessions_to_distill",
-            )
+            ),
+            models.Index(fields=["project", "distilled_at"]),
         ]
 
     def __str__(self) -> str:
@@ -49,6 +55,11 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("session", args=[self.project.slug, self.public_id])
+
+    def last_active(self) -> datetime:
+        """By the session's own clock where it has one, and never later than its arrival."""
+        times = self.events.exclude(at=None).order_by("position").values_list("at", flat=True)
+        return min(times.last() or self.arrived_at, self.arrived_at)
 
 
 class Event(models.Model):
@@ -89,3 +100,18 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.role} event {self.position}"
+
+    def as_read(self) -> transcript.Event:
+        """The event as a reader gave it, which is how distillers take it."""
+        return transcript.Event(
+            id=self.external_id,
+            role=cast("transcript.Role", self.role),
+            text=self.text,
+            at=self.at.isoformat() if self.at else None,
+            origin=self.origin,
+            tool=self.tool,
+            command=self.command,
+            ok=self.ok,
+            paths=tuple(self.paths),
+            signal=cast("transcript.Signal", self.signal),
+        )

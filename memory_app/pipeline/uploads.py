@@ -1,6 +1,7 @@
 """The one door for sessions, whether they come by API, by command or from the browser."""
 
 from memory_app.capture.intake import Intake, session_for, store
+from memory_app.pipeline.claims import wake_distiller
 from memory_app.pipeline.erasure import delete_session
 from memory_app.teams.models import Membership
 from memory_app.transcripts.cleaning import asks_for_privacy
@@ -12,5 +13,9 @@ def receive(member: Membership, upload: Session, *, backfill: bool = False) -> I
     if upload.private or any(map(asks_for_privacy, typed)):
         session = session_for(member, upload.agent, upload.id)
         delete_session(session)
+        session.refresh_from_db()
         return Intake(session, stored=0, repeated=0)
-    return store(member, upload, backfill=backfill)
+    intake = store(member, upload, backfill=backfill)
+    if upload.ended:
+        wake_distiller()
+    return intake

@@ -1,0 +1,139 @@
+"""The distilling queue is the table of sessions, and a worker holds one by a lease (law 7)."""
+
+import secrets
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from django.conf import settings
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from memory_app.capture.models import Session
+from memory_app.teams.models import Project
+from memory_app.waking import wake
+
+MOST_ATTEMPTS = 5
+FIRST_BACK_OFF = timedelta(seconds=30)  # then four times as long after each failure
+LONGEST_WAIT = timedelta(hours=1)
+STOPPED = "The worker stopped before it finished. It may have run out of memory."
+SHIFT_SECONDS = 30
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+class LeaseLost(Exception):
+    """Another worker has the session now, or its developer deleted it."""
+
+
+def wake_distiller(until: int | None = None) -> None:
+    """Have a worker take whichever session is next, and go on doing so until the shift ends.
+
+    The message names no session, so a backlog of any size keeps few of them in the broker, and
+    fresh work never queues behind it. Each sweep begins a new shift.
+    """
+    until = until or (int(time.time()) // SHIFT_SECONDS + 2) * SHIFT_SECONDS
+    wake("memory_app.pipeline.tasks.distill", until)
+
+
+def unfinished() -> QuerySet[Session]:
+    return Session.objects.filter(distilled_count__lt=F("event_count"))
+
+
+def _unclaimed() -> QuerySet[Session]:
+    return unfinished().filter(Q(not_before=None) | Q(not_before__lte=timezone.now()))
+
+
+def due() -> QuerySet[Session]:
+    """Sessions with new events that are idle or ended, and that a worker may take now."""
+    idle_since = timezone.now() - timedelta(seconds=settings.MEMORY_IDLE_SECONDS)
+    quiet = Q(ended=True) | Q(arrived_at__lte=idle_since)
+    return _unclaimed().filter(quiet, attempts__lt=MOST_ATTEMPTS)
+
+
+def failed() -> QuerySet[Session]:
+    """Sessions that no worker tries again until somebody asks."""
+    return _unclaimed().filter(attempts__gte=MOST_ATTEMPTS)
+
+
+def failing() -> QuerySet[Session]:
+    """Those that have failed for good, and those that will be tried again."""
+    at_work = ~Q(lease="") & Q(not_before__gt=timezone.now())
+    return unfinished().filter(attempts__gt=0).exclude(at_work)
+
+
+def retry(sessions: QuerySet[Session]) -> int:
+    chosen = failing().filter(pk__in=sessions.values("pk"))
+    return chosen.update(attempts=0, error="", lease="", not_before=None)
+
+
+@dataclass(frozen=True)
+class Claim:
+    session: Session  # as it was once claimed
+
+    def renew(self, extra_seconds: float = 0) -> None:
+        self._change(not_before=_lease_end() + timedelta(seconds=extra_seconds))
+
+    def advance(self, cursor: int) -> None:
+        """Call this in the transaction that saves the candidates: both commit, or neither."""
+        self._change(
+            distilled_count=cursor,
+            distilled_at=timezone.now(),
+            lease="",
+            not_before=None,
+            attempts=0,
+            error="",
+        )
+
+    def fail(self, error: str, *, outage: bool = False, retry_after: float | None = None) -> None:
+        """An outage is not this session's fault, so it never uses up the last attempt."""
+        attempts = self.session.attempts
+        wait = max(
+            FIRST_BACK_OFF * 4 ** (attempts - 1),
+            timedelta(seconds=min(retry_after or 0, LONGEST_WAIT.total_seconds())),
+        )
+        if outage:
+            attempts = min(attempts, MOST_ATTEMPTS - 1)
+        again = timezone.now() + min(wait, LONGEST_WAIT) if attempts < MOST_ATTEMPTS else None
+        self._held().update(lease="", attempts=attempts, error=error, not_before=again)
+
+    def postpone(self, why: str, wait: timedelta) -> None:
+        self._held().update(lease="", attempts=0, error=why, not_before=timezone.now() + wait)
+
+    def _held(self) -> QuerySet[Session]:
+        return Session.objects.filter(pk=self.session.pk, lease=self.session.lease)
+
+    def _change(self, **fields: object) -> None:
+        if not self._held().update(**fields):
+            raise LeaseLost
+
+
+def claim_next(among: QuerySet[Session] | None = None) -> Claim | None:
+    """Fresh sessions go before backfills, and projects take turns."""
+    while True:
+        waiting = due() if among is None else due().filter(pk__in=among.values("pk"))
+        chosen = _next(waiting.filter(backfill=False)) or _next(waiting)
+        if chosen is None:
+            return None
+        lease = secrets.token_hex(16)
+        # Counted now, and with its error, because a worker that is killed reports nothing.
+        if waiting.filter(pk=chosen).update(
+            lease=lease, not_before=_lease_end(), attempts=F("attempts") + 1, error=STOPPED
+        ) and (held := Session.objects.filter(pk=chosen, lease=lease).first()):
+            return Claim(held)
+
+
+def _next(waiting: QuerySet[Session]) -> int | None:
+    served = Session.objects.filter(project=OuterRef("pk"), distilled_at__isnull=False)
+    projects = Project.objects.filter(pk__in=waiting.values("project")).annotate(
+        turn=Subquery(served.order_by("-distilled_at").values("distilled_at")[:1])
+    )
+    turns = dict(projects.values_list("pk", "turn"))
+    if not turns:
+        return None
+    project = min(turns, key=lambda pk: turns[pk] or _NEVER)
+    oldest_first = waiting.filter(project=project).order_by("arrived_at", "pk")
+    return oldest_first.values_list("pk", flat=True).first()
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.MEMORY_LEASE_SECONDS)

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import track
+
+from memory_app.language.text import one_line
+from memory_app.pipeline.files import Loading
+from memory_app.pipeline.phrases import count
+from memory_app.teams.models import Membership
+from memory_app.transcripts.reading import read_path, transcript_files
+
+
+class Command(BaseCommand):
+    help = "Load transcript files, or folders of them, as one member's sessions."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", help="the project")
+        parser.add_argument("paths", nargs="+", type=Path, metavar="path")
+        parser.add_argument("--user", required=True, help="whose sessions they are")
+
+    def handle(self, *args: Any, slug: str, paths: list[Path], user: str, **options: Any) -> None:
+        member = Membership.objects.filter(project__slug=slug, user__username=user).first()
+        if member is None or not member.can_propose:
+            raise CommandError(f"{user} is no lead or developer of a project named {slug}.")
+        files = list(transcript_files(paths))
+        if not files:
+            raise CommandError(f"There is no transcript file in {', '.join(map(str, paths))}.")
+        loading, console = Loading(member), Console(stderr=True)
+        for path in track(files, "Reading", console=console, disable=not console.is_terminal):
+            loading.load(str(path), read_path(path))
+        self.stdout.write(loading.summary())
+        for refusal in loading.refusals:
+            self.stderr.write(one_line(refusal))
+        if loading.refusals:
+            raise CommandError(f"Refused {count(len(loading.refusals), 'file')} of {len(files):,}.")

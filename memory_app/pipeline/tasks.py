@@ -1,0 +1,101 @@
+"""The workers' tasks. Each is short, tolerates repeats, and finds its work in the database."""
+
+import logging
+import threading
+import time
+
+from celery import shared_task
+from django.conf import settings
+from django.db import connection
+from django.db.models import Max
+from django.utils import timezone
+
+from memory_app.notes.models import Candidate
+from memory_app.pipeline import claims, erasure, upkeep
+from memory_app.pipeline.distilling import distill_step
+from memory_app.pipeline.judging import judge_close_pairs
+from memory_app.pipeline.ledger import metered_model
+from memory_app.pipeline.models import ModelCall
+from memory_app.recall import maintenance
+from memory_app.recall.vectors import embedder
+from memory_app.teams.models import Project
+from memory_app.waking import wake
+
+logger = logging.getLogger(__name__)
+
+MOST_WAKINGS = 8  # from one sweep, and so the most workers that a backlog keeps busy
+
+_downloading = threading.Lock()
+_refreshed: dict[str, object] = {}
+
+
+@shared_task
+def sweep() -> None:
+    """Find sessions that have gone idle, and whatever a lost message or worker left behind."""
+    for _ in range(claims.due()[:MOST_WAKINGS].count()):
+        claims.wake_distiller()
+
+
+@shared_task
+def distill(until: int) -> None:
+    if time.time() < until and (claim := claims.claim_next()):
+        distill_step(claim)
+        claims.wake_distiller(until)
+
+
+@shared_task
+def judge(candidate_id: int) -> None:
+    card = Candidate.objects.filter(pk=candidate_id, status=Candidate.Status.PENDING).first()
+    if card and (model := metered_model(ModelCall.Purpose.JUDGE, card.project)):
+        judge_close_pairs(card, model)
+        upkeep.compare_again(card)
+
+
+@shared_task
+def refresh_queues() -> None:
+    for project_id in Project.objects.values_list("pk", flat=True):
+        wake("memory_app.pipeline.tasks.refresh_queue", project_id)
+
+
+@shared_task
+def refresh_queue(project_id: int) -> None:
+    """Once a day, and whenever a decision or a rule file may have changed the order."""
+    for project in Project.objects.filter(pk=project_id):
+        latest = [rows.aggregate(Max("pk")) for rows in (project.decisions, project.references)]
+        state = (timezone.localdate(), latest)
+        if _refreshed.get(project.public_id) != state:
+            upkeep.refresh(project)
+            _refreshed[project.public_id] = state
+
+
+@shared_task
+def expire() -> None:
+    for project in Project.objects.all():
+        upkeep.lapse(project)
+    erasure.expire_transcripts()
+    maintenance.tidy()
+
+
+@shared_task
+def embed() -> None:
+    """Whatever was stored before the model arrived, or by a process that lacks it."""
+    if maintenance.embed_missing(seconds=5):
+        wake("memory_app.pipeline.tasks.embed")
+
+
+@shared_task
+def fetch_embedder() -> None:
+    """In a thread, because a slow or absent network must not hold up the only worker."""
+    if settings.MEMORY_EMBEDDINGS and not embedder() and _downloading.acquire(blocking=False):
+        threading.Thread(target=_download, name="download", daemon=True).start()
+
+
+def _download() -> None:
+    try:
+        maintenance.download_model()
+        wake("memory_app.pipeline.tasks.embed")
+    except Exception as error:  # the hub, its HTTP client and the disk each have their own
+        logger.warning("The embedding model did not download, so words alone serve: %s", error)
+    finally:
+        connection.close()
+        _downloading.release()
