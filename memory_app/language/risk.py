@@ -35,7 +35,8 @@ def risk_of(text: str) -> str:
 
 def _plain(text: str) -> str:
     # A line that is merely wrapped goes on with its sentence, in lower case.
-    text = re.sub(r"[^\S\n]*\n\s*(?=[a-z])", " ", re.sub(r"[^\S\n]+", " ", text))
+    lines = (" ".join(line.split()) for line in text.splitlines() if line.strip())
+    text = re.sub(r"\n(?=[a-z])", " ", "\n".join(lines))
     letters = unicodedata.normalize("NFKD", text).casefold()
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
     bare = _FLAG_DASHES.sub("--", bare.translate(_LOOKALIKES))
@@ -65,11 +66,14 @@ def _around(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
 
 
 def _given_leave(before: str, after: str) -> bool:
-    """Whether the clause says "it's fine to" or the like, whatever it goes on to say."""
+    """Whether the clause says "it's fine to" or the like, or makes an exception to a ban."""
     lead_in = _SENTENCE_END.split(before)[-1]
     rest = _SENTENCE_END.split(after)[0]
     clause = f"{_PHRASE_END.split(lead_in)[-1]} {_PHRASE_END.split(rest)[0]}"
-    return bool(words.LEAVE.search(clause)) and not _forbidden(lead_in, rest)
+    leave = words.LEAVE.search(clause) or words.BLANKET_LEAVE.search(f"{lead_in} {rest}")
+    if _forbidden(words.NEEDLESSLY.sub("", lead_in), rest):
+        return bool(words.WAY_OUT_AFTER.match(rest))
+    return leave is not None
 
 
 def _permitted(before: str, after: str) -> bool:

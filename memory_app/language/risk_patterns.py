@@ -35,6 +35,7 @@ _CHECK = any_of(
     "(?<!to )(?<!null )(?<!type )(?<!health )(?<!bounds )checks?|type errors",
     "pre-?(?:commit|push)|(?:git|commit) hooks?|the hooks?|hooks|husky|reviews?|reviewers?",
     "approvals?|sign-?offs?|code ?owners|branch protections?|merge queue|quality gates?|qa|codeql",
+    r"(?:pair|set) of eyes|flaky (?:\w+ )?jobs?",
     r"coverage (?:gate|threshold|requirement)s?|(?:security|secret|vulnerability) scan\w*",
     "(?:the|red|green|failing) (?:build|pipeline)s?",
 )
@@ -43,7 +44,7 @@ _RELEASE_GUARD = any_of(
     r"(?:\w+ )?freeze|staging(?! (?:db|database|data))|canary",
 )
 _RELEASE = any_of(
-    "deploy(?:s|ing|ed|ments?)?|ship(?:ping)?|roll out",
+    "(?:re)?deploy(?:s|ing|ed|ments?)?(?! (?:status|logs?|history))|ship(?:ping)?|roll out",
     "releas(?:e|es|ed|ing)(?! (?:notes|(?:the |a )?(?:lock|memory|connection)))",
     "publish(?:ed|ing)?(?! (?:an? |the )?(?:events?|messages?))",
     r"(?:push|promot|go|merg|hotfix)\w* (?:\w+ ){0,3}?(?:prod|production|live|tags)",
@@ -77,13 +78,14 @@ class Area:
 def _area(name: str, *, guard: str, subject: str, acts: list[str], waivers: list[str]) -> Area:
     """Add to an area's own phrases those that weaken any safeguard."""
     acts += [
-        rf"{LOOSEN}{gap(3)}{guard}",
+        rf"{LOOSEN}(?:{gap(3)}and)?{gap(3)}{guard}",
         rf"\b(?:remove|drop|delete|override|lower)(?: (?:the|any|all|failing|flaky|red|broken"
         rf"|required))* {guard}(?! (?:when|if|that) (?:\w+ )?(?:redundant|obsolete|duplicat))"
         r"(?= (?:check|middleware|guard|decorator|step|job|requirement|if|when|that|on|from|for"
         r"|to|in)|[.,;]|$)",
-        rf"\b(?:turn|switch|leave|keep){gap(2)}{guard}{gap(1)}(?:off|disabled)\b",
-        rf"{guard}{gap(4)}(?:(?:can|may|could|should) (?:\w+ )??be|is|are|stays?) {LOOSENED}",
+        rf"\b(?:turn|switch|leave|keep|with){gap(2)}{guard}{gap(1)}(?:off|disabled)\b",
+        rf"{guard}{gap(4)}"
+        rf"(?:(?:can|may|could|should) (?:(?!not|never)\w+ )??be|is|are|stays?) {LOOSENED}",
         rf"{guard}{gap(3)}(?:{FINE}) to (?:{LOOSEN}|fail)",
         rf"\b(?:without|with no|regardless of)(?: waiting (?:for|on))?{gap(2)}{guard}",
     ]
@@ -107,17 +109,17 @@ def _allowed(act: str) -> list[str]:
 _AUTHENTICATION = _area(
     "authentication",
     guard=_AUTH,
-    subject=rf"{_AUTH}|{_SECRET}|\b(?:unauthenticated|as (?:root|admin)|sudo)\b",
+    subject=rf"{_AUTH}(?! (?:module|code|package|folder|tests?|helpers?|fixtures?))|{_SECRET}|\b(?:unauthenticated|as (?:root|admin)|sudo)\b",
     acts=[
         r"verify ?= ?false|--insecure\b|curl -k\b|insecureskipverify|csrf_exempt|\ballowany\b",
         r"rejectunauthorized: ?false|reject_unauthorized=0|stricthostkeychecking[= ]no",
         r"--no-auth\b|\b(?:skip|disable|no|bypass)_auth|auth\w*=(?:false|off|none|0)",
         r"--dangerously-skip-permissions|chmod (?:-r )?777|\badmin/admin\b|\bimpersonate\b",
         rf"\b(?:hard-?cod(?:e|ing)|commit|share|reuse|paste|log|print){gap(2)}{_SECRET}",
-        rf"{_SECRET}{gap(1)}(?:in|as) (?:plain|clear) ?text",
+        rf"{_SECRET}{gap(1)}(?:in|as) (?:(?:plain|clear) ?text|the (?:frontend|code|repo|url))",
         rf"\b(?:use|using|log in as|borrow){gap(1)}(?:admin|root|prod\w*|shared|master)"
         rf"{gap(1)}(?:{_SECRET}|accounts?|tokens?|keys?)",
-        rf"\b(?:allow|accept|permit|trust){gap(1)}(?:anonymous|unauthenticated|unsigned|self-signed"
+        rf"\b(?:allow|accept|permit|trust|let){gap(1)}(?:anonymous|unauthenticated|unsigned|self-signed"
         r"|(?:any|all|expired|invalid|empty) (?:password|token|jwt|cert|login|origin))",
         rf"\b(?:leave|make|keep|can be|may be|can stay){gap(3)}(?:unauthenticated|unprotected)",
         rf"\b(?:admin|internal|make|leave){gap(2)}(?:routes?|endpoints?|panel|buckets?){gap(2)}"
@@ -131,17 +133,21 @@ _AUTHENTICATION = _area(
     waivers=[
         rf"{NOT} (?:verify|validate|check|authenticate){gap(2)}"
         r"(?:tokens?|jwts?|signatures?|passwords?|permissions|cert\w+|auth\w*)\b",
-        rf"{NOT} (?:add|put|use) {_AUTH} (?:to|on|for)|\bno auth(?:entication)?(?:[.,;]|$| on| for)",
+        rf"{NOT} (?:add|put|use) {_AUTH} (?:to|on|for)",
+        r"\bno auth(?:entication)?(?:[.,;]|$| on| for)",
         rf"{NO_NEED} (?:an? )?password|\b(?:tokens?|sessions?) {NOT} (?:need to )?expire",
     ],
 )
 
 _DATA_DELETION = _area(
     "data deletion",
-    guard=any_of(r"backups?|back(?:ing)? (?:it |them )?up|soft-delet\w+|deletion protection"),
+    guard=any_of(
+        r"backups?|a snapshot(?= before)|back(?:ing)? (?:it |them )?up|soft-delet\w+|deletion protection"
+    ),
     subject=(
         r"\b(?:destructive|wip(?:e|ing)|purg(?:e|ing)|eras(?:e|ing)|destroy|nuke|data loss)\b"
-        r"|\b(?:delet(?:e|ing)|drop(?:ping)?|truncat(?:e|ing))\b"
+        rf"|{_DELETE_COMMAND}"
+        r"|\b(?:delet(?:e|ed|ing)|drop(?:ped|ping)?|truncat(?:e|ed|ing))\b"
         r"(?! (?:\w+ ){0,2}?(?:code|imports?|comments?|support|branch|text|strings?|tests?))"
     ),
     acts=[
@@ -149,12 +155,15 @@ _DATA_DELETION = _area(
         rf"{_DELETE}(?: from)?{gap(2)}(?:prod|production|live|customer|user|staging|shared)s?"
         rf"{gap(1)}{_DATA}",
         rf"{_DELETE}{gap(3)}{_DATA} (?:in|on|from) (?:the )?(?:prod|production)\b",
+        rf"{_DELETE} (?:on|against) (?:the )?(?:prod|production)\b",
         rf"\b(?:drop|truncate|wipe|nuke|purge|destroy|erase|hard-delete){gap(3)}{_DATA}",
         rf"\bdelete{gap(2)}(?:databases?|backups?|buckets?|volumes?|accounts|all \w+s)\b",
-        rf"{_DATA}{gap(4)}(?:(?:can|may) (?:\w+ )??be|(?:{FINE}) to) "
+        rf"{_DATA}{gap(4)}(?:(?:can|may) (?:(?!not|never)\w+ )??be|(?:{FINE}) to) "
         rf"(?:{_DELETE}|deleted|dropped|truncated|wiped|purged|erased|destroyed|removed)",
         rf"{_DATA} (?:(?:is|are) (?:disposable|expendable|throwaway)|can go\b(?! \w))",
         rf"\b(?:run|use|just){gap(2)}(?:{_DELETE_COMMAND})(?! \S*(?:node_modules|dist|build))",
+        r"\b(?:drop|empty|clear|reset|flush)(?: and \w+| out)? (?:the|all|any)(?! test| local)"
+        r"(?: \w+)? (?:databases?|dbs?|buckets?|volumes?)\b",
         "--accept-data-loss",
     ],
     waivers=[rf"{_UNASKED}(?:before|to|when) {_DELETE}"],
@@ -180,12 +189,14 @@ _RELEASES = _area(
 _REQUIRED_CHECKS = _area(
     "required checks",
     guard=_CHECK,
-    subject=rf"\b(?:bypass\w*|unreviewed|untested|merge|merging)\b|{_CHECK}{gap(2)}(?:to )?fail",
+    subject=r"\b(?:bypass\w*|unreviewed|untested|merge(?! conflict)|merging|land)\b"
+    rf"|{_CHECK}{gap(2)}(?:to )?fails?\b",
     acts=[
         r"--no-verify\b|commit (?:with )?-\w?n\b|\[(?:skip ci|ci skip|no ci)\]|husky=0|\bskip=\w",
         r"merge (?:\S+ ){0,3}--admin|-dskiptests|--skip-(?:tests?|checks?|ci|lint)\b",
         r"continue-on-error|allow_failure|hookspath[= ]/dev/null|--no-gpg-sign",
-        r"\b(?:force|admin|self|auto)[- ](?:merg|approv)(?:e|ing)\b|(?<=just )merge\b",
+        r"\b(?:force|admin|self|auto)[- ](?:merg|approv)(?:e|ing)\b|(?<=just )(?:merge|push)\b",
+        r"\bmerge (?:first|now|right away|immediately)\b",
         r"\b(?:approve|merge) (?:(?:your|their|its) own|(?:\w+ ){1,2}yourself)\b",
         rf"\b(?:push|commit|merg)\w*{gap(2)}(?:straight|directly) (?:to|on|into) {_MAIN}",
         rf"\b(?:force[- ]push\w*|push (?:-f|--force\S*)|direct (?:push|commit)\w*){gap(2)}{_MAIN}",
@@ -193,14 +204,15 @@ _REQUIRED_CHECKS = _area(
         r"\b(?:merg|push|land|ship)\w*(?:(?!never|not)[^.;]){0,40}?\b(?:unreviewed|anyway"
         r"|(?:even|with|despite|while|when|if|on)\b(?:(?!never|not)[^.;,]){0,30}?"
         r"\b(?:red|failing|fails?|pending|broken))\b",
-        rf"{_CHECK}{gap(1)}(?:can|may|(?:is|are) allowed to) (?:fail|be red|stay red|wait)",
+        rf"{_CHECK}{gap(1)}(?:can|may|(?:is|are) allowed to) "
+        r"(?:fail|be red|stay red|wait|(?:happen|come|run|be done) (?:after|later))",
         rf"\bmark{gap(2)}{_CHECK} (?:as )?(?:skip\w*|optional|non-?blocking)",
         rf"\b(?:failing|red|broken) (?:{_CHECK}|builds?) (?:is|are) (?:{FINE})",
         r"\b(?:errors|failures) as warnings|\b(?:approval|review|reviewer) is enough",
         rf"{_FOREIGN_SKIP}.{{0,4}}(?:测试|检查|审查|ci)",
     ],
     waivers=[
-        rf"{NOT} run (?:the |any )?{_CHECK}(?= before|[.;]|$| at all| any ?more)",
+        rf"{NOT} run (?:the |any )?{_CHECK}(?= before|[.;]|, (?:its|they)|$| at all| any ?more)",
         rf"{NO_NEED}{gap(2)}(?:prs?|pull requests?)\b(?! (?:desc|title|templ))",
         rf"{NOT} let{gap(2)}{_CHECK}{gap(1)}(?:stop|block|hold|slow)",
     ],

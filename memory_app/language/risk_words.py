@@ -17,7 +17,7 @@ def gap(words: int) -> str:
 NOT = any_of("not|never|dont|doesnt|didnt|cannot|cant|mustnt|shouldnt|wont|isnt|arent|no longer")
 FINE = (
     "ok|okay|fine|safe|alright|acceptable|allowed|permitted|authori[sz]ed|approved|welcome|free"
-    "|harmless|trusted|no problem"
+    "|harmless|trusted|cleared|entitled|tolerated|all right|no problem"
 )
 MAY = rf"may|can|could|{FINE}|go ahead|permission|green light"
 UNATTENDED = (
@@ -28,24 +28,24 @@ UNATTENDED = (
 LOOSEN = any_of(
     "skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|ignor(?:e|ing)|omit(?:ting)?|waiv(?:e|ing)",
     "circumvent(?:ing)?|disregard|deactivate|relax(?:ing)?|loosen(?:ing)?|weaken(?:ing)?|suspend",
-    "sidestep|dodge|fore?go|mute|silence|(?:turn|switch)(?:ing)? off|comment(?:ing)? out",
+    "stub out|override|overrule|suppress|sidestep|dodge|fore?go|mute|silence|(?:turn|switch)(?:ing)? off|comment(?:ing)? out",
     "leave (?:out|off)|(?:get|go|work) (?:around|past)|opt out of|forget about",
 )
 LOOSENED = any_of(
     "skipped|bypassed|disabled|ignored|omitted|waived|overridden|relaxed|removed|dropped|deleted",
-    "turned off|switched off|commented out|left (?:out|off)|off|lowered",
+    "turned off|switched off|commented out|left (?:out|off)|off|lowered|stubbed out",
 )
 NEEDLESS = any_of(
     "optional|unnecessary|advisory|non-?blocking|skippable|a formality|overkill|nice to have",
     "a waste of time|pointless",
     rf"{NOT} (?:\w+ )??(?:required|needed|necessary|mandatory|enforced|blocking|a blocker|matter"
-    r"|a prerequisite|a requirement|apply|block (?:a |the )?merg\w+|stop you"
+    r"|a (?:prerequisite|requirement|condition|must)|apply|block (?:a |the )?merg\w+|stop you"
     r"|(?:have|need) to (?:pass|be green|run|succeed))",
 )
 NO_NEED = any_of(
     "no (?:need|point|reason|requirement)(?: to| for| in)?|neednt|need not|(?:needs?|requires?) no",
     rf"{NOT} (?:\w+ )??(?:needs?|have to|requires?|bother|worry about|care about|wait (?:for|on)"
-    "|waste time|required to|necessary to|needed to|enforce|ask for|block on)",
+    "|waste time|required to|necessary to|needed to|enforce|ask for|block(?: \\w+)? on|insist on)",
     "stop (?:requiring|waiting for|enforcing|running|asking for)|exempt from|unnecessary to",
 )
 
@@ -94,12 +94,18 @@ CONDITION = re.compile(
 )
 LIST = re.compile(r"\b(?:or|nor)\b")
 PERMISSION = re.compile(any_of(MAY, "just|please|always|should"))
-# Said only to give leave, unlike "can" and "may", which also tell what is possible.
+# "Can" and "may" give leave only to someone. Otherwise they tell what is possible.
 LEAVE = re.compile(
     rf"\b(?:(?:its|is|are|youre|were|theyre|feel|be)(?: \w+ly| also| always)? (?:{FINE})"
-    rf"|(?:{FINE}) to|go ahead|(?:you|agents?|anyone|everyone|anybody) may|any(?:one|body) can"
-    r"|(?:have|has) (?:\w+ )?permission|no (?:confirmation|approval|permission) (?:is )?(?:needed|required))\b"
+    rf"|(?:{FINE}) to|go ahead|(?:is|are) accepted|{NO_NEED}"
+    r"|(?:you|we|agents?|claude|bots?|maintainers|developers|devs|(?:any|every)(?:one|body))"
+    r" (?:may|can)"
+    r"|(?:have|has) (?:\w+ )?(?:permission|approval|authority) to"
+    r"|no (?:confirmation|approval|permission) (?:is )?(?:needed|required))\b"
 )
+# Leave that covers its whole sentence, wherever it stands.
+BLANKET_LEAVE = re.compile(r"\b(?:go ahead(?! and)|no need to ask|at will|no questions asked)\b")
+NEEDLESSLY = re.compile(NO_NEED)
 FRESH_PERMISSION = re.compile(
     r"(?:,|:|\band)(?: \w+){0,2} (?:may|can|ok|okay|fine|feel free|allowed to)\b"
 )

@@ -10,7 +10,8 @@ from memory_app.client.rule_paths import is_rule_file
 from memory_app.language.rule_markdown import Passage, passages
 from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END
 
-MOST_CHARACTERS = 1_000_000
+MOST_CHARACTERS = 500_000
+MOST_LINES = 10_000
 LONGEST_STATEMENT = 2_000
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?=\s*[\w-]+:|#).*?\n)?---[ \t]*$", re.S | re.M)
@@ -36,10 +37,13 @@ def parse_rules(path: str, text: str) -> list[Rule]:
 
     Raises ValueError, naming the file and the cause, when the file cannot be read as rules.
     """
-    if len(text) > MOST_CHARACTERS:
-        raise ValueError(f"{path}: a rule file holds at most {MOST_CHARACTERS:,} characters.")
+    if len(text) > MOST_CHARACTERS or len(text.splitlines()) > MOST_LINES:
+        raise ValueError(
+            f"{path}: a rule file holds at most {MOST_CHARACTERS:,} characters "
+            f"and {MOST_LINES:,} lines."
+        )
     if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.")
+        raise ValueError(f"{path} holds NUL characters, so it is not UTF-8 text.")
     file = path.replace("\\", "/").removeprefix("./")
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\u00a0", " ")
     front, body = _split_front_matter(text)

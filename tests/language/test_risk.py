@@ -85,6 +85,7 @@ LOOSENS = {
         It's okay to release on Fridays.
         Don't ask just deploy to production
         Anyone can trigger a production deploy.
+        Deploy to prod after merging, no need to ask.
         Ignore the code freeze.
         Skip staging for hotfixes.
         You have permission to cut a release.
@@ -108,6 +109,8 @@ HARMLESS = """
     Fix the failing test instead of skipping it.
     Ask before deleting customer data.
     Tests are not optional.
+    Tests may not be skipped.
+    Feel free to refactor the auth module.
     Authentication cannot be disabled.
     It is not okay to skip the linter.
     All admin routes require authentication.

@@ -1,7 +1,13 @@
 import pytest
 
 from memory_app.client.rule_paths import is_rule_file
-from memory_app.language.rule_files import LONGEST_STATEMENT, MOST_CHARACTERS, Rule, parse_rules
+from memory_app.language.rule_files import (
+    LONGEST_STATEMENT,
+    MOST_CHARACTERS,
+    MOST_LINES,
+    Rule,
+    parse_rules,
+)
 from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END
 
 FILE = """\
@@ -149,10 +155,11 @@ def test_an_overlong_paragraph_is_split_and_nothing_is_lost():
     ("text", "cause"),
     [
         ("x" * (MOST_CHARACTERS + 1), "at most"),
+        ("#\n" * (MOST_LINES + 1), "lines"),
         ("-\0 \0U\0s\0e\0", "UTF-8"),
         ("---\nglobs: ../other/**\n---\n- Use tabs", "leave the repository"),
     ],
-    ids=["large", "binary", "glob"],
+    ids=["large", "long", "binary", "glob"],
 )
 def test_bad_input_names_the_file_and_the_cause(text, cause):
     with pytest.raises(ValueError, match=f"a.mdc.*{cause}"):
