@@ -17,7 +17,9 @@ def word_diff(before: str, after: str) -> SafeString:
         if tag in ("replace", "delete"):
             pieces.append(("del", "".join(old[old_from:old_to]).strip()))
         if tag != "delete":
-            pieces.append(("span" if tag == "equal" else "ins", "".join(new[new_from:new_to]).strip()))
+            pieces.append(
+                ("span" if tag == "equal" else "ins", "".join(new[new_from:new_to]).strip())
+            )
     return format_html_join(" ", "<{0}>{1}</{0}>", pieces)
 
 

@@ -32,7 +32,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return event.target.form?.requestSubmit();
   if (event.ctrlKey || event.metaKey || event.altKey || typing(event.target)) return;
   // A held key, or one pressed while the next card loads, would decide about something unread.
-  if (event.repeat || document.querySelector(".htmx-request, .htmx-swapping, .htmx-settling")) return;
+  if (event.repeat || document.querySelector(".htmx-request:not([data-background]), .htmx-swapping, .htmx-settling")) return;
   if (event.key === "?" && document.getElementById("keys")) return showKeys();
   // The last one, so that the key which opened a panel also confirms it.
   const control = controls().findLast((candidate) => candidate.dataset.key === event.key);

@@ -55,16 +55,17 @@ def card_form(verb: str, candidate: Candidate, data: Any = None) -> Any:
 
 
 class Card:
-    """`posted` is the verb and form of a refused decision; `wanted`, words of a note to offer."""
+    """`posted` is the verb and form of a refused decision; `finding`, a verb and a search for a note."""
 
     def __init__(
         self,
         candidate: Candidate,
         member: Membership,
         posted: tuple[str, DecisionForm] | None = None,
-        wanted: str = "",
+        finding: tuple[str, str] = ("", ""),
     ) -> None:
-        self.candidate, self.member, self.wanted = candidate, member, wanted
+        self.candidate, self.member = candidate, member
+        self.wanted_for, self.wanted = finding
         self.verb, self.posted = posted or ("", None)
 
     @cached_property
@@ -156,7 +157,7 @@ class Card:
             return self.verb
         candidate = self.candidate
         if self.wanted:
-            return "merge"
+            return "supersede" if self.wanted_for == "supersede" else "merge"
         if candidate.operation == Operation.RETIRE:
             return ""
         if candidate.operation == Operation.ADD and candidate.kind != Kind.HANDOFF and self.choices:

@@ -104,6 +104,15 @@ class ContentForm(DecisionForm):
         return [self[part] for part in HANDOFF_PARTS if part in self.fields]
 
     @property
+    def rare_fields(self) -> list[forms.BoundField]:
+        names = list(self.fields)
+        return [self[name] for name in names[names.index("branch") : names.index("depends_on") + 1]]
+
+    @property
+    def has_rare_errors(self) -> bool:
+        return any(field.errors for field in self.rare_fields)
+
+    @property
     def edits(self) -> Edits:
         given = [name for name in self.changed_data if name in self.data]
         changed = {name: self.cleaned_data[name] for name in given}

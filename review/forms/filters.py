@@ -7,6 +7,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Decision, Delivery, Kind, Note
+from memory_app.recall.entities import mentioning
+from memory_app.teams.models import Membership
 
 ANY = [("", "Any")]
 
@@ -63,7 +65,9 @@ class NoteFilter(Filter):
         ],
     )
 
-    def apply(self, notes: QuerySet[Note], user_id: int) -> QuerySet[Note]:
+    def apply(self, notes: QuerySet[Note], member: Membership) -> QuerySet[Note]:
+        if entity := self.chosen("entity"):
+            notes = notes.filter(pk__in=mentioning(member.project, entity))
         if words := self.chosen("q"):
             notes = notes.filter(
                 Q(revision__statement__icontains=words)
@@ -78,7 +82,7 @@ class NoteFilter(Filter):
             "search": Q(revision__delivery=Delivery.SEARCH),
             "due": Q(revision__review_on__lte=timezone.localdate()),
             "drift": ~Q(drift=""),
-            "mine": Q(owner=user_id),
+            "mine": Q(owner=member.user_id),
         }
         return notes.filter(subsets.get(self.chosen("only"), Q()))
 

@@ -16,9 +16,9 @@ class ShareForm(DecisionForm):
     def __init__(self, data: Any, *, note: Note, member: Membership, **options: Any) -> None:
         super().__init__(data, **options)
         others = Project.objects.filter(memberships__user=member.user).exclude(pk=note.project_id)
-        self.projects = others.exclude(pk__in=note.shares.values("project"))
+        self.other_projects = others.exclude(pk__in=note.shares.values("project"))
         self.fields["projects"] = forms.ModelMultipleChoiceField(
-            self.projects, to_field_name="slug", widget=forms.CheckboxSelectMultiple
+            self.other_projects, to_field_name="slug", widget=forms.CheckboxSelectMultiple
         )
 
 

@@ -4,6 +4,8 @@ from django.urls import include, path
 
 AREAS = [
     "desk",
+    "notes",
+    "health",
 ]
 
 urlpatterns = [path("", include(f"review.urls.{area}")) for area in AREAS]

@@ -9,7 +9,6 @@ from memory_app.notes.models.notes import Note, Revision
 from memory_app.teams.ids import public_id
 from memory_app.teams.models import Project, User
 
-
 URGENT_RANK = 1000.0  # above anything that ranking gives
 
 

@@ -78,6 +78,11 @@ class Content(models.Model):
         return self.topic.partition("/")[0]
 
     @property
+    def handoff_parts(self) -> list[tuple[str, list[str]]]:
+        parts = ((label, self.handoff.get(part)) for part, label in HANDOFF_PARTS.items())
+        return [(label, items) for label, items in parts if items]
+
+    @property
     def served_texts(self) -> list[str]:
         """All the prose of this content that an agent can come to read."""
         parts = [text for texts in self.handoff.values() for text in texts]

@@ -74,6 +74,14 @@ class NoteChange(models.Model):
     def __str__(self) -> str:
         return f"{self.note}: {self.status}"
 
+    @property
+    def differences(self) -> list[tuple[str, str, str]]:
+        """Field, old and new, for what changed apart from the statement."""
+        if self.revision_before is None:
+            return []
+        before, after = self.revision_before.particulars, self.revision.particulars
+        return [(name, before[name], after[name]) for name in after if before[name] != after[name]]
+
 
 class CandidateChange(models.Model):
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="candidate_changes")

@@ -1,0 +1,26 @@
+"""python -m benchmarks.quality turns|pairs|recall DATA_DIR [--predictions]"""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.quality", description="Score the product on labelled data."
+    )
+    parser.add_argument("task", choices=["turns", "pairs", "recall"])
+    parser.add_argument("data", type=Path, metavar="DATA_DIR")
+    parser.add_argument(
+        "--predictions", action="store_true", help="read no labels; print a JSON line per item"
+    )
+    arguments = parser.parse_args()
+    task = import_module(f"benchmarks.quality.{arguments.task}")
+    try:
+        task.run(arguments.data, predictions=arguments.predictions)
+    except FileNotFoundError as error:
+        parser.error(f"{error.filename} is missing.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""How a page answers a decision."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+
+
+def onward(request: HttpRequest, default: str) -> HttpResponseRedirect:
+    """To the form's `next`, provided that it is one of our pages."""
+    wanted = request.POST.get("next", "")
+    ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    return HttpResponseRedirect(wanted if ours and wanted.isprintable() else default)
+
+
+def page_or_part(
+    request: HttpRequest, template: str, part: str, context: dict[str, object], status: int = 200
+) -> HttpResponse:
+    """The whole page, or for htmx just the partial of that name."""
+    headers = request.headers
+    partial = "HX-Request" in headers and "HX-History-Restore-Request" not in headers
+    response = render(
+        request, f"{template}#{part}" if partial else template, context, status=status
+    )
+    patch_vary_headers(response, ["HX-Request"])
+    if request.method == "POST":
+        response["HX-Push-Url"] = "false"  # a verb's address is no page to come back to
+    return response

@@ -1,0 +1,68 @@
+"""Real threads, connections and commits."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from threading import Barrier
+
+import pytest
+from django.db import IntegrityError, connection
+
+from memory_app.notes.models import Decision, Note
+from review.actions import candidates, notes
+from review.actions.refusals import Contradicts, Refused, Stale, TopicTaken
+from tests.actions.helpers import fresh, live
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def race(*actions):
+    """The type of each action's result or refusal."""
+    start = Barrier(len(actions))
+
+    def run(action):
+        start.wait()
+        try:
+            return type(action())
+        except Refused as refusal:
+            return type(refusal)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
+
+
+def test_two_notes_on_one_topic_and_scope_cannot_both_be_active(project, lead, propose):
+    statements = ["Tests need Redis.", "Money is in cents.", "Logs are JSON.", "Dates are in UTC."]
+    cards = [propose(statement, topic="one/topic") for statement in statements]
+
+    results = race(*(partial(candidates.approve, card, lead) for card in cards))
+
+    assert (results.count(Decision), results.count(TopicTaken)) == (1, 3)
+    assert len(live(project)) == 1
+
+
+def test_the_database_holds_that_line_by_itself(lead, write):
+    first = write("Tests need Redis.", topic="one/topic")
+    notes.archive(first, lead)
+    write("Money is in cents.", topic="one/topic")
+    with pytest.raises(IntegrityError):
+        Note.objects.filter(pk=first.pk).update(status="active")
+
+
+def test_of_two_leads_on_one_card_one_wins(lead, join, propose):
+    card, second = propose("Tests need Redis."), join("second", "lead")
+
+    results = race(
+        partial(candidates.approve, card, lead),
+        partial(candidates.reject, fresh(card), second, "No"),
+    )
+
+    assert set(results) == {Decision, Stale}
+    assert Decision.objects.count() == 1
+
+
+def test_both_sides_of_a_contradiction_cannot_slip_in_together(project, lead, propose):
+    cards = [propose(f"{start} pnpm to install packages.") for start in ("Use", "Never use")]
+    results = race(*(partial(candidates.approve, card, lead) for card in cards))
+    assert set(results) == {Decision, Contradicts}

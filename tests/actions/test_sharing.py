@@ -1,0 +1,80 @@
+import pytest
+from django.core.exceptions import PermissionDenied
+
+from memory_app.teams.models import Project
+from review.actions import candidates, history, notes, sharing
+from review.actions.refusals import Refused
+from tests.actions.helpers import fresh, live
+
+CONTRACT = "The orders API returns money in cents."
+REWORDED = "The orders API returns money in minor units."
+
+
+@pytest.fixture
+def other(db):
+    return Project.objects.create(slug="till")
+
+
+@pytest.fixture
+def their_lead(other, join):
+    join("lead", "developer", other)
+    return join("theirs", "lead", other)
+
+
+def test_a_note_is_served_elsewhere_only_once_a_lead_there_accepts(other, lead, their_lead, write):
+    [offer] = sharing.share(write(CONTRACT), [other], lead)
+    assert live(other) == []
+    with pytest.raises(PermissionDenied):
+        candidates.approve(offer, lead)
+
+    accepting = candidates.approve(offer, their_lead)
+
+    assert live(other) == [CONTRACT]
+    history.undo(accepting, their_lead)
+    assert live(other) == []
+
+
+def test_a_lead_of_both_shares_and_rewords_in_one_step(other, lead, join, write):
+    join("lead", "lead", other)
+    note = write(CONTRACT)
+
+    assert sharing.share(note, [other], lead) == []
+    notes.edit(note, lead, {"statement": REWORDED})
+
+    assert live(other) == [REWORDED]
+
+
+def test_new_wording_waits_for_the_other_lead(other, lead, their_lead, write):
+    note = write(CONTRACT)
+    candidates.approve(*sharing.share(note, [other], lead), their_lead)
+    notes.confirm(note, lead)
+    assert live(other) == [CONTRACT]
+
+    notes.edit(fresh(note), lead, {"statement": REWORDED})
+
+    assert live(other) == []
+    candidates.approve(other.candidates.get(status="pending"), their_lead)
+    assert live(other) == [REWORDED]
+
+
+def test_archiving_reaches_every_project_and_its_log(other, lead, their_lead, write):
+    note = write(CONTRACT)
+    candidates.approve(*sharing.share(note, [other], lead), their_lead)
+
+    archiving = notes.archive(note, lead, wrong=True)
+
+    assert live(other) == []
+    assert other.decisions.filter(wrong=True, version=fresh(other).version).exists()
+    history.undo(archiving, lead)
+    assert live(other) == [CONTRACT]
+    sharing.unshare(note, other, their_lead)
+    assert live(other) == []
+
+
+def test_nothing_is_offered_to_a_strangers_project_or_from_a_branch(other, lead, join, write):
+    with pytest.raises(Refused, match="member"):
+        sharing.share(write(CONTRACT), [other], lead)
+    join("lead", "lead", other)
+    with pytest.raises(Refused, match="one branch"):
+        sharing.share(write("Refunds are async.", branch="refunds"), [other], lead)
+    assert not other.candidates.exists()
