@@ -15,6 +15,7 @@ from memory_app.transcripts.records import Record, digest, parse
 _PART_WEIGHT = 16_000_000
 _SAMPLE_BYTES = 2048
 _CURSOR_VERSION = 1  # raise it when a reader's fields change
+_OTHER_FOLDERS = {".git", "node_modules", "tool-results", "rewind-file-snapshots"}
 _NOT_TRANSCRIPTS = (".meta.json", "sessions-index.json", "logs.json")
 
 
@@ -39,7 +40,7 @@ def transcript_files(paths: Iterable[str | Path]) -> Iterator[Path]:
             yield path
             continue
         for folder, folders, names in os.walk(path):
-            folders[:] = sorted(set(folders) - {".git", "node_modules", "tool-results"})
+            folders[:] = sorted(set(folders) - _OTHER_FOLDERS)
             for name in sorted(names):
                 wanted = name.endswith((".jsonl", ".json", ".ndjson", "chat.history.md"))
                 if wanted and not name.endswith(_NOT_TRANSCRIPTS):

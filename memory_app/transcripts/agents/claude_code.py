@@ -13,6 +13,7 @@ from memory_app.transcripts.records import Record, digest, mapping, objects, str
 _BOOKKEEPING = (
     *("progress", "system", "summary", "file-history", "last-prompt", "call-started"),
     *("api-request", "permission-mode", "mode", "ai-title", "custom-title", "agent-", "pr-link"),
+    *("tools-used", "cost-state", "atis-latch"),
 )
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:\n"

@@ -17,7 +17,13 @@ from memory_app.transcripts.records import (
     text_of,
 )
 
-_BOOKKEEPING = ("turn_context", "world_state", "compacted", "retained_context")
+_BOOKKEEPING = (
+    "turn_context",
+    "world_state",
+    "compacted",
+    "retained_context",
+    "token_usage_record",
+)
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _EXIT_CODE = re.compile(r"(?:Process exited with code|Exit code:) (-?\d{1,10})")

@@ -106,7 +106,8 @@ def _output(call: Record) -> str:
     parts = (mapping(part.get("functionResponse")) for part in objects(call.get("result")))
     responses = (mapping(part.get("response")) for part in parts)
     text = "\n".join(string(one.get("output") or one.get("error")) for one in responses)
-    return text.partition("<hook_context>")[0]
+    text = text.partition("<hook_context>")[0]
+    return text.replace("<untrusted_context>", "").replace("</untrusted_context>", "").strip()
 
 
 def _project_root(transcript: Path, project_hash: str) -> str:
