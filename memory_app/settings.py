@@ -157,6 +157,14 @@ LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
 
+MEMORY_SENDS_EMAIL: bool = bool(env.str("EMAIL_URL", default=""))
+if MEMORY_SENDS_EMAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("MEMORY_EMAIL_FROM", default="") or (
+    f"Team Memory <memory@{urlsplit(MEMORY_PUBLIC_URL).hostname}>"
+)
+
 TIME_ZONE = env.str("MEMORY_TIME_ZONE", default="UTC")
 USE_I18N = False
 

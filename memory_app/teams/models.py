@@ -13,6 +13,10 @@ class User(AbstractUser):
     def __str__(self) -> str:
         return self.get_full_name() or self.username
 
+    @property
+    def has_password(self) -> bool:
+        return bool(self.password) and self.has_usable_password()
+
 
 class Project(models.Model):
     """One repository."""
@@ -86,15 +90,46 @@ class Membership(models.Model):
         return self.role != Role.VIEWER
 
 
-class PathOwner(models.Model):
-    """A member who gets the cards for a part of the repository. The last matching line wins."""
+class TeamChange(models.Model):
+    """Who changed a project's members or settings. Every member can read these."""
 
-    membership = models.ForeignKey(Membership, models.CASCADE, related_name="owned_paths")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="team_changes")
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None: a command
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class OwnersFile(models.Model):
+    """A project's owners by path as a lead wrote them, in the CODEOWNERS format."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Owners of {self.project}"
+
+
+class PathOwner(models.Model):
+    """A member who gets the cards for a part of the repository. The last matching line wins.
+
+    A line without a member still overrides earlier ones, and leaves its paths to the leads.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="path_owners")
+    membership = models.ForeignKey(
+        Membership, models.SET_NULL, null=True, related_name="owned_paths"
+    )
     glob = models.CharField(max_length=300)
     line = models.PositiveIntegerField()
 
     class Meta:
-        ordering = ["line"]
+        ordering = ["line", "pk"]
 
     def __str__(self) -> str:
         return self.glob
@@ -119,3 +154,38 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Invitation(models.Model):
+    """A one-time link into some projects. Only its digest is kept, until it is used."""
+
+    public_id = public_id("i")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    # Nobody invites the first admin: the server prints their link.
+    inviter = models.ForeignKey(User, models.CASCADE, null=True, related_name="invitations")
+    invitee = models.CharField(max_length=254)  # a name or an e-mail address, to tell links apart
+    projects = models.ManyToManyField(Project, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.invitee
+
+    @property
+    def for_first_admin(self) -> bool:
+        return self.inviter_id is None
+
+
+class Attempt(models.Model):
+    """A recent try at a password or a reset. The database shares these between web processes."""
+
+    account = models.CharField(max_length=64, db_index=True)  # keyed digests, like the address
+    address = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt at {self.at}"

@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 AREAS = [
+    "accounts",
     "desk",
     "notes",
     "health",

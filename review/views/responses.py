@@ -1,6 +1,7 @@
 """How a page answers a decision."""
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -26,3 +27,14 @@ def page_or_part(
     if request.method == "POST":
         response["HX-Push-Url"] = "false"  # a verb's address is no page to come back to
     return response
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to: nothing, unless it was submitted."""
+    return request.POST if request.method == "POST" else None
+
+
+def form_page(
+    request: HttpRequest, template: str, form: BaseForm, **context: object
+) -> HttpResponse:
+    return render(request, template, {"form": form, **context}, status=422 if form.errors else 200)

@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.conf import settings
+
+from memory_app.teams.invitations import first_admin_link
+from memory_app.teams.management.base import PlainCommand
+
+
+class Command(PlainCommand):
+    help = "Print the one-time link at which the first admin picks a username and password."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if path := first_admin_link():
+            self.stdout.write(settings.MEMORY_PUBLIC_URL + path)
+        else:
+            self.stderr.write("There is an admin. `memory-app password-link USER` lets them in.")

@@ -1,0 +1,17 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from memory_app.teams.management.base import PlainCommand
+from memory_app.teams.users import password_link, user_named
+
+
+class Command(PlainCommand):
+    help = "Print a one-time link at which the user sets a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username", metavar="user")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        self.stdout.write(settings.MEMORY_PUBLIC_URL + password_link(user_named(username)))

@@ -1,0 +1,55 @@
+"""Creating projects, and the remotes by which checkouts find them."""
+
+from collections.abc import Iterable
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from memory_app.client.remotes import normalise_remote
+from memory_app.teams.models import Project, Remote, Role, User
+
+
+def project_named(slug: str) -> Project:
+    if slug.isprintable() and (project := Project.objects.filter(slug=slug).first()):
+        return project
+    raise ValidationError(f"There is no project {slug!r}. `memory-app add-project` creates one.")
+
+
+def may_create_projects(user: User) -> bool:
+    """Not just anyone who can sign in: a project claims its remotes and can invite people."""
+    return user.is_superuser or user.memberships.filter(role=Role.LEAD).exists()
+
+
+@transaction.atomic
+def create_project(slug: str, remotes: Iterable[str] = (), lead: User | None = None) -> Project:
+    project = Project(slug=slug)
+    project.clean_fields()
+    taken = ValidationError(f"There is already a project named {slug}.")
+    if Project.objects.filter(slug__iexact=slug).exists():
+        raise taken
+    try:
+        project.save()
+    except IntegrityError:
+        raise taken from None
+    add_remotes(project, remotes)
+    if lead:
+        project.memberships.create(user=lead, role=Role.LEAD)
+    project.team_changes.create(actor=lead, text="Created the project.")
+    return project
+
+
+def clean_remote(url: str) -> str:
+    try:
+        address = normalise_remote(url)
+    except ValueError as error:
+        raise ValidationError(str(error)) from error
+    Remote(address=address).clean_fields(exclude=["project"])
+    return address
+
+
+@transaction.atomic
+def add_remotes(project: Project, urls: Iterable[str]) -> None:
+    for address in map(clean_remote, urls):
+        remote, _ = Remote.objects.get_or_create(address=address, defaults={"project": project})
+        if remote.project_id != project.pk:
+            raise ValidationError(f"{address} already belongs to another project.")

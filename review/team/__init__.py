@@ -1,0 +1,1 @@
+"""Changes to a team and its settings that also touch notes and cards."""

@@ -1,0 +1,18 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from review.views import accounts, invitations
+
+urlpatterns = [
+    path("accounts/login/", accounts.SignIn.as_view(), name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/profile/", accounts.profile, name="profile"),
+    path("accounts/password/", accounts.password_change, name="password_change"),
+    path("accounts/reset/", accounts.password_reset, name="password_reset"),
+    path(
+        "accounts/reset/<slug:uidb64>/<slug:token>/",
+        accounts.SetPassword.as_view(),
+        name="password_reset_confirm",
+    ),
+    path("accounts/join/<slug:key>/", invitations.invitation, name="invitation"),
+]
