@@ -2,8 +2,10 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 from platformdirs import user_data_path
 
@@ -11,7 +13,10 @@ from platformdirs import user_data_path
 def data_folder() -> Path:
     folder = Path(os.environ.get("MEMORY_HOME") or user_data_path("memory-app"))
     folder = folder.expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ImproperlyConfigured(f"Cannot write to {folder}. Set MEMORY_HOME to another folder.")
     return folder
 
 

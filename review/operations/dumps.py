@@ -16,6 +16,14 @@ Migrations = set[tuple[str, str]]
 DEADLOCK = "40P01"
 LOAD_ATTEMPTS = 5
 
+_DROP_STATEMENTS = """
+SELECT format('DROP TABLE %I CASCADE', tablename) FROM pg_tables WHERE schemaname = current_schema
+UNION ALL
+SELECT format('DROP ROUTINE IF EXISTS %s CASCADE', oid::regprocedure) FROM pg_proc
+WHERE pronamespace = current_schema::regnamespace
+AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')  -- an extension's are not ours
+"""
+
 
 class SqliteDump:
     suffix = ".sqlite3"
@@ -54,29 +62,36 @@ class PostgresDump:
         _run_connected("pg_dump", "--format=custom", f"--file={path}")
 
     def migrations_in(self, path: Path) -> Migrations:
-        command = ["pg_restore", "--data-only", "--table=django_migrations", "--file=-"]
-        rows = _run([*command, str(path.resolve())])
+        rows = _read(path, "--data-only", "--table=django_migrations", "--file=-")
         return set(re.findall(r"^\d+\t(\w+)\t(\w+)\t", rows, re.MULTILINE))
 
     def stage(self, path: Path, scratch: Path) -> Path:
         script = scratch / "backup.sql"
-        command = ["pg_restore", "--clean", "--if-exists", "--no-owner", "--no-privileges"]
-        _run([*command, f"--file={script}", str(path.resolve())])
+        _read(path, "--clean", "--if-exists", "--no-owner", "--no-privileges", f"--file={script}")
         return script
 
     def load(self, staged: Path) -> None:
-        # The script drops only what it knows, which leaves out the tables of later versions.
-        tables = map(connection.ops.quote_name, connection.introspection.table_names())
-        drops = [f"--command=DROP TABLE {table} CASCADE" for table in tables]
+        # The script drops only what it knows, which leaves out what later versions added.
+        with connection.cursor() as cursor:
+            cursor.execute(_DROP_STATEMENTS)
+            drops = [f"--command={statement}" for (statement,) in cursor.fetchall()]
         options = ["--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"]
         options += ["--set=VERBOSITY=verbose", *drops, f"--file={staged}"]
         for attempt in range(1, LOAD_ATTEMPTS + 1):
             try:
-                return _run_connected("psql", *options)
+                _run_connected("psql", *options)
+                break
             except CommandError as error:
                 # A request that holds one table and wants another can deadlock with the drops.
                 if DEADLOCK not in str(error) or attempt == LOAD_ATTEMPTS:
                     raise
+
+
+def _read(path: Path, *options: str) -> str:
+    try:
+        return _run(["pg_restore", *options, str(path.resolve())])
+    except CommandError as error:
+        raise CommandError(f"Cannot read {path}: {error}") from error
 
 
 def _run_connected(program: str, *options: str) -> None:

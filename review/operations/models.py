@@ -1,4 +1,10 @@
+from datetime import timedelta
+
 from django.db import models
+from django.utils import timezone
+
+# A worker is silent for as long as one task takes, and a call to an LLM may take minutes.
+SILENT_AFTER = timedelta(minutes=5)
 
 
 class Heartbeat(models.Model):
@@ -17,3 +23,7 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return f"{self.process} on {self.host}"
+
+    @property
+    def is_recent(self) -> bool:
+        return timezone.now() - self.at < SILENT_AFTER

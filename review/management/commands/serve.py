@@ -9,9 +9,10 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from filelock import FileLock, Timeout
 
+from memory_app.teams.invitations import first_admin_link
 from review.operations.backups import back_up_before, needs_migrating
 from review.operations.supervisor import Child, keep_running, supervising
 
@@ -39,27 +40,31 @@ class Command(BaseCommand):
         if not os.environ.get("MEMORY_PUBLIC_URL"):
             os.environ["MEMORY_PUBLIC_URL"] = settings.MEMORY_PUBLIC_URL = f"http://{HOST}:{port}"
         self.migrate()
+        link = first_admin_link()
         connection.close()
 
         children = [Child("web", listener.fileno()), Child("worker"), Child("beat")]
         with supervising(children):
             while not answers(port):
                 keep_running(children)
-            self.say(f"Team Memory is running at {settings.MEMORY_PUBLIC_URL}/ (Ctrl-C stops it).")
-            self.say(f"Its data is in {settings.MEMORY_HOME}.")
+            self.greet(link)
             while True:
                 keep_running(children)
 
     def migrate(self) -> None:
-        try:
-            if not needs_migrating():
-                return
-            if connection.vendor == "sqlite" and (backup := back_up_before("migration")):
-                self.say(f"Backed up the database to {backup}.")
-            self.say("Migrating the database.")
-            call_command("migrate", interactive=False, verbosity=0)
-        except OperationalError as error:
-            raise CommandError(f"Cannot use the database: {error}") from error
+        if not needs_migrating():
+            return
+        if connection.vendor == "sqlite" and (backup := back_up_before("migration")):
+            self.say(f"Backed up the database to {backup}.")
+        self.say("Migrating the database.")
+        call_command("migrate", interactive=False, verbosity=0)
+
+    def greet(self, link: str | None) -> None:
+        url = settings.MEMORY_PUBLIC_URL
+        self.say(f"\nTeam Memory is running at {url}/ (Ctrl-C stops it).")
+        self.say(f"Its data is in {settings.MEMORY_HOME}")
+        if link:
+            self.say(f"\nCreate the first admin at this link, which works once:\n\n  {url}{link}\n")
 
     def say(self, line: str) -> None:
         self.stdout.write(line)
