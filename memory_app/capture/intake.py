@@ -23,14 +23,19 @@ class Intake:
     repeated: int
 
 
+def session_key(member: Membership, agent: str, external_id: str) -> dict[str, object]:
+    return {
+        "project": member.project,
+        "user": member.user,
+        "agent": clean_name(agent, 50),
+        "external_id": clean_name(external_id, 200),
+    }
+
+
 def session_for(member: Membership, agent: str, external_id: str) -> Session:
-    session, _ = Session.objects.get_or_create(
-        project=member.project,
-        user=member.user,
-        agent=clean_name(agent, 50),
-        external_id=clean_name(external_id, 200),
-    )
-    return session
+    return Session.objects.get_or_create(defaults=None, **session_key(member, agent, external_id))[
+        0
+    ]
 
 
 def store(member: Membership, upload: transcript.Session, *, backfill: bool = False) -> Intake:

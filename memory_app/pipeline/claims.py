@@ -45,8 +45,7 @@ def _unclaimed() -> QuerySet[Session]:
 
 def due() -> QuerySet[Session]:
     """Sessions with new events that are idle or ended, and that a worker may take now."""
-    idle_since = timezone.now() - timedelta(seconds=settings.MEMORY_IDLE_SECONDS)
-    quiet = Q(ended=True) | Q(arrived_at__lte=idle_since)
+    quiet = Q(ended=True) | Q(arrived_at__lte=_idle_since())
     return _unclaimed().filter(quiet, attempts__lt=MOST_ATTEMPTS)
 
 
@@ -59,6 +58,17 @@ def failing() -> QuerySet[Session]:
     """Those that have failed for good, and those that will be tried again."""
     at_work = ~Q(lease="") & Q(not_before__gt=timezone.now())
     return unfinished().filter(attempts__gt=0).exclude(at_work)
+
+
+def progress(session: Session) -> str:
+    """Where the session stands, in a word or two."""
+    if session.distilled_count >= session.event_count:
+        return "Distilled"
+    if session.lease and session.not_before and session.not_before > timezone.now():
+        return "Distilling"
+    if session.error:
+        return "Failing" if session.attempts else "Waiting for the token cap"
+    return "Waiting" if session.ended or session.arrived_at <= _idle_since() else "Not idle yet"
 
 
 def retry(sessions: QuerySet[Session]) -> int:
@@ -137,3 +147,7 @@ def _next(waiting: QuerySet[Session]) -> int | None:
 
 def _lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.MEMORY_LEASE_SECONDS)
+
+
+def _idle_since() -> datetime:
+    return timezone.now() - timedelta(seconds=settings.MEMORY_IDLE_SECONDS)

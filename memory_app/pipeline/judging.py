@@ -3,12 +3,11 @@
 import logging
 
 from memory_app.distill.llm.asking import Model
-from memory_app.distill.llm.configuration import configured_settings
-from memory_app.distill.llm.errors import Misconfigured, ModelError
+from memory_app.distill.llm.errors import ModelError
 from memory_app.distill.llm.judging import judge
 from memory_app.language.text import fingerprint
 from memory_app.notes.models import Candidate, Verdict
-from memory_app.pipeline.ledger import CapReached
+from memory_app.pipeline.ledger import CapReached, has_model
 from memory_app.pipeline.matching import Match, matches
 from memory_app.waking import wake
 
@@ -48,8 +47,5 @@ def _is_close(match: Match) -> bool:
 
 def judge_later(card: Candidate) -> None:
     """A request does not wait for the model, so a worker asks it."""
-    try:
-        if card.is_pending and configured_settings():
-            wake("memory_app.pipeline.tasks.judge", card.pk)
-    except Misconfigured:
-        return  # the distiller page reports it, and proposing must go on
+    if card.is_pending and has_model():
+        wake("memory_app.pipeline.tasks.judge", card.pk)

@@ -34,6 +34,14 @@ def cap_reached() -> bool:
     return tokens_today() >= settings.MEMORY_LLM_DAILY_TOKENS
 
 
+def has_model() -> bool:
+    """Wrong settings count as none here; `describe_distiller` reports them."""
+    try:
+        return configured_settings() is not None
+    except Misconfigured:
+        return False
+
+
 def metered_model(
     purpose: str, project: Project | None = None, before_call: Callable[[], object] = lambda: None
 ) -> Model | None:

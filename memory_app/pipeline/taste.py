@@ -38,7 +38,7 @@ class Taste:
 
 @dataclass
 class _Learned:
-    decision: int | None = None
+    decision: str | None = None
     taste: Taste = Taste()
 
 
@@ -49,7 +49,7 @@ def _learned(catalogue: Catalogue) -> _Learned:
 def taste_of(project: Project) -> Taste:
     """Learned again whenever a card has been decided since."""
     decisions = Decision.objects.filter(project=project).order_by("at")
-    latest = decisions.values_list("pk", flat=True).last()
+    latest = decisions.values_list("public_id", flat=True).last()
     learned = catalogue_of(project).part(_learned)
     if learned.decision != latest:
         learned.taste, learned.decision = _learn(project), latest

@@ -4,9 +4,13 @@ from django.urls import include, path
 
 AREAS = [
     "accounts",
+    "team",
+    "agents",
     "desk",
     "notes",
+    "memory",
     "health",
+    "sessions",
 ]
 
 urlpatterns = [path("", include(f"review.urls.{area}")) for area in AREAS]
