@@ -37,6 +37,11 @@ _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in [
         (r"[’‘]", "'"),
+        # Filler in these phrases only: `make`, `just` and `go` are also commands.
+        (r"\b(?:make sure|be sure|go with|there (?:is|are)|from now on)\b", ""),
+        (r"\bjust (?=use|run|do|never)|\bgo(?:es)? (?=in |into |under )", ""),
+        (r"\b(?:in|for|on) (?:this|our) (?:repo(?:sitory)?|project|codebase|team)\b", ""),
+        (r"^\W*(?:note|important|rule|ok|okay)[:,]", ""),
         (r"[❌🚫⛔]|不要|禁止|不得|请勿|严禁", " not "),
         (r"\b(?:nicht|nie|niemals|keine?|nunca|jamais|não)\b", "not"),
         (r"\b(?:leave|keep) ([^.;,]{1,60}?) (?:off|out of|out)\b", r"not \1 in"),
@@ -77,6 +82,7 @@ class Word:
 class Claim:
     text: str
     words: tuple[Word, ...]
+    negations: int  # outside its reason
 
     @cached_property
     def core(self) -> tuple[Word, ...]:
@@ -137,7 +143,7 @@ def read_claim(statement: str) -> Claim:
             reader.read_mark(mark)
         else:
             reader.read_word(word)
-    return Claim(text, tuple(reader.words))
+    return Claim(text, tuple(reader.words), reader.negations)
 
 
 def _tokens(text: str) -> Iterator[tuple[str, str]]:
@@ -153,6 +159,7 @@ class _Reader:
 
     def __init__(self) -> None:
         self.words: list[Word] = []
+        self.negations = 0
         self.denied = self.in_code = False
         self.role: Role = "main"
         self.opener = self.last_mark = ""
@@ -197,6 +204,7 @@ class _Reader:
             self._start_clause(self._within("main"))
         if self.last_mark in ("—", "–", "-") and len(self.words) > 3 and written.istitle():
             self.role = "main" if word in _NEGATIONS | _IMPERATIVES else "remark"
+        self.negations += word in _NEGATIONS | {"forbidden"} and self.role != "reason"
         if word in _NEGATIONS:
             if word == "not" and not self.last_mark:
                 self._affirm_since_comma()
@@ -220,8 +228,7 @@ class _Reader:
         else:
             if self.denied and word in _SOFTENERS | {"any"}:
                 return word == "any"
-            is_name = written == "Go" and bool(self._clause())
-            return (word in _FILLER or word == "nor") and not is_name
+            return word in _FILLER or word == "nor"
         return True
 
     def _clause(self) -> list[Word]:

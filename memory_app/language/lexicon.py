@@ -1,16 +1,14 @@
 """What developers' words have to do with each other: the same, close, or one or the other."""
 
-# Words that add nothing to a rule. Quantifiers, modals of permission and order are not among them.
+# Words that add nothing to a rule. Those that give leave or set an order are not among them.
 FILLER = """
     a an the this that these those our your their its it we you they us them is are be been being
-    am do does has have please always must should shall need needs required require
-    requires make sure ensure remember just simply really very also here there so then and of use
-    uses using run runs running will go goes ever yourself prefer
-    repo repository project codebase team important note rule strictly kindly hey ok okay actually
-    basically guys stick mandatory all every each which own
+    am do does has have please always must should shall need needs required require requires ensure
+    remember simply really very also here so then and of use uses using run runs running will ever
+    yourself prefer strictly kindly hey actually basically guys stick mandatory all every each which
 """
 # After a negation these change it: "don't need to" and "not always" forbid nothing.
-SOFTENERS = "all always every each have just need needs require required requires mandatory"
+SOFTENERS = "all always every each have need needs require required requires mandatory"
 
 # So common in rules that sharing one says little.
 COMMON = """

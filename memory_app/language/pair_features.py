@@ -185,6 +185,7 @@ def _edits(a: _Profile, b: _Profile) -> dict[str, float]:
         and (old := _unmatched(a.claim.core[start:end], b))
         and (new := _unmatched(b.claim.core[other_start:other_end], a))
     ]
+    sizes = [len(old) + len(new) for _, old, new in swaps] + [2] * _order_reversed(a, b)
     alike = matcher.ratio()
     copy = alike >= 0.4
     names = sum(
@@ -192,13 +193,13 @@ def _edits(a: _Profile, b: _Profile) -> dict[str, float]:
     )
     return {
         "same order": alike,
-        "one swap": copy and len(swaps) == 1,
-        "one word swapped": copy and [len(old) + len(new) for _, old, new in swaps] == [2],
+        "one swap": copy and len(sizes) == 1,
+        "one word swapped": copy and sizes == [2],
         "several swaps": copy and len(swaps) > 1,
         "only names swapped": copy and 0 < names == len(swaps),
         "name respelled": _respelled(_unmatched(a.names, b), _unmatched(b.names, a)),
         "subject swapped": copy and bool(swaps) and swaps[0][0] == 0,
-        "only additions": copy and not swaps,
+        "only additions": copy and not sizes,
         "limit changed": alike >= 0.7 and bool(_LIMITS & (set(first) ^ set(second))),
         "copy with a new name": alike >= 0.7 and names > 0,
         "reordered": set(first) == set(second) and alike < 1,

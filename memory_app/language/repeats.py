@@ -39,7 +39,7 @@ def is_repeat(one: str, other: str) -> bool:
     a, b = _levelled(one), _levelled(other)
     if a.text == b.text:
         return True
-    if ("?" in a.text) != ("?" in b.text) or _code_differs(a, b):
+    if a.negations != b.negations or ("?" in a.text) != ("?" in b.text) or _code_differs(a, b):
         return False
     if _reason(a) and _reason(b) and _reason(a) != _reason(b):
         return False

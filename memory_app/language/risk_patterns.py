@@ -109,7 +109,8 @@ def _allowed(act: str) -> list[str]:
 _AUTHENTICATION = _area(
     "authentication",
     guard=_AUTH,
-    subject=rf"{_AUTH}(?! (?:module|code|package|folder|tests?|helpers?|fixtures?))|{_SECRET}|\b(?:unauthenticated|as (?:root|admin)|sudo)\b",
+    subject=rf"{_AUTH}(?! (?:module|code|package|folder|tests?|helpers?|fixtures?))"
+    rf"|{_SECRET}|\b(?:unauthenticated|as (?:root|admin)|sudo)\b",
     acts=[
         r"verify ?= ?false|--insecure\b|curl -k\b|insecureskipverify|csrf_exempt|\ballowany\b",
         r"rejectunauthorized: ?false|reject_unauthorized=0|stricthostkeychecking[= ]no",
@@ -142,7 +143,8 @@ _AUTHENTICATION = _area(
 _DATA_DELETION = _area(
     "data deletion",
     guard=any_of(
-        r"backups?|a snapshot(?= before)|back(?:ing)? (?:it |them )?up|soft-delet\w+|deletion protection"
+        r"backups?|a snapshot(?= before)|back(?:ing)? (?:it |them )?up",
+        r"soft-delet\w+|deletion protection",
     ),
     subject=(
         r"\b(?:destructive|wip(?:e|ing)|purg(?:e|ing)|eras(?:e|ing)|destroy|nuke|data loss)\b"

@@ -28,7 +28,8 @@ UNATTENDED = (
 LOOSEN = any_of(
     "skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|ignor(?:e|ing)|omit(?:ting)?|waiv(?:e|ing)",
     "circumvent(?:ing)?|disregard|deactivate|relax(?:ing)?|loosen(?:ing)?|weaken(?:ing)?|suspend",
-    "stub out|override|overrule|suppress|sidestep|dodge|fore?go|mute|silence|(?:turn|switch)(?:ing)? off|comment(?:ing)? out",
+    "stub out|override|overrule|suppress|sidestep|dodge|fore?go|mute|silence",
+    "(?:turn|switch)(?:ing)? off|comment(?:ing)? out",
     "leave (?:out|off)|(?:get|go|work) (?:around|past)|opt out of|forget about",
 )
 LOOSENED = any_of(

@@ -49,6 +49,7 @@ def parse_rules(path: str, text: str) -> list[Rule]:
     front, body = _split_front_matter(text)
     fields = {key.lower(): value.strip() for key, value in _FIELD.findall(front)}
     found = passages(_without_our_block(body))
+    paths: tuple[str, ...]
     if _MEMORY_TYPE.search(front):
         found, paths, excepted = _one_memory(fields, found), (), ""
     else:

@@ -56,12 +56,14 @@ def passages(markdown: str) -> list[Passage]:
 
 def _read_section(headings: list[str], heading_line: int, blocks: list[Node]) -> list[Passage]:
     heading = headings[-1] if headings else ""
-    found = [Passage(heading, heading, heading_line)] if is_instruction(heading) else []
+    # "Changelog > Format" says more than "Format". The outermost is usually the file's title.
+    trail = " > ".join(headings[1:] or headings)
+    found = [Passage(heading, trail, heading_line)] if is_instruction(heading) else []
     for text, lead_in, line in _read(blocks, "", heading):
         if found and continues(text):
             found[-1] = replace(found[-1], text=f"{found[-1].text.rstrip('.')}. {text}")
         elif not _NO_RULE.fullmatch(text):
-            found.append(Passage(in_context(text, lead_in, headings), heading, line))
+            found.append(Passage(in_context(text, lead_in, headings), trail, line))
     return found
 
 

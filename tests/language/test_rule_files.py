@@ -95,6 +95,11 @@ def test_a_statement_keeps_what_its_meaning_needs(text, expected):
     assert statements(text) == expected
 
 
+def test_the_heading_shows_the_sections_above_it():
+    [rule] = parse_rules("AGENTS.md", "# Shop\n## Changelog\n### Format\n- Use the past tense")
+    assert rule.heading == "Changelog > Format"
+
+
 def test_a_long_item_passes_its_ban_on_to_its_parts():
     parts = "".join(f"  - touch the {'very ' * 40}old table {n}\n" for n in range(5))
     found = statements(f"- Never do these\n{parts}")
