@@ -1,6 +1,7 @@
 """The web application: `uvicorn memory_app.asgi:application`."""
 
 import os
+from importlib import import_module
 
 from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
@@ -14,5 +15,6 @@ THREADS = 4
 
 application = WSGIMiddleware(get_wsgi_application(), workers=THREADS)  # type: ignore[arg-type]
 
-# Import the views now, or the first pull would wait for them and miss its deadline.
+# Import the views and MCP now, or the first pull would wait for them and miss its deadline.
 get_resolver().check()
+import_module("memory_app.api.mcp.server")

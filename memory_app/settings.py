@@ -1,6 +1,7 @@
 """Settings come from the environment. docs/configuration.md lists the variables."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
@@ -22,6 +23,7 @@ MEMORY_LEASE_SECONDS: int = env.int("MEMORY_LEASE_SECONDS", default=120)
 MEMORY_LLM_DAILY_TOKENS: int = env.int("MEMORY_LLM_DAILY_TOKENS", default=2_000_000)
 MEMORY_EMBEDDINGS: bool = env.bool("MEMORY_EMBEDDINGS", default=True)
 MEMORY_PUBLIC_URL: str = origin("MEMORY_PUBLIC_URL", "http://127.0.0.1:8000")
+MEMORY_REQUESTS_PER_MINUTE: int = whole_number("MEMORY_REQUESTS_PER_MINUTE", 20_000)
 MEMORY_METRICS_TOKEN: str = env.str("MEMORY_METRICS_TOKEN", default="")
 
 SECRET_KEY = env.str("SECRET_KEY", default="") or secret_key(MEMORY_HOME)
@@ -46,6 +48,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "ninja",
     "template_partials",
@@ -61,6 +67,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -68,9 +75,24 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
 ]
 
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "data:"],  # the API docs' stylesheet embeds its icons
+        "connect-src": ["'self'"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
 ROOT_URLCONF = "memory_app.urls"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 
 TEMPLATES = [
     {
@@ -156,6 +178,23 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
+
+# django-allauth does OpenID Connect and nothing else: passwords are Django's own.
+SOCIALACCOUNT_ONLY = True
+SOCIALACCOUNT_ADAPTER = "memory_app.teams.oidc.Adapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_UNIQUE_EMAIL = False
+SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, list[dict[str, Any]]]] = {"openid_connect": {"APPS": []}}
+if issuer := env.str("MEMORY_OIDC_ISSUER", default="").rstrip("/"):
+    SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"].append(
+        {
+            "provider_id": "oidc",
+            "name": env.str("MEMORY_OIDC_NAME", default="") or "single sign-on",
+            "client_id": env.str("MEMORY_OIDC_CLIENT_ID"),
+            "secret": env.str("MEMORY_OIDC_CLIENT_SECRET", default=""),
+            "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
+        }
+    )
 
 MEMORY_SENDS_EMAIL: bool = bool(env.str("EMAIL_URL", default=""))
 if MEMORY_SENDS_EMAIL:

@@ -1,26 +1,33 @@
 """The HTTP API. Every error is JSON with a `detail` that names the cause."""
 
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import Http404, HttpRequest, HttpResponse
+from typing import Any
+
+from django.http import HttpRequest
 from ninja import NinjaAPI
+from ninja.parser import Parser
 
-from memory_app.api import sessions
+from memory_app.api import candidates, errors, me, recall, sessions
 from memory_app.api.auth import BearerToken
+from memory_app.api.limits import read_json
 
-api = NinjaAPI(title="Team Memory", version="1", auth=BearerToken(), urls_namespace="api")
+
+class LimitedParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return read_json(request)
+
+
+api = NinjaAPI(
+    title="Team Memory",
+    version="1",
+    description='A token reads and proposes; it never decides. Errors are `{"detail": "..."}`.',
+    auth=BearerToken(),
+    parser=LimitedParser(),
+    urls_namespace="api",
+)
+api.add_router("/", me.router)
 api.add_router("/projects/{slug}/", sessions.router)
+api.add_router("/projects/{slug}/", candidates.router)
+api.add_router("/projects/{slug}/", recall.router)
 
-
-@api.exception_handler(Http404)
-def _not_found(request: HttpRequest, error: Exception) -> HttpResponse:
-    return api.create_response(request, {"detail": str(error)}, status=404)
-
-
-@api.exception_handler(PermissionDenied)
-def _forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
-    return api.create_response(request, {"detail": str(error)}, status=403)
-
-
-@api.exception_handler(ValidationError)
-def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    return api.create_response(request, {"detail": " ".join(error.messages)}, status=422)
+for refusal in errors.REFUSALS:
+    api.add_exception_handler(refusal, errors.refuse)  # type: ignore[arg-type]

@@ -5,9 +5,12 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from ninja.security import HttpBearer
 
+from memory_app.api.limits import RequestRate
 from memory_app.teams.access import require_developer
 from memory_app.teams.models import Membership, Token
 from memory_app.teams.tokens import authenticate
+
+_rate = RequestRate()
 
 
 class ApiRequest(HttpRequest):
@@ -16,7 +19,10 @@ class ApiRequest(HttpRequest):
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        return authenticate(token)
+        found = authenticate(token.strip())
+        if found:
+            _rate.admit(found.digest)
+        return found
 
 
 def reachable(token: Token) -> QuerySet[Membership]:

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Path, Query, Router, Schema
 from pydantic import AfterValidator
 
 from memory_app.api.auth import ApiRequest, reader
@@ -79,7 +79,7 @@ _MEMORY_RESPONSES = {
 
 
 @router.get("memory", openapi_extra={"responses": _MEMORY_RESPONSES})
-def memory(request: ApiRequest, slug: str, query: Query[MemoryIn]) -> HttpResponseBase | None:
+def memory(request: ApiRequest, slug: Path[str], query: Query[MemoryIn]) -> HttpResponseBase | None:
     """The reviewed notes that apply, within a budget."""
     member = reader(request.auth, slug)
     if query.moment != "start" and not query.session:
@@ -105,7 +105,7 @@ def memory(request: ApiRequest, slug: str, query: Query[MemoryIn]) -> HttpRespon
 
 
 @router.get("search", response=SearchOut)
-def search_notes(request: ApiRequest, slug: str, query: Query[SearchIn]) -> HttpResponse:
+def search_notes(request: ApiRequest, slug: Path[str], query: Query[SearchIn]) -> HttpResponse:
     """Active notes, best first, each with the reason that it matched."""
     results = search(
         reader(request.auth, slug),

@@ -1,67 +1,123 @@
-"""Uploading sessions."""
+"""Uploading sessions, keeping one out, and handing one off."""
 
 from typing import Annotated
 
-from ninja import Field, Router, Schema
+from django.core.exceptions import ValidationError
+from django.urls import reverse
+from ninja import Path, Router
+from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, writer
+from memory_app.api.limits import LONGEST_LIST
+from memory_app.api.links import public_url
+from memory_app.capture.intake import Intake, session_key
+from memory_app.pipeline.handoffs import handoff_now
 from memory_app.pipeline.uploads import receive
 from memory_app.transcripts.cleaning import timestamp
 from memory_app.transcripts.events import Event, Role, Session, Signal
 
 router = Router(tags=["sessions"])
 
-MOST_EVENTS = 5_000
-Id = Annotated[str, Field(min_length=1, max_length=200)]
+# A longer text is refused. A shorter one is still trimmed when it is cleaned.
+LONGEST_TEXT = 2_000_000
+Agent = Annotated[str, Field(min_length=1, max_length=50)]
+Id = Annotated[str, Field(min_length=1, max_length=200, coerce_numbers_to_str=True)]
 
 
-class EventIn(Schema):
+class EventIn(BaseModel):
     id: Id
     role: Role
-    text: str = ""
-    at: str | float | None = None
-    origin: Annotated[str, Field(max_length=200)] | None = None
-    tool: str | None = None
-    command: str | None = None
+    text: str | None = Field(None, max_length=LONGEST_TEXT)
+    at: str | float | None = Field(None, description="ISO 8601 or epoch time. Ignored if odd.")
+    origin: str | None = Field(None, max_length=200, description="The same in every fork.")
+    tool: str | None = Field(None, max_length=1_000)
+    command: str | None = Field(None, max_length=LONGEST_TEXT)
     ok: bool | None = None
-    paths: list[str] | None = None
-    signal: Signal = ""
+    paths: list[Annotated[str, Field(max_length=4_096)]] | None = None
+    signal: Signal | None = None
+
+    def as_read(self) -> Event:
+        return Event(
+            id=self.id,
+            role=self.role,
+            text=self.text or "",
+            at=timestamp(self.at),
+            origin=self.origin or "",
+            tool=self.tool or "",
+            command=self.command or "",
+            ok=self.ok,
+            paths=tuple(self.paths or ()),
+            signal=self.signal or "",
+        )
 
 
-class SessionIn(Schema):
-    agent: Annotated[str, Field(min_length=1, max_length=50)]
+class SessionName(BaseModel):
+    agent: Agent
     id: Id
-    branch: Annotated[str, Field(max_length=255)] | None = None
+
+
+class SessionIn(SessionName):
+    branch: str | None = Field(None, max_length=255)
     ended: bool = False
-    backfill: bool = False
-    events: Annotated[list[EventIn], Field(max_length=MOST_EVENTS)]
+    backfill: bool = Field(False, description="An old session, which waits behind fresh ones.")
+    events: list[EventIn] = Field(max_length=LONGEST_LIST)
 
 
-class SessionOut(Schema):
+class SessionOut(BaseModel):
     id: str
     stored: int
     repeated: int
+    url: str
+    review_url: str
 
 
-@router.post("sessions")
-def upload(request: ApiRequest, slug: str, body: SessionIn) -> SessionOut:
+class HandoffIn(BaseModel):
+    agent: Agent
+    session: Id
+
+
+class HandoffOut(BaseModel):
+    id: str
+    url: str
+    statement: str
+
+
+@router.post("sessions", response=SessionOut)
+def upload(request: ApiRequest, slug: Path[str], body: SessionIn) -> SessionOut:
     """Append events to a session. Sending an event again changes nothing."""
     member = writer(request.auth, slug)
-    events = [
-        Event(
-            id=event.id,
-            role=event.role,
-            text=event.text,
-            at=timestamp(event.at),
-            origin=event.origin or "",
-            tool=event.tool or "",
-            command=event.command or "",
-            ok=event.ok,
-            paths=tuple(event.paths or ()),
-            signal=event.signal,
-        )
-        for event in body.events
-    ]
+    events = [event.as_read() for event in body.events]
     session = Session(body.agent, body.id, body.branch or "", ended=body.ended, events=events)
-    intake = receive(member, session, backfill=body.backfill)
-    return SessionOut(id=intake.session.public_id, stored=intake.stored, repeated=intake.repeated)
+    return _received(slug, receive(member, session, backfill=body.backfill))
+
+
+@router.post("sessions/private", response=SessionOut)
+def keep_out(request: ApiRequest, slug: Path[str], body: SessionName) -> SessionOut:
+    """Erase one of your sessions, and store nothing more of it."""
+    member = writer(request.auth, slug)
+    return _received(slug, receive(member, Session(body.agent, body.id, private=True)))
+
+
+def _received(slug: str, intake: Intake) -> SessionOut:
+    return SessionOut(
+        id=intake.session.public_id,
+        stored=intake.stored,
+        repeated=intake.repeated,
+        url=public_url(reverse("session", args=[slug, intake.session.public_id])),
+        review_url=public_url(reverse("first-review", args=[slug])),
+    )
+
+
+@router.post("handoffs", response=HandoffOut)
+def hand_off(request: ApiRequest, slug: Path[str], body: HandoffIn) -> HandoffOut:
+    """Distill a handoff from one of your sessions now. It waits for your approval at `url`."""
+    member = writer(request.auth, slug)
+    key = session_key(member, body.agent, body.session)
+    session = member.project.sessions.filter(**key).first()
+    if session is None:
+        raise ValidationError(
+            "Nothing of that session has arrived, so there is nothing to hand off."
+        )
+    card = handoff_now(session)
+    url = public_url(card.get_absolute_url())
+    return HandoffOut(id=card.public_id, url=url, statement=card.statement)

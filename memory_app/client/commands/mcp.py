@@ -9,12 +9,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.outgoing import outgoing
-from memory_app.client.repository import find_repository
+from memory_app.client.repository import Repository, find_repository
 from memory_app.client.settings import Connection, load_settings
 
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> int:
 
 class Bridge:
     def __init__(self, folder: Path) -> None:
-        self.repository = find_repository(folder)
+        self.folder = folder
         self.version = ""  # agreed by `initialize`, in the protocol era that has it
 
     def answer(self, line: bytes) -> Json | None:
@@ -48,21 +49,25 @@ class Bridge:
         if "id" not in message or "method" not in message:
             return None  # the server keeps no state for a notification to change
         try:
-            # Read each time, so that a new token or `disconnect` reaches a running agent.
-            connection = self.repository and load_settings().connection(self.repository.key)
-            if not connection:
+            # Read each time, so that a new token, branch or `disconnect` reaches a running agent.
+            repository = find_repository(self.folder)
+            connection = repository and load_settings().connection(repository.key)
+            if not repository or not connection:
                 return _unconnected(message, params)
-            return self._forward(connection, message, params)
+            return self._forward(connection, repository, message, params)
         except ClientError as error:
             return _error(message["id"], _FAILED, str(error))
 
-    def _forward(self, connection: Connection, message: Json, params: Json) -> Json:
+    def _forward(
+        self, connection: Connection, repository: Repository, message: Json, params: Json
+    ) -> Json:
         method = message["method"]
         if "arguments" in params:
-            message["params"] = {**params, "arguments": _cleaned(params["arguments"])}
+            message["params"] = {**params, "arguments": _cleaned(params["arguments"], repository)}
         headers = {
             "Accept": "application/json, text/event-stream",
             "X-Memory-Project": connection.project,
+            "X-Memory-Branch": quote(repository.branch),
             "MCP-Protocol-Version": (params.get("_meta") or {}).get(_VERSION_KEY, self.version),
             "Mcp-Method": method,
             "Mcp-Name": params.get("name") or params.get("uri"),
@@ -99,12 +104,13 @@ def _unconnected(message: Json, params: Json) -> Json:
     return {"jsonrpc": "2.0", "id": message["id"], "result": results[message["method"]]}
 
 
-def _cleaned(value: Any) -> Any:
+def _cleaned(value: Any, repository: Repository) -> Any:
+    """Without secrets, and with paths as notes spell them: agents tend to give absolute ones."""
     if isinstance(value, dict):
-        return {key: _cleaned(item) for key, item in value.items()}
+        return {key: _cleaned(item, repository) for key, item in value.items()}
     if isinstance(value, list):
-        return [_cleaned(item) for item in value]
-    return outgoing(value) if isinstance(value, str) else value
+        return [_cleaned(item, repository) for item in value]
+    return outgoing(value.removeprefix(f"{repository.root}/")) if isinstance(value, str) else value
 
 
 def _error(request: object, code: int, text: str) -> Json:

@@ -18,7 +18,8 @@ def run(arguments: Namespace) -> int:
     query = {"q": outgoing(" ".join(arguments.words)), "limit": arguments.limit}
     if not query["q"]:
         raise ClientError("Give some words to search for.")
-    answer = server.get(reachable(current_repository()), "search", query)
+    repository = current_repository()
+    answer = server.get(reachable(repository), "search", {**query, "branch": repository.branch})
     for item in answer["items"]:
         print(item["line"])
         if item.get("why"):

@@ -1,0 +1,98 @@
+"""Carrying one message from Django to the SDK, and its answer back."""
+
+import json
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+import anyio
+from asgiref.sync import async_to_sync, sync_to_async
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.types import ToolAnnotations
+from starlette.types import Message, Scope
+
+from memory_app.api.errors import REFUSALS, explain
+from memory_app.api.mcp import tools
+from memory_app.client.agent_settings import SERVER_NAME
+from memory_app.teams.models import Token
+
+_PASSED_ON = ("accept", "content-type", "host", "origin", "mcp-", "x-memory-")
+
+
+def _on_the_request_thread(tool: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+    """The SDK's own threads would each open a database connection, and never close it."""
+
+    @wraps(tool)
+    async def call(**arguments: Any) -> str:
+        try:
+            return await sync_to_async(tool, thread_sensitive=True)(**arguments)
+        except REFUSALS as error:
+            raise ToolError(explain(error)[1]) from error
+
+    return call
+
+
+server = MCPServer(
+    SERVER_NAME, version="1", instructions=tools.INSTRUCTIONS, log_level=None, subscriptions=False
+)
+server.prompt()(tools.remember)
+for _tool in (*tools.READING, *tools.PROPOSING):
+    server.add_tool(
+        _on_the_request_thread(_tool),
+        structured_output=False,
+        annotations=ToolAnnotations(
+            read_only_hint=_tool in tools.READING, destructive_hint=False, open_world_hint=False
+        ),
+    )
+
+
+def answer(request: HttpRequest, token: Token, message: Any) -> HttpResponse:
+    headers = [
+        (name.lower().encode("latin-1"), value.encode("latin-1", "replace"))
+        for name, value in request.headers.items()
+        if name.lower().startswith(_PASSED_ON)
+    ]
+    scope = {
+        "type": "http",
+        "method": "POST",
+        "path": "/mcp",
+        "query_string": b"",
+        "headers": headers,
+        "auth": token,
+    }
+    start, *parts = async_to_sync(_exchange)(scope, json.dumps(message).encode())
+    return HttpResponse(
+        b"".join(part.get("body", b"") for part in parts),
+        status=start["status"],
+        headers={name.decode(): value.decode() for name, value in start["headers"]},
+    )
+
+
+async def _exchange(scope: Scope, body: bytes) -> list[Message]:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+    sent: list[Message] = []
+
+    async def receive() -> Message:
+        if not unread:
+            await anyio.sleep_forever()  # whoever asks again is waiting for a disconnection
+        return unread.pop()
+
+    async def send(message: Message) -> None:
+        sent.append(message)
+
+    # An application belongs to one event loop, and each request has a loop of its own.
+    application = server.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        transport_security=TransportSecuritySettings(
+            validate_host=False,  # Django has
+            allowed_origins=[settings.MEMORY_PUBLIC_URL],
+        ),
+    )
+    async with application.router.lifespan_context(application):
+        await application(scope, receive, send)
+    return sent
