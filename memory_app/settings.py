@@ -61,6 +61,8 @@ INSTALLED_APPS = [
     "memory_app.recall",
     "memory_app.pipeline",
     "review",
+    "review.grooming",
+    "review.insights",
     "review.operations",
 ]
 
@@ -184,7 +186,9 @@ SOCIALACCOUNT_ONLY = True
 SOCIALACCOUNT_ADAPTER = "memory_app.teams.oidc.Adapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_UNIQUE_EMAIL = False
-SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, list[dict[str, Any]]]] = {"openid_connect": {"APPS": []}}
+SOCIALACCOUNT_PROVIDERS: dict[str, dict[str, list[dict[str, Any]]]] = {
+    "openid_connect": {"APPS": []}
+}
 if issuer := env.str("MEMORY_OIDC_ISSUER", default="").rstrip("/"):
     SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"].append(
         {

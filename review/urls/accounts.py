@@ -1,7 +1,9 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from review.views import accounts, invitations
+from review.views import accounts, invitations, provider, tokens
+
+OIDC = {"provider_id": "oidc"}
 
 urlpatterns = [
     path("accounts/login/", accounts.SignIn.as_view(), name="login"),
@@ -15,4 +17,8 @@ urlpatterns = [
         name="password_reset_confirm",
     ),
     path("accounts/join/<slug:key>/", invitations.invitation, name="invitation"),
+    path("accounts/oidc/", provider.start, OIDC, name="provider-start"),
+    path("accounts/oidc/callback/", provider.callback, OIDC, name="openid_connect_callback"),
+    path("accounts/tokens/", tokens.tokens, name="tokens"),
+    path("accounts/tokens/<int:pk>/revoke/", tokens.revoke, name="token-revoke"),
 ]

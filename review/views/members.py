@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, cast
 
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 
 from memory_app.teams.access import membership_for, require_developer, require_lead
@@ -32,6 +33,17 @@ def _through_membership(require: Callable[[Membership], None] | None) -> Callabl
 member_view = _through_membership(None)
 developer_view = _through_membership(require_developer)
 lead_view = _through_membership(require_lead)
+
+
+def admin_view(view: View) -> View:
+    @login_required
+    @wraps(view)
+    def for_admin(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not signed_in_user(request).is_superuser:
+            raise PermissionDenied("Only this installation's admin can do that.")
+        return view(request, **arguments)
+
+    return for_admin
 
 
 def signed_in_user(request: HttpRequest) -> User:

@@ -1,0 +1,32 @@
+"""Setting a project's owners by path."""
+
+from django.db import transaction
+
+from memory_app.language.text import visible
+from memory_app.pipeline.upkeep import reassign_owners
+from memory_app.teams.access import locked_for_lead
+from memory_app.teams.codeowners import Reading, read_codeowners
+from memory_app.teams.models import OwnersFile, PathOwner, Project, User
+
+
+def set_owners(project: Project, text: str, actor: User | None) -> Reading:
+    """Handles are matched now and never later, so that picking a username gains nothing."""
+    with transaction.atomic():
+        locked_for_lead(project, actor)
+        reading = read_codeowners(text, project.memberships.select_related("user"))
+        OwnersFile.objects.update_or_create(project=project, defaults={"text": visible(text)})
+        project.path_owners.all().delete()
+        PathOwner.objects.bulk_create(
+            PathOwner(project=project, membership=member, glob=line.glob, line=line.number)
+            for line in reading.lines
+            for member in line.members or [None]
+        )
+        project.team_changes.create(actor=actor, text="Changed the owners by path.")
+    reassign_owners(project)
+    return reading
+
+
+def remarks(reading: Reading) -> list[str]:
+    """What a person should know about the file that they just saved."""
+    unknown = f"No lead or developer here goes by {', '.join(reading.unknown)}."
+    return [unknown] * bool(reading.unknown) + [f"Skipped. {why}" for why in reading.skipped]
