@@ -10,20 +10,22 @@ MAX_WORDS = 28
 MAX_PHRASES = 4
 
 INTERJECTION = (
-    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|y(?=,)|yeah|yep|nope|nah|"
-    r"hey|actually|alright|btw|fyi|uh+m|m+k|iiuc|imo|come on|no man|(?:fucking|bloody) hell|ugh|omf?g|wt[fh]|ffs|jesus|dude|bro|ew|seriously|honestly|again|"
-    r"anyways?|unfortunately|basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)"
-    r"|(?:no+(?: no)*|wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|"
-    r"important|decision|rule|reminder|my dude|fuck|shit)(?=\s*[,.:!]\W|\s+-)"
-    r"|no(?= (?:no|we|i|you|the|it's|that's|don't|use|never|always)\b)"
+    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|y(?=,)|yeah|yep|nope|"
+    r"nah|hey|actually|alright|btw|fyi|uh+m|m+k|iiuc|imo|come on|no man|(?:fucking|bloody) hell|"
+    r"ugh|omf?g|wt[fh]|ffs|jesus|dude|bro|ew|seriously|honestly|again|anyways?|unfortunately|"
+    r"basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)|(?:no+(?: no)*(?!:)|"
+    r"wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|important|decision|"
+    r"rule|reminder|my dude|fuck|shit)(?=\s*[,.:!]\W|\s+-)|no(?= (?:no|we|i|you|the|it's|that's|"
+    r"don't|use(?! of| in| for)|never|always) )"
 )
 _PREAMBLE = (
-    r"(?:I (?:think|believe|feel like|said|told you(?: already| before)?)(?: that)?|"
-    r"(?:keep|bear) in mind(?: that)?|note that|just so you know|for (?:context|the record)|"
-    r"from now on|going forward|from here on(?: out)?|in (?:the )?future|as a rule|"
-    r"(?:the )?idea is(?: that)?|(?:it )?turns out(?: that)?|which means(?: that)?|the thing is(?: that)?|"
-    r"one (?:more )?thing(?: tho(?:ugh)?)?|change (?:of|in) plans?|like I said|"
-    r"remember(?: that| to)?|(?:how many|for the last) times?[\w ]*(?=[,:]))\b"
+    r"(?:I (?:think|believe|feel like|said|told you(?: already| before)?)(?: that)?|(?:keep|"
+    r"bear) in mind(?: that)?|note that|just so you know|for (?:context|the record)|from now on|"
+    r"going forward|from here on(?: out)?|in (?:the )?future|as a rule|I(?:'ve)? changed my mind|"
+    r"on second thoughts?|(?:the )?idea is(?: that)?|(?:it )?turns out(?: that)?|"
+    r"which means(?: that)?|the thing is(?: that)?|one (?:more )?thing(?: tho(?:ugh)?)?|"
+    r"change (?:of|in) plans?|like I said|remember(?: that| to)?|(?:how many|"
+    r"for the last) times?[\w ]*(?=[,:]))\b"
 )
 _OPENING = re.compile(rf"^(?:(?:{INTERJECTION}|{_PREAMBLE})[\s,.:;!…-]*)+", re.IGNORECASE)
 _CLOSING = re.compile(
@@ -64,22 +66,25 @@ _VOICE = [
     )
 ]
 _REASON = re.compile(
-    r",? (?:because(?! of)|(?<!ever )since(?= (?:we|it|they|the|there|that)\b)|(?=otherwise \w))\s*",
+    r",? (?:because(?! of)|(?<!ever )since(?= (?:we|it|they|the|there|that)\b)|"
+    r"(?=otherwise \w))\s*",
     re.IGNORECASE,
 )
 
 _OBJECT = re.compile(
-    r"\b(?:(?:it|them)\b|(?:that|this|those|these)(?: one)?(?=\W*$| (?:is|are|was|should|must|needs?|has|"
-    r"does|doesn't|won't|will|can|in|on|to|for|with|from|here|again|anymore|instead|before|"
+    r"\b(?:(?:it|them)\b|(?:that|this|those|these)(?: one)?(?=\W*$| (?:is|are|was|should|must|"
+    r"needs?|has|does|doesn't|won't|will|can|in|on|to|for|with|from|here|again|anymore|instead|"
+    r"before|"
     r"already|ever|and|but|as|at|by|without|unless|everywhere)\b|[,;]))(?!')",
     re.IGNORECASE,
 )
 _POINTER = re.compile(
     r"\b(?:th(?:is|ese|ose)\b(?! (?:repo|repository|project|codebase|code base|team|branch|app))|"
     r"(?:option|step|phase|item|approach) (?:\d|[a-d]\b)|the (?:plan|above|first one|second one|"
-    r"former|latter|same way)|that (?:way|one|file|approach|function)|there\W*$)|"
-    r"^(?:that|they|it's|that's|they're|same|don't (?:like|think|want|need))\b|\.\.|\bthem there\b|"
-    r"\b(?:want|need|change|use|keep|drop|remove) that\b|\b(?:it's|is) there",
+    r"former|latter|same way)|that (?:way|one|file|approach|function)|there\W*$)|^(?:that|they|"
+    r"it's|that's|they're|same|don't (?:like|think|want|need))\b|\.\.|\b(?:want|need|change|use|"
+    r"keep|drop|remove) that\b|\b(?:it's|is) there|\bthere \d|"
+    r"\bthe other (?:one|file|agent)|\bfor (?:it|that)\W*$|\bin other places",
     re.IGNORECASE,
 )
 _SMALL_WORDS = re.compile(
@@ -92,8 +97,8 @@ _SMALL_WORDS = re.compile(
 _TOOL = re.compile(r"p?np[mx]|yarn|pip|uv|git|gh|pytest|ruff|mypy|eslint|kubectl|bun|sed")
 _NAME = re.compile(r"`[^`\n]{2,60}`")
 _SITUATION = re.compile(
-    r"\b(?:(?:when(?:ever)?|any ?time|every time|if) (?:(?:you|we)(?:'re| are)? )?"
-    r"|(?=(?:before|after) ))((?:[^,.;:()]|\.(?=\w)){4,60}?)"
+    r"\b(?:(?:when(?:ever)?|any ?time|every time|if) (?:(?:you|we)(?:'re| are)? )?|(?=(?:before|"
+    r"after) ))((?:[^,.;:()]|\.(?=\w)){4,60}?)"
     r"(?=[,;:()]|\.(?!\w)|$| (?:you|we|it|always|never|make sure|use|run|then|so)\b)",
     re.IGNORECASE,
 )
@@ -102,10 +107,7 @@ _ACTIVITIES = [
     for words, activity in (
         ("p?npm|yarn|pip|uv|poetry|dependenc(?:y|ies)", "installing or adding dependencies"),
         (r"tests?|pytest|jest|vitest|fixtures?|mocks?", "writing or running tests"),
-        (
-            r"commit(?:s|ting)?|push(?:ing)?|rebase|PRs?|pull requests?",
-            "committing or opening a PR",
-        ),
+        (r"commit(?:s|ting)?|push(?:ing)?|rebase|PRs?", "committing or opening a pull request"),
         (r"migrations?|schemas?|columns?", "changing the database schema"),
         (r"releas\w+|publish\w*|changelog|changesets?", "preparing a release"),
         (r"deploy\w*|staging|production", "deploying"),
@@ -132,6 +134,11 @@ def reword(said: str, before: str = "") -> Wording:
     claim, certain = _with_subject(claim, before)
     alone = certain and not asks and _stands_alone(claim)
     return Wording(as_sentence(claim), as_sentence("".join(reason)), alone)
+
+
+def as_reason(said: str) -> str:
+    text = _outside_code(without_filler(said), _PLAINER)
+    return as_sentence(re.sub(r"^because ", "", text, flags=re.IGNORECASE))
 
 
 def without_filler(said: str) -> str:

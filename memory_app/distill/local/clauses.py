@@ -16,20 +16,20 @@ _REACTION = re.compile(
     r"\w+ed)|i (?:see|noticed|do not (?:like|love) (?:that|this|it))|one more|leave it|come on)\b"
 )
 _ERRAND = re.compile(
-    r"(?:(?:can|could) (?:you|we)|why (?:did|are|is|do)|what do we|have a look|investigate|"
-    r"(?:fix|implement|refactor|finish|review) the |"
-    r"(?:fix|revert|undo|redo|remove|delete|move|rename|change|convert|update|take|merge|add|do)"
-    r" (?:it|that|this|them|those|these|one)\b)"
+    r"(?:(?:can|could) (?:you|we)|why (?:did|are|is|do)|what do we|have a look|investigate|(?:fix|"
+    r"implement|refactor|finish|review) the |(?:fix|revert|undo|redo|remove|delete|move|rename|"
+    r"change|convert|update|take|merge|add|do) (?:it|that|this|them|those|these|one)\b)"
 )
 # What follows one of these clauses holds only on its terms.
 _GOVERNS = re.compile(r"\b(?:if|unless|when|whenever|except|until|while|only)\b|\b(?:not|never)$")
 # "This breaks the rule that X" is a bug report round a rule.
 _CITES = re.compile(
-    r"^(?!.*\b(?:no longer|drop|remove|wrong|outdated|forget|ignore the|is no)\b).*?"
-    r"\b(?:(?:the|our) (?:rule|invariant|convention|requirement|policy)(?: is)? that|"
+    r"^(?!.*\b(?:no longer|drop|remove|wrong|outdated|forget|ignore the|is no)\b).*?\b(?:(?:the|"
+    r"our) (?:rule|invariant|convention|requirement|policy)(?: is)? that|"
     r"(?:\.md|guide|guidelines?|feedback) says?(?: that)?) (?!to )",
     re.IGNORECASE,
 )
+_LASTING = FOR.keys() - {"belongs", "everywhere", "like the rest"}
 _LEAST_WORDS = 3
 
 
@@ -41,20 +41,20 @@ def lasting_part(sentence: str) -> str:
     starts = [0, *(boundary.end() for boundary in boundaries)]
     ends = [*(boundary.start() for boundary in boundaries), len(sentence)]
     clauses = [plain(without_filler(sentence[a:b])) for a, b in zip(starts, ends, strict=True)]
-    telling = [i for i, clause in enumerate(clauses) if clause and not _is_aside(clause)]
-    if not telling:
+    errands = [_is_aside(clause, _ERRAND) for clause in clauses]
+    # At the end, "it is slow" is the rule's reason. At the start, it is only a reaction.
+    telling = [i for i, clause in enumerate(clauses) if clause and not errands[i]]
+    first = next((i for i in telling if not _is_aside(clauses[i], _REACTION)), None)
+    if first is None:
         return sentence
-    first, last = telling[0], telling[-1]
     # Interjections stay in the quote: wording drops them, and the reviewer sees the tone.
     start = starts[first] if any(clauses[:first]) else 0
-    end = ends[last] if any(clauses[last + 1 :]) else len(sentence)
+    end = ends[telling[-1]] if any(errands[telling[-1] :]) else len(sentence)
     part = sentence[start:end]
     return part if len(part.split()) >= _LEAST_WORDS else sentence
 
 
-def _is_aside(clause: str) -> bool:
+def _is_aside(clause: str, form: re.Pattern[str]) -> bool:
     return bool(
-        (_REACTION.match(clause) or _ERRAND.match(clause))
-        and not _GOVERNS.search(clause)
-        and FOR.keys().isdisjoint(cues(clause))
+        form.match(clause) and not _GOVERNS.search(clause) and _LASTING.isdisjoint(cues(clause))
     )

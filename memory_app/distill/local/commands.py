@@ -37,6 +37,10 @@ _SETUP_FAULT = re.compile(
     r"no configuration file|build constraints exclude|could not connect",
     re.IGNORECASE,
 )
+_WRAPPER = re.compile(
+    r"(?:(?:cd|source|\.|export|nvm use) \S+ && ?|(?:env )?[A-Z][A-Z0-9_]*=\S* ?)*(?:\S+ (?:run|"
+    r"exec|-m)(?: .*)?|docker compose (?:run|exec) .*|npx|bunx|pnpm|yarn)?"
+)
 _SAME_JOB = (
     {"npm", "pnpm", "yarn", "bun"},
     {"npx", "pnpx", "bunx"},
@@ -93,10 +97,10 @@ def _mends(worked: _Run, failed: _Run) -> bool:
         return False
     if _LOOKS_AROUND.fullmatch(program) or (new[0] != "cd" and _LOOKS_AROUND.fullmatch(new[0])):
         return False
-    if new[-len(old) :] == old or " ".join(new).replace(
-        "docker compose", "docker-compose"
-    ) == " ".join(old):
-        return True
+    if new[-len(old) :] == old:
+        return bool(_WRAPPER.fullmatch(" ".join(new[: -len(old)])))
+    if (old[0], *new[:2]) == ("docker-compose", "docker", "compose"):
+        return old[1:] == new[2:]
     if set(old) < set(new):
         return all(word.startswith("-") for word in set(new) - set(old))
     rivals = any({old[0], new[0]} <= tools for tools in _SAME_JOB) or new[0].endswith(f"/{old[0]}")

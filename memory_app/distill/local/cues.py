@@ -14,7 +14,7 @@ _TASK_VERBS = (
 )
 _OUGHT = r"(?:should|must|ought to|(?:needs?|has|have) to|needs?|supposed to|can not|may not)"
 _LEAD_IN = rf"(?:(?:{INTERJECTION}|just\b)[ ,.:;!-]*){{0,4}}"
-_CLAUSE = rf"(?:^|[,;:(] ?| - | but | and | so ){_LEAD_IN}"
+_CLAUSE = rf"(?:^|[,;:(] ?| [-–—] | but | and | so ){_LEAD_IN}"
 
 FOR = {
     "always": r"\b(?:always|never|ever)\b",
@@ -22,11 +22,14 @@ FOR = {
     "we always": r"\b(?:we|you|i) (?:\w+ ){0,2}(?:always|never|only|usually|normally|generally)\b",
     "ought": rf"\b{_OUGHT}\b",
     "must": r"\b(?:must|ought to|supposed to|ha(?:s|ve) to)\b",
-    "ought always": rf"\b{_OUGHT} (?:\w+ )?(?:always|never|only|ever)\b|\b(?:always|never) {_OUGHT}",
+    "ought always": rf"\b{_OUGHT} (?:\w+ )?(?:always|never|only|ever)\b|\b(?:always|"
+    rf"never) {_OUGHT}",
     "ought not": r"\b(?:should|must|may) not\b|\bnot (?:allowed|supposed|meant)\b",
     "we ought not": r"\b(?:we|you) (?:\w+ )?(?:should|must) (?:not|never|be \w+ing)\b",
-    "all ought": rf"\b(?:all|every\w*|any\w*|each|nothing|none)\b.{{0,60}}\b(?:{_OUGHT}|go(?:es)?)\b",
-    "plural ought": rf"{_CLAUSE}(?!this|the )(?:\w+ ){{0,2}}\w{{3,}}s (?:{_OUGHT}|are|go|live|come)\b",
+    "all ought": rf"\b(?:all|every\w*|any\w*|each|nothing|none)\b.{{0,60}}\b(?:{_OUGHT}|"
+    r"go(?:es)?)\b",
+    "plural ought": rf"{_CLAUSE}(?!this|the )(?:\w+ ){{0,2}}\w{{3,}}s (?:{_OUGHT}|are|go|live|"
+    r"come)\b",
     "forbids": rf"{_CLAUSE}(?:do not|stop \w+ing|avoid|no more)\b"
     r"(?! (?:worry|bother|forget|know|think|see|understand|need|want|like|do (?:that|it|this)))",
     "no things": rf"{_CLAUSE}no (?!that|it|th[ei]s|changes|errors|worries)(?:\w+ )?\w{{2,}}s\b",
@@ -51,7 +54,8 @@ FOR = {
     r"backwards? compat\w*|breaking changes?|public api|responsib\w+|concern|owns|owned by|"
     r"cross[ -]\w+|hard[ -]?cod(?:e|ing)|consistent(?:ly)?|by hand|off limits|frozen)\b",
     "reminds": r"\b(?:remember|keep in mind|note that|fyi|for context|told you|reminder)\b",
-    "contrasts": r", (?:not|no|never) \w|\b(?:instead of|rather than|and not|in favou?r of)\b",
+    "contrasts": r"(?:, |\(|[-–—] )(?:not|no|never) \w|\b(?:instead of|rather than|and not|"
+    r"in favou?r of)\b",
     "use": rf"{_CLAUSE}(?:only |we |let us )?(?:use|prefer)\b(?! (?:the|a|an|that|this|it)\b)",
     "explains": r"\b(?:because|since|otherwise|so that|that is why|or else)\b",
     "belongs": r"\b(?:belongs?|lives?|go(?:es)? (?:in|into|through|under)|comes? from|stored in)\b",
@@ -62,13 +66,19 @@ FOR = {
     "fails because": r"\b(?:not work|not scale|too \w+)\b.*\b(?:because|since|as|if|when)\b",
     "rule file": r"\b(?:claude|agents|gemini)\.md\b",
     "let us not": r"\blet us not\b",
-    "intends": r"\b(?:(?:is|are) (?:meant|intended) to|(?:not )?(?:a|our) (?:\w+ )?(?:goal|priority|"
+    "intends": r"\b(?:(?:is|are) (?:meant|intended) to|(?:not )?(?:a|our) (?:\w+ )?(?:goal|"
+    r"priority|"
     r"use case)|precedence|preferred|whole point|(?:is|are) only for|entry point)\b",
-    "has a home": r"\bthat is what .{2,40} (?:is|are) for\b|\bwe (?:already )?have an? .{2,40} for\b|"
+    "has a home": r"\bthat is what .{2,40} (?:is|are) for\b|"
+    r"\bwe (?:already )?have an? .{2,40} for\b|"
     r"\bshould (?:not )?(?:be|go|live) in (?!the other|there)",
     "said before": r"\b(?:we|i) (?:\w+ )?(?:said|agreed|told you)\b|\b(?:tell|telling) you\b",
     "renamed": r"\b(?:is|are) (?:now |still )?(?:called|named|spelled)\b|\bwe (?:\w+ )?renamed\b|"
     r"\bthe \w+ (?:name )?is now\b",
+    "project does": r"\b(?:this|our|the) (?:repo|repository|project|codebase|team) "
+    r"(?:uses|is an?|follows|does not|only|requires|targets|supports)\b",
+    "forbids a kind": rf"{_CLAUSE}(?:do not|never) \w+ (?!the|this|that|those|these|it|my)"
+    r"(?:\w+ )?\w{2,}s\b",
     "like the rest": r"\b(?:like|as) (?:all )?(?:the|our) (?:other|existing|rest)\b",
 }
 AGAINST = {
@@ -83,12 +93,14 @@ AGAINST = {
     "hedges": r"\b(?:maybe|perhaps|might|wonder\w*|not sure|i guess|seems?|looks like|what if|"
     r"feels? like|somehow|consider)\b",
     "supposes": rf"^{_LEAD_IN}(?:if|suppose|imagine|say)\b|\b(?:would|could)\b",
-    "reports": r"\bi (?:am )?(?:\w+ )?(?:see|seeing|saw|get|getting|got|ran|noticed|expected|did)\b|"
+    "reports": r"\bi (?:am )?(?:\w+ )?(?:see|seeing|saw|get|getting|got|ran|noticed|expected|"
+    r"did)\b|"
     r"\b(?:still|again|broken|failing|failed|yet|currently|right now|missing|bug)\b",
     "past": r"\b(?:was|were|did|had)\b",
     "wants this": r"\b(?:want|need|like|use) (?:that|this|it|those|these)\b",
     "needs none": r"\bnot need\b|\bno need\b",
-    "tells of self": r"\bi (?:just |have |already )?(?:made|mean|\w+ed)\b|\bwe are (?:now|on|back|at)\b",
+    "tells of self": r"\bi (?:just |have |already )?(?:made|mean|\w+ed)\b|\bwe are (?:now|on|back|"
+    r"at)\b",
     "wants work": r"\bwe (?:\w+ )?need (?:a|an|to|some)\b|\bi (?:want|would like) (?:a|an|to)\b",
     "displays": r"\b(?:say|says|show|shows|display\w*|print|prints|looks?|appears?)\b",
     "let us": r"\blet us\b",

@@ -7,6 +7,7 @@ from memory_app.distill.drafts import Chunk, Draft
 from memory_app.distill.local.commands import command_drafts
 from memory_app.distill.local.cues import plain
 from memory_app.distill.local.features import Turn
+from memory_app.distill.local.lifetime import is_limited
 from memory_app.distill.local.reverts import revert_drafts
 from memory_app.distill.local.sentences import sentences
 from memory_app.distill.local.spoken import Speech, spoken_drafts
@@ -18,12 +19,15 @@ from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event
 
 MAX_DRAFTS = 8  # for each chunk, not counting what a person asked to have remembered
 
-_COMPARED = 4 * MAX_DRAFTS
+_COMPARED = 5 * MAX_DRAFTS
 _LAST_WORDS = 400
 _RETRACTION = re.compile(
-    r"(?:scratch that|never ?mind|i take (?:that|it) back|i was wrong|"
-    r"(?:forget|ignore|disregard) (?:that|what i (?:just )?said|my (?:last|previous) \w+))"
-    r"(?: that)?(?:$|[,.;:!]| -)"
+    r"(?:scratch that|never ?mind|i take (?:that|it) back|i was wrong|(?:forget|ignore|"
+    r"disregard) (?:that|what i (?:just )?said|my (?:last|previous) \w+))(?: that)?(?:$|[,.;:!]| -)"
+)
+_SECOND_THOUGHT = re.compile(
+    r"^\W*(?:\w+,? )?(?:actually|scratch that|correction)\b|\b(?:changed my mind|"
+    r"on second thoughts?|after all|change of plans?)\b"
 )
 
 
@@ -49,9 +53,12 @@ class LocalDistiller:
         drafts: list[Draft] = []
         previous_id = ""
         for speech in _speeches(chunk):
-            said = speech.turn.sentences
-            if said and _RETRACTION.match(plain(without_filler(said[0].text))):
+            said = [plain(sentence.text) for sentence in speech.turn.sentences]
+            if said and _RETRACTION.match(without_filler(said[0]).lower()):
                 drafts = [draft for draft in drafts if draft.event_id != previous_id]
+            # A second thought cancels what it contradicts, even if it makes no draft of its own.
+            for thought in [text for text in said if _is_second_thought(text)][:MAX_DRAFTS]:
+                drafts = [d for d in drafts if not _contradicts(without_filler(thought), d)]
             drafts += spoken_drafts(speech, self._embedder)
             previous_id = speech.event_id
         return drafts
@@ -76,11 +83,11 @@ def _speeches(chunk: Chunk) -> Iterator[Speech]:
 
 def _latest_word(drafts: Sequence[Draft]) -> list[Draft]:
     """Drop each draft that a later one repeats or reverses."""
+    # Comparing costs the square of the count, and the pipeline compares whatever is left anyway.
     kept: list[Draft] = []
-    for draft in drafts:
-        kept[-_COMPARED:] = [old for old in kept[-_COMPARED:] if not _overrides(draft, old)]
-        kept.append(draft)
-    return kept
+    for draft in drafts[-_COMPARED:]:
+        kept = [*(old for old in kept if not _overrides(draft, old)), draft]
+    return [*drafts[:-_COMPARED], *kept]
 
 
 def _overrides(later: Draft, earlier: Draft) -> bool:
@@ -93,8 +100,19 @@ def _overrides(later: Draft, earlier: Draft) -> bool:
         return False
     if later.event_id == earlier.event_id and later.statement.startswith(earlier.statement):
         return True
-    shared = set(content_words(later.statement)) & set(content_words(earlier.statement))
-    if not shared:
-        return later.statement == earlier.statement
+    # Dropping a rule unseen is worse than showing both, so they must be about the same things.
+    old, new = set(content_words(earlier.statement)), set(content_words(later.statement))
+    if not (old <= new or new <= old):
+        return False
     found = compare(earlier.statement, later.statement, None)
     return found.sure or (found.label == "contradiction" and later.event_id != earlier.event_id)
+
+
+def _is_second_thought(plain_text: str) -> bool:
+    return bool(_SECOND_THOUGHT.search(plain_text)) and not (
+        is_limited(plain_text) or plain_text.endswith("?")
+    )
+
+
+def _contradicts(thought: str, earlier: Draft) -> bool:
+    return compare(earlier.statement, thought, None).label == "contradiction"

@@ -11,17 +11,18 @@ from memory_app.distill.wording import without_quotations
 
 _TOKEN = re.compile(r"[a-z]+(?:[./_-]\w+)+|[a-z]+|\d+|[,?!:]")
 _CORRECTION = re.compile(
-    r"\W*(?:no+|nope|nah|stop|wait|wrong|ugh|wt[fh]|dude|omf?g|come on|why (?:did|are|would) you|that is (?:not|wrong)|"
-    r"you (?:forgot|did not|keep|broke)|i (?:said|told you))\b"
+    r"\W*(?:no+|nope|nah|stop|wait|wrong|ugh|wt[fh]|dude|omf?g|come on|why (?:did|are|would) you|"
+    r"that is (?:not|wrong)|you (?:forgot|did not|keep|broke)|i (?:said|told you))\b"
 )
 # Rules are alike in their grammar and differ in their subject, so phrases keep only these words.
-_GRAMMAR = frozenset(
-    """a about after again all already also always am an and any anything are as at be because been
-    before but by can could did do does each ever every everything for from go goes has have here
-    how i if in instead into is it just keep let like make me more must my need needs never new no
-    not nothing now of on one only or our please prefer rather should since so some still sure than
-    that the their them then there these they think this those through to too us use want was we
-    were what when whenever where which why will with without would yet you your , ? ! :""".split()
+_GRAMMAR = re.compile(
+    r"a|about|after|again|all|already|also|always|am|an|and|any|anything|are|as|at|be|because|been|"
+    r"before|but|by|can|could|did|do|does|each|ever|every|everything|for|from|go|goes|has|have|"
+    r"here|how|i|if|in|instead|into|is|it|just|keep|let|like|make|me|more|must|my|need|needs|never|"
+    r"new|no|not|nothing|now|of|on|one|only|or|our|please|prefer|rather|should|since|so|some|still|"
+    r"sure|than|that|the|their|them|then|there|these|they|think|this|those|through|to|too|us|use|"
+    r"want|was|we|were|what|when|whenever|where|which|why|will|with|without|would|yet|you|your|"
+    r"[,?!:]"
 )
 _POLISHED = re.compile(r"(?:[A-Z`*]|\S+[-A-Z]).{40,}[.:]")
 _SHOUTS = re.compile(r"\b(?:NOT|NEVER|ALWAYS|ONLY|MUST)\b")
@@ -56,7 +57,7 @@ def features(sentence: Sentence, turn: Turn) -> set[str]:
 
 
 def _shape(word: str) -> str:
-    if word in _GRAMMAR:
+    if _GRAMMAR.fullmatch(word):
         return word
     ending = re.search(r"(?<=\w\w\w)(?:ing|ed|ly|(?<!s)s)$", word)
     return f"_{ending[0]}" if ending else "_"

@@ -7,17 +7,18 @@ from memory_app.client.globs import clean_glob
 _DEFAULT_BRANCHES = {"", "HEAD", "main", "master", "trunk", "develop", "dev"}
 
 _LIMITED = re.compile(
-    r"\b(?:this time|this once|for (?:right )?now|for (?:the|a) (?:moment|time being|second)|at this point|today|tonight|"
-    r"temporar(?:il)?y(?! (?:files?|dir\w*|folders?|tables?))|in the meantime|"
-    r"(?:for|in|during|on|with) this (?:one\b(?! \w)|pr|task|session|change|commit|run|fix|ticket|"
-    r"refactor|pass|round|step|review|chat|conversation|demo|experiment)|for this one|"
-    r"(?:do not|not|no)\b.{0,50}\b(?:yet|right now)|until (?:i|you|tomorrow)|"
-    r"while (?:i|we|you) (?:am |are )?(?:debug|test|work|investigat)\w*)\b"
+    r"\b(?:this time|this once|for (?:right )?now|for (?:the|a) (?:moment|time being|second)|"
+    r"at this point|tonight|(?<!decided )(?<!agreed )today|temporar(?:il)?y(?! (?:files?|dir\w*|"
+    r"folders?|tables?))|in the meantime|(?:for|in|during|on|with) this (?:one\b(?! \w)|pr|task|"
+    r"session|change|commit|run|fix|ticket|refactor|pass|round|step|review|chat|conversation|demo|"
+    r"experiment)|for this one|(?:do not|not|no)\b.{0,50}\b(?:yet|right now)|until (?:i|you|"
+    r"tomorrow)|while (?:i|we|you) (?:am |are )?(?:debug|test|work|investigat)\w*)\b"
 )
 _TROUBLE = re.compile(
     r"\b(?:(?:is|are|went|being) (?:\w+ )?(?:down|broken|flaky|offline|unavailable|failing|expired|"
     r"red|rate.limited|timing out)|outage|flaky|keeps? (?:failing|timing out)|has a bug|"
-    r"is (?:fixed|back|resolved|restored|up again)|comes? back|(?:they|\w+) fix(?:es)? (?:it|the))\b"
+    r"is (?:fixed|back|resolved|restored|up again)|comes? back|(?:they|\w+) fix(?:es)? (?:it|"
+    r"the))\b"
 )
 _WORKAROUND = re.compile(r"\b(?:as a (?:\w+ )?|the (?:\w+ )?|^(?:\w+ )?)(?:work-?around|stopgap)\b")
 _DETOUR = re.compile(

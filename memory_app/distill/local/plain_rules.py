@@ -7,10 +7,11 @@ from memory_app.distill.wording import INTERJECTION, without_filler
 _RULE_FILE = r"(?:the |your |our )?(?:(?:team )?memory|@?(?:claude|agents|gemini)\.md)"
 _REMEMBER = re.compile(
     rf"(?:^(?:(?:{INTERJECTION}|always|just)[ ,.:!]*){{0,4}}|[,;:] (?:and |but |also |please )*"
-    r"| (?:and|but) (?:please )?|\b(?:can|could) you (?:please )?|\bi want you to )"
-    r"(?:reme?m?ber(?: (?:this |that )?for (?:next time|later|the future|future \w+))?"
-    r"(?: that\b|(?: this)? ?[:,]| -|(?: to)?(?= (?:never|always)\b)|(?= (?:we|our)\b)| this\W*$)"
-    r"|do(?:n'?t| not) forget that|for future reference[,:]|(?:make a )?note for (?:the )?future[,:]"
+    r"| (?:and|but) (?:please )?|\b(?:can|could) you (?:please )?|"
+    r"\bi want you to )(?:reme?m?ber(?: (?:this |that )?for (?:next time|later|the future|"
+    r"future \w+))?(?: that\b|(?: this)? ?[:,]| -|(?: to)?(?= (?:never|always)\b)|(?= (?:we|"
+    r"our)\b)| this\W*$)|do(?:n'?t| not) forget that|for future reference[,:]|"
+    r"(?:make a )?note for (?:the )?future[,:]"
     rf"|(?:add|save|put|write|note)(?: this| that| it)? (?:to|in) {_RULE_FILE}(?: that\b|:)"
     rf"|(?:add|save|put|write) (?:this|that|it) (?:to|in) {_RULE_FILE}\W*$"
     r"|make it a rule that)[\s,:]*",
@@ -27,7 +28,9 @@ _FORMS = (
     r"we (?:always|never|only|do not) (?:use|run|write|commit|push|deploy|put|keep|store|mock|edit|"
     r"allow|support)\b(?! (?:the|it|this|that)\b)",
     rf"we (?:use|prefer) {_NAME}(?: (?:here|for|in|to|over|and)\b|,|$)",
-    rf"(?:only )?use {_NAME}(?: \S+){{0,4}},? (?:and )?(?:never|not|instead of|rather than) {_NAME}",
+    r"(?:on|in) this branch,? we (?:use|are using|keep)\b",
+    rf"(?:only )?use {_NAME}(?: \S+){{0,4}},? (?:and )?(?:never|not|instead of|"
+    rf"rather than) {_NAME}",
     rf"(?:do not use|stop using) {_NAME}(?:,| (?:here|in|for|anywhere|any ?more)\b|$)",
     rf"(?:i )?prefer {_NAME} \w",
     r"we (?:have )?(?:decided|agreed) (?:to|on|that|against|not)\b",
@@ -42,10 +45,12 @@ _FORMS = (
     r"(?:you|agents) (?:are (?:always )?allowed to|(?:can|may) always) ",
 )
 _RULE = re.compile(rf"(?:(?:in|on|for|when|before|after) [^,]{{2,50}}?,? )?(?:{'|'.join(_FORMS)})")
-_MUSING = re.compile(
+_NO_RULE = re.compile(
     r"(?:what if|suppose|imagine|hypothetically|if (?:we|i|you) (?:\w+ed|had|were)\b.*\bwould|"
     r"(?:should|shall|can|could|would|do|does|is|are|what|how|where|which) (?!not).*\?$|"
-    r"(?:we|i|it) never (?:got|had|saw|did|said|\w+[^e]ed)\b)"
+    r"(?:create ?an?|implement|explain|investigate|scan|show me|tell me|draft|summari[sz]e|set ?up|"
+    r"(?:add|write) a test)\b(?!.*\b(?:whenever|when you|(?:for|before) (?:every|each|any)|"
+    r"first)\b)|(?:we|i|it) never (?:got|had|saw|did|said|\w+[^e]ed)\b)"
 )
 _ONWARD = re.compile(r"\b(?:from now on|going forward)\b")
 
@@ -61,9 +66,9 @@ def to_remember(sentence: str) -> str | None:
     return without_filler(sentence[asked.end() :] or sentence[: asked.start()])
 
 
-def is_musing(plain_text: str) -> bool:
-    """A hypothetical, an open question or a tale, whatever words of rule it holds."""
-    return bool(_MUSING.match(_unadorned(plain_text) + "?" * plain_text.endswith("?")))
+def is_no_rule(plain_text: str) -> bool:
+    """A hypothetical, an open question, a tale or an errand, whatever words of rule it holds."""
+    return bool(_NO_RULE.match(_unadorned(plain_text) + "?" * plain_text.endswith("?")))
 
 
 def _unadorned(plain_text: str) -> str:

@@ -15,7 +15,8 @@ MAX_SCOPE_FILES = 3
 _NEARBY = 3  # events between the verdict and the undoing
 
 _TRIES = re.compile(
-    r"\b(?:let me|let's|I'll|I will|I'm going to) (?:try|experiment with) (?!to\b|again|a different|"
+    r"\b(?:let me|let's|I'll|I will|I'm going to) (?:try|experiment with) (?!to\b|again|"
+    r"a different|"
     r"another|running|it\b|that\b|this\b)(.{8,120}?)(?:[.:!]?$|,| to see| and see)",
     re.IGNORECASE,
 )

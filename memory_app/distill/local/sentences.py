@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 from memory_app.distill.wording import without_quotations
 
-# Anything longer is a paragraph without stops or a dump, and would make no note.
-MAX_SENTENCE_CHARACTERS = 400
+MAX_SENTENCE_CHARACTERS = 2000  # anything longer is a dump
 
 _BLOCK = re.compile(
-    r"```.*?(?:```|\Z)|^[ \t]*<([a-z][\w-]*)(?: [^<>\n]{0,200})?>.*?(?:</\1>|\Z)",
+    r"```.*?(?:```|\Z)|^[ \t]*<([a-z][\w-]*)(?: [^<>\n]{0,200})?>(?! ).*?(?:</\1>|\Z)",
     re.DOTALL | re.MULTILINE,
 )
 _LINE = re.compile(r"[^\r\n]+")
-_BULLET = re.compile(r"\s*(?:(?:[-*•]|\d{1,2}[.):]|[a-z]\))\s+)?")
+_BULLET = re.compile(r"\s*(?:(?:[-*•#]|\d{1,2}[.):]|[a-z]\)|\[Image[^]]{0,20}\])\s+)*")
 _PASTED_LINE = re.compile(
     r"""
-    \s*(?: [>$❯➜│┃|⎿⏺●✓✔✗✘❌⚠+{}\[] | \#+\s | // | /\* | @@ | at\ \S+\ \( | File\ "
-      | \S+@\S+[ :] | \S+:\d+[:\s] | \d{4}-\d\d-\d\d[T\ ]\d | \d\d:\d\d:\d\d | \d+\s*[|→]
+    \s*(?: [>$❯➜│┃|⎿⏺●✓✔✗✘❌⚠+{}] | \[(?!Image) | \#+\s(?![Rr]emember)
+      | // | /\* | @@ | at\ \S+\ \( | File\ "
+      | [\w.-]+@[\w.-]+[ :] | \S+:\d+[:\s] | \d{4}-\d\d-\d\d[T\ ]\d | \d\d:\d\d:\d\d | \d+\s*[|→]
       | (?:\w*(?:Error|Exception|Warning)|error|warning|fatal|panic|remote|hint|usage)(?:\[\w+\])?:
       | (?:ERROR|WARN|INFO|DEBUG|FAIL|FAILED|PASS)\b | npm\ (?:ERR|WARN|error|warn) )
     """,
@@ -26,7 +26,7 @@ _PASTED_LINE = re.compile(
 )
 _CODE_LINE = re.compile(r"(?:[{}]|\);|\) =>)\s*$|\S {4,}\S")
 _END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<![\s.])[.!?]+[\"”')]?(?=\s)|[。！？]| [!?]+(?=\s)"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<![\s.!?])[.!?]+[\"”')]?(?=\s)|[。！？]| [!?]+(?=\s)"
 )
 
 
@@ -34,6 +34,7 @@ _END = re.compile(
 class Sentence:
     text: str  # verbatim
     start: int  # its place in the turn
+    listed: bool  # it stands in a bulleted or numbered line
 
     @property
     def end(self) -> int:
@@ -54,10 +55,11 @@ def sentences(turn: str) -> list[Sentence]:
 def _split(line: str, offset: int) -> Iterator[Sentence]:
     bullet = _BULLET.match(line)
     start = bullet.end() if bullet else 0
+    listed = bool(line[:start].strip())
     ends = [end.end() for end in _END.finditer(without_quotations(line), start)]
     for end in (*ends, len(line)):
         piece = line[start:end]
-        yield Sentence(piece.strip(), offset + end - len(piece.lstrip()))
+        yield Sentence(piece.strip(), offset + end - len(piece.lstrip()), listed)
         start = end
 
 

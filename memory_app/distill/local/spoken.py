@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 from memory_app.distill.drafts import Draft, Kind
 from memory_app.distill.local import languages, lifetime
@@ -11,12 +12,13 @@ from memory_app.distill.local.classifier import load_classifier
 from memory_app.distill.local.clauses import lasting_part
 from memory_app.distill.local.cues import AGAINST, cues, plain
 from memory_app.distill.local.features import Turn, features
-from memory_app.distill.local.plain_rules import is_musing, is_plain_rule, to_remember
+from memory_app.distill.local.plain_rules import is_no_rule, is_plain_rule, to_remember
 from memory_app.distill.local.sentences import Sentence
 from memory_app.distill.topics import suggest_topic
 from memory_app.distill.wording import (
     Wording,
     applies_when,
+    as_reason,
     as_sentence,
     reword,
     without_filler,
@@ -26,7 +28,8 @@ from memory_app.language.embeddings import Embedder
 from memory_app.language.text import one_line
 from memory_app.language.vagueness import is_vague
 
-THRESHOLD = 0.9  # in the classifier's log odds
+THRESHOLD = 0.85  # in the classifier's log odds
+MAX_CHARACTERS = 400  # in a statement or a reason
 EXPLICIT_SCORE = 0.95
 PLAIN_RULE_SCORE = 0.6
 WORKAROUND_SCORE = 0.5
@@ -36,11 +39,12 @@ _WITHIN_REACH = 1.5
 # Every further sentence is one more chance of a false alarm, and long turns are mostly pasted.
 _LENGTH_PENALTY = 0.3
 _PASTE_SENTENCES = 20
+_DOCUMENT_SENTENCES = 120  # no sentence clears the bar in a turn this long
 _LIMITER_WORDS = 6
 _CONSEQUENCE = re.compile(
     r"(?:because|otherwise|(?:it|they|that) (?:\w+ )?(?:breaks?|broke|cause[sd]?|leaks?|corrupts?|"
-    r"fails?|failed|hides?|did not \w+|kept|lost|"
-    r"gets? \w+|(?:is|are|was|were) (?:too|generated|slow\w*)))\b[^?]*$"
+    r"fails?|failed|hides?|did not \w+|kept|lost|gets? \w+|(?:is|are|was|were) (?:too|generated|"
+    r"slow\w*)))\b[^?]*$"
 )
 _TRIAL = re.compile(r"(?:\w+,? )?we (?:have |already )?tried\b")
 _NO_SCENE = AGAINST.keys() - {"the one", "past"}
@@ -60,11 +64,19 @@ def spoken_drafts(speech: Speech, embedder: Embedder | None) -> Iterator[Draft]:
     said = speech.turn.sentences
     texts = [_plain(sentence.text) for sentence in said]
     limited = _limited(texts)
+    listed = 0  # how many more lines a heading such as "Remember:" may cover
     for place, sentence in enumerate(said):
         previous = said[place - 1].text if place else ""
         following = said[place + 1].text if place + 1 < len(said) else ""
         line = _Line(speech, sentence, texts[place], previous, following, limited[place])
-        if draft := _requested(line) or _workaround(line) or _standing(line, embedder):
+        wish = to_remember(sentence.text)
+        if wish == "" and following and sentence.text.endswith(":"):
+            listed = _PASTE_SENTENCES
+            continue
+        if listed and wish is None:
+            wish = sentence.text
+        listed = listed - 1 if listed and following and said[place + 1].listed else 0
+        if draft := _requested(line, wish) or _unasked(line, embedder):
             yield draft
 
 
@@ -100,13 +112,12 @@ def _limited(texts: list[str]) -> list[bool]:
     return limited
 
 
-def _requested(line: _Line) -> Draft | None:
+def _requested(line: _Line, wish: str | None) -> Draft | None:
     quote = line.sentence.text
     if abroad := languages.to_remember_abroad(quote):
         kind: Kind = "workaround" if languages.is_limited_abroad(quote) else "invariant"
         wording = Wording(as_sentence(one_line(abroad)))
         return _draft(line, quote, wording, kind, EXPLICIT_SCORE, explicit=True)
-    wish = to_remember(quote)
     if wish is None:
         return None
     if wish:
@@ -122,26 +133,33 @@ def _requested(line: _Line) -> Draft | None:
     return _draft(line, quote, wording, kind, EXPLICIT_SCORE, explicit=True)
 
 
+def _unasked(line: _Line, embedder: Embedder | None) -> Draft | None:
+    is_document = len(line.speech.turn.sentences) > _DOCUMENT_SENTENCES
+    if is_document or len(line.sentence.text) > MAX_CHARACTERS:
+        return None
+    return _workaround(line) or _standing(line, embedder)
+
+
 def _workaround(line: _Line) -> Draft | None:
     quote, previous = line.sentence.text, plain(line.previous)
     if _is_pasted(line) or not lifetime.is_workaround(quote, line.plain, previous):
         return None
     wording = line.reword(quote)
     if not wording.reason and lifetime.tells_of_trouble(previous):
-        wording = Wording(wording.statement, reword(line.previous).statement, wording.stands_alone)
+        wording = Wording(wording.statement, as_reason(line.previous), wording.stands_alone)
     return _draft(line, quote, wording, "workaround", WORKAROUND_SCORE)
 
 
 def _standing(line: _Line, embedder: Embedder | None) -> Draft | None:
     text = line.sentence.text
-    if line.limited or is_musing(line.plain):
+    quote = lasting_part(text)
+    if line.limited or is_no_rule(_plain(quote)):
         return None
-    if languages.is_foreign_rule(without_quotations(text)):
+    if not _is_pasted(line) and languages.is_foreign_rule(without_quotations(text)):
         wording = Wording(as_sentence(one_line(text)))
         return _draft(line, text, wording, "invariant", PLAIN_RULE_SCORE)
     found = line.features()
     score = _score(line, found, embedder)
-    quote = lasting_part(text)
     if not _is_pasted(line) and (_is_failed_trial(line) or is_plain_rule(_plain(quote))):
         score = max(score, PLAIN_RULE_SCORE)
     if not score:
@@ -155,7 +173,7 @@ def _standing(line: _Line, embedder: Embedder | None) -> Draft | None:
 def _in_context(line: _Line, wording: Wording) -> Wording:
     """Take a missing subject from the sentence before, and a missing reason from the one after."""
     if not wording.reason and _CONSEQUENCE.match(plain(line.following)):
-        wording = replace(wording, reason=reword(line.following).statement)
+        wording = replace(wording, reason=as_reason(line.following))
     sets_scene = line.previous and _NO_SCENE.isdisjoint(cues(plain(line.previous)))
     if wording.stands_alone or not sets_scene or line.plain.endswith("?"):
         return wording
@@ -191,7 +209,7 @@ def _score(line: _Line, found: set[str], embedder: Embedder | None) -> float:
 def _draft(
     line: _Line, quote: str, wording: Wording, kind: Kind, score: float, *, explicit: bool = False
 ) -> Draft | None:
-    statement = wording.statement
+    statement = shorten(wording.statement, MAX_CHARACTERS, placeholder="…")
     if not statement:
         return None
     paths = lifetime.scope(statement)
@@ -202,11 +220,11 @@ def _draft(
         quote=quote,
         event_id=line.speech.event_id,
         score=round(score, 3),
-        reason=wording.reason,
+        reason=shorten(wording.reason, MAX_CHARACTERS, placeholder="…"),
         paths=paths,
         branch_only=lifetime.is_branch_only(line.plain, kind, line.speech.branch),
         end_condition=lifetime.end_condition(statement),
         applies_when=applies_when(statement),
-        needs_wording=not wording.stands_alone,
+        needs_wording=not wording.stands_alone or len(wording.statement) > MAX_CHARACTERS,
         explicit=explicit,
     )

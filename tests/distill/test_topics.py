@@ -1,0 +1,37 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory_app.distill.topics import suggest_topic
+
+
+@pytest.mark.parametrize(
+    ("statement", "paths", "topic"),
+    [
+        ("Use pnpm here, never npm.", (), "dependencies/pnpm-npm"),
+        ("The tests need Redis.", (), "testing/tests-redis"),
+        ("Round half up.", ("src/billing/**",), "billing/round-half-up"),
+        ("Überweisungen prüfen.", (), "conventions/uberweisungen-prufen"),
+    ],
+)
+def test_a_topic_names_the_area_and_the_subject(statement, paths, topic):
+    assert suggest_topic(statement, "invariant", paths) == topic
+
+
+def test_a_rule_and_its_negation_share_a_topic():
+    assert suggest_topic("Always squash.", "invariant") == suggest_topic(
+        "Don't squash.", "invariant"
+    )
+
+
+def test_statements_without_latin_letters_get_topics_of_their_own():
+    assert suggest_topic("不要提交密钥。", "fact") != suggest_topic("金额以分存储。", "fact")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(), st.lists(st.text(), max_size=2))
+def test_any_text_gives_a_short_slug(statement, paths):
+    topic = suggest_topic(statement, "fact", paths)
+    assert re.fullmatch(r"[a-z0-9]{2,24}/[a-z0-9]([a-z0-9-]{0,46}[a-z0-9])?", topic)
