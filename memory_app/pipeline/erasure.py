@@ -3,12 +3,16 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from memory_app.capture.intake import BATCH
 from memory_app.capture.models import Event, Session
-from memory_app.notes.models import Candidate, Evidence
+from memory_app.notes.marks import count_people
+from memory_app.notes.models import Candidate, Evidence, Note
+from memory_app.pipeline.ranking import rerank
+from memory_app.recall.models import StoredVector
+from memory_app.recall.vectors import digest
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project
 
@@ -22,28 +26,37 @@ def delete_session(session: Session) -> None:
         Session.objects.filter(pk=session.pk).update(
             deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
         )
-        unapproved = session.evidence.filter(note=None)
-        drawn = list(unapproved.values_list("candidate", flat=True))
+        # A repeat joins a note with no reviewer looking, so it goes too.
+        unapproved = session.evidence.filter(Q(note=None) | Q(candidate=None))
+        drawn = list(unapproved.values_list("candidate", "note"))
         unapproved.delete()
         session.evidence.update(excerpt=[])
+        for note in Note.objects.filter(pk__in=[note for _, note in drawn]):
+            count_people(note)
+        cards = Candidate.objects.filter(pk__in=[card for card, _ in drawn])
         # No quote, no distilled candidate (law 3).
-        Candidate.objects.filter(
-            pk__in=drawn, source=Candidate.Source.DISTILLED, evidence=None
-        ).update(
-            status=Candidate.Status.WITHDRAWN,
-            status_reason="Its session was deleted.",
-            version=F("version") + 1,
-            statement=ERASED,
-            fingerprint="",
-            topic="general/erased",
-            reason="",
-            end_condition="",
-            applies_when=[],
-            handoff={},
-            paths=[],
-            link="",
-        )
+        _erase_cards(cards.filter(source=Candidate.Source.DISTILLED, evidence=None, note=None))
+        rerank(*cards.filter(status=Candidate.Status.PENDING))
     _erase(session.events.all())
+
+
+def _erase_cards(cards: QuerySet[Candidate]) -> None:
+    digests = [digest(statement) for statement in cards.values_list("statement", flat=True)]
+    StoredVector.objects.filter(digest__in=digests).delete()
+    cards.update(
+        status=Candidate.Status.WITHDRAWN,
+        status_reason="Its session was deleted.",
+        version=F("version") + 1,
+        statement=ERASED,
+        fingerprint="",
+        topic="general/erased",
+        reason="",
+        end_condition="",
+        applies_when=[],
+        handoff={},
+        paths=[],
+        link="",
+    )
 
 
 def expire_transcripts() -> None:

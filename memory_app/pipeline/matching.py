@@ -67,9 +67,11 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
     catalogue, vector = catalogue_of(project), query_vector(text)
 
     def nearest(index: Index[int], rows: QuerySet[Any]) -> list[Any]:
-        keys = [near.key for near in index.neighbours(text, vector, limit=FETCHED)]
+        # A turn may be a rule, which has neighbours, or a long request that mentions one.
+        keys = [hit.key for hit in index.for_task(text, vector, limit=FETCHED)]
+        keys += [near.key for near in index.neighbours(text, vector, limit=FETCHED)]
         found = rows.in_bulk(keys)
-        return [found[key] for key in keys if key in found]
+        return [found[key] for key in dict.fromkeys(keys) if key in found]
 
     reader = Candidate(branch=branch, developer_id=user_id)
     active = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)

@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Note
-from memory_app.teams.models import Project
+from memory_app.teams.models import Project, User
 
 
 class Likeness(models.Model):
@@ -48,3 +48,46 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_purpose_display()} with {self.model}"
+
+
+class RuleFile(models.Model):
+    """A file that references came from. Its text is the context that a patch to it needs."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rule_files")
+    path = models.CharField(max_length=500)
+    text = models.TextField(blank=True)  # redacted, and without the memory that we serve in it
+    changed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["path"]
+        constraints = [models.UniqueConstraint(fields=["project", "path"], name="one_rule_file")]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class LastCheck(models.Model):
+    """The latest run of `memory check` on a project's default branch."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="last_check")
+    commit = models.CharField(max_length=64)
+    committed_at = models.DateTimeField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.commit[:10]
+
+
+class SeenBranch(models.Model):
+    """A hash of a branch's changes, to know its squashed commit by once the branch is deleted."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="seen_branches")
+    name = models.CharField(max_length=255)
+    patch_id = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_seen_branch")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -85,7 +85,8 @@ class Content(models.Model):
     @property
     def served_texts(self) -> list[str]:
         """All the prose of this content that an agent can come to read."""
-        parts = [text for texts in self.handoff.values() for text in texts]
+        # In our own order, because PostgreSQL does not keep that of a JSON object's keys.
+        parts = [text for part in HANDOFF_PARTS for text in self.handoff.get(part, ())]
         texts = [self.statement, self.reason, self.end_condition, *self.applies_when, *parts]
         return [text for text in texts if text]
 

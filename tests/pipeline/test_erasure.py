@@ -1,0 +1,92 @@
+from datetime import timedelta
+
+import time_machine
+from django.apps import apps
+from django.utils import timezone
+
+from memory_app.capture.models import Event
+from memory_app.notes.models import Candidate, Evidence
+from memory_app.pipeline import claims
+from memory_app.pipeline.distilling import distill_due
+from memory_app.pipeline.erasure import delete_session, expire_transcripts
+from memory_app.pipeline.ranking import why_here
+from memory_app.transcripts import events
+from review.actions.candidates import approve, reject
+
+SECRET = "Zanzibar deploys happen on Tuesdays."
+PNPM = "Use pnpm to install packages."
+
+
+def is_stored(word):
+    rows = (row for model in apps.get_models() for row in model._base_manager.values_list())
+    return any(word in str(row).lower() for row in rows)
+
+
+def test_deleting_leaves_no_trace_of_what_was_never_approved(say, lead):
+    session = say(SECRET, PNPM)
+    reject(Candidate.objects.get(statement=SECRET), lead, "Not true.")
+    assert is_stored("zanzibar")
+    delete_session(session)
+    assert not is_stored("zanzibar")
+    assert not Candidate.objects.filter(status="pending").exists()
+
+
+def test_an_approved_note_keeps_its_quote_and_not_the_turns_around_it(say, lead):
+    session = say(SECRET, PNPM)
+    note = approve(Candidate.objects.get(statement=PNPM), lead).note
+    delete_session(session)
+    assert note.evidence.get().quote == PNPM
+    assert not is_stored("zanzibar")
+
+
+def test_a_repeat_that_joined_a_note_unreviewed_goes_with_its_session(say, write):
+    note = write(PNPM)
+    delete_session(say(PNPM))
+    note.refresh_from_db()
+    assert (note.evidence.count(), note.people) == (0, 0)
+
+
+def test_a_card_that_others_support_stays_and_loses_rank(say, lead):
+    session = say(PNPM)
+    alone = Candidate.objects.get().rank
+    say(PNPM, by=lead)
+    delete_session(session)
+    card = Candidate.objects.get()
+    assert (card.status, card.rank) == ("pending", alone)
+    assert why_here(card).startswith("1 developer")
+
+
+def test_no_upload_revives_a_deleted_session_or_its_fork(upload):
+    event = events.Event("1", "human", SECRET, origin="o1")
+    delete_session(upload(event, id="gone"))
+    upload(event, "Zanzibar again.", id="gone")
+    upload(event, id="fork")
+    assert not is_stored("zanzibar")
+    assert not claims.unfinished().exists()
+
+
+def test_asking_for_privacy_later_erases_what_came_before(say, upload):
+    say(SECRET, id="shy")
+    upload("<private-session>", id="shy")
+    assert not is_stored("zanzibar")
+
+
+def test_retention_counts_from_arrival_and_spares_pending_cards(say, upload, project, lead):
+    event = events.Event("1", "human", SECRET, "2020-01-01T00:00:00+00:00")
+    say(event, PNPM, id="old")
+    approve(Candidate.objects.get(statement=PNPM), lead)
+    expire_transcripts()
+    assert not Event.objects.filter(erased=True).exists()
+    with time_machine.travel(timezone.now() + timedelta(days=project.retention_days + 1)):
+        expire_transcripts()
+        upload(event, id="old")
+    assert set(Event.objects.values_list("text", "erased")) == {("", True)}
+    assert {e.quote: bool(e.excerpt) for e in Evidence.objects.all()} == {SECRET: True, PNPM: False}
+
+
+def test_a_session_erased_before_it_was_distilled_leaves_the_queue(upload, project):
+    upload(PNPM, ended=False)
+    with time_machine.travel(timezone.now() + timedelta(days=project.retention_days + 1)):
+        expire_transcripts()
+        distill_due()
+    assert not claims.unfinished().exists()
