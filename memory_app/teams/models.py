@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from memory_app.teams.ids import public_id
 
+LONGEST_REMOTE = 500
+
 
 class User(AbstractUser):
     """A person. A superuser is the installation's admin, and still sees only their own projects."""
@@ -56,7 +58,7 @@ class Remote(models.Model):
     """A normalised git remote, by which a checkout finds its project."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="remotes")
-    address = models.CharField(max_length=500, unique=True)
+    address = models.CharField(max_length=LONGEST_REMOTE, unique=True)
 
     def __str__(self) -> str:
         return self.address

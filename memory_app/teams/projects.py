@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from memory_app.client.remotes import normalise_remote
-from memory_app.teams.models import Project, Remote, Role, User
+from memory_app.teams.models import LONGEST_REMOTE, Project, Remote, Role, User
 
 
 def project_named(slug: str) -> Project:
@@ -43,7 +43,8 @@ def clean_remote(url: str) -> str:
         address = normalise_remote(url)
     except ValueError as error:
         raise ValidationError(str(error)) from error
-    Remote(address=address).clean_fields(exclude=["project"])
+    if len(address) > LONGEST_REMOTE:
+        raise ValidationError(f"A git remote is at most {LONGEST_REMOTE} characters long.")
     return address
 
 

@@ -10,38 +10,38 @@ from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Role, User
 
 
-@transaction.atomic
 def change_role(member: Membership, role: str, actor: User | None) -> None:
-    project = locked_for_lead(member.project, actor)
-    member = _current(member)
-    if member.role == role:
-        return
-    _keep_a_lead(member)
-    member.role = role
-    member.save(update_fields=["role"])
-    text = f"{member.user.username} became a {role}."
-    if role == Role.VIEWER:
-        text += _hand_over_notes(member, _default_heir(member, actor))
-    project.team_changes.create(actor=actor, text=text)
+    with transaction.atomic():
+        project = locked_for_lead(member.project, actor)
+        member = _current(member)
+        if member.role == role:
+            return
+        _keep_a_lead(member)
+        member.role = role
+        member.save(update_fields=["role"])
+        text = f"{member.user.username} became a {role}."
+        if role == Role.VIEWER:
+            text += _hand_over_notes(member, _default_heir(member, actor))
+        project.team_changes.create(actor=actor, text=text)
     reassign_owners(project)
 
 
-@transaction.atomic
 def remove_member(member: Membership, actor: User, heir: Membership | None = None) -> None:
     """Anyone may leave. The user stays, so that what they said and decided keeps their name."""
-    leaving = actor.pk == member.user_id
-    if leaving:
-        lock_projects([member.project_id])
-    else:
-        locked_for_lead(member.project, actor)
-    member = _current(member)
-    _keep_a_lead(member)
-    heir = _checked_heir(member, heir) if heir else _default_heir(member, actor)
-    text = f"{member.user.username} {'left' if leaving else 'was removed'}."
-    member.project.team_changes.create(actor=actor, text=text + _hand_over_notes(member, heir))
-    bound = member.user.tokens.filter(project=member.project, revoked_at=None)
-    bound.update(revoked_at=timezone.now())
-    member.delete()
+    with transaction.atomic():
+        leaving = actor.pk == member.user_id
+        if leaving:
+            lock_projects([member.project_id])
+        else:
+            locked_for_lead(member.project, actor)
+        member = _current(member)
+        _keep_a_lead(member)
+        heir = _checked_heir(member, heir) if heir else _default_heir(member, actor)
+        text = f"{member.user.username} {'left' if leaving else 'was removed'}."
+        member.project.team_changes.create(actor=actor, text=text + _hand_over_notes(member, heir))
+        bound = member.user.tokens.filter(project=member.project, revoked_at=None)
+        bound.update(revoked_at=timezone.now())
+        member.delete()
     reassign_owners(member.project)
 
 

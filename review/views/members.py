@@ -14,13 +14,19 @@ from memory_app.teams.models import Membership, User
 View = Callable[..., HttpResponseBase]
 
 
+def enter_project(request: HttpRequest, slug: str) -> Membership:
+    """The user's membership, which the page's frame and templates then know as `member`."""
+    member = membership_for(request.user, slug)
+    request.member = member  # type: ignore[attr-defined]
+    return member
+
+
 def _through_membership(require: Callable[[Membership], None] | None) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @login_required
         @wraps(view)
         def with_member(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            member = membership_for(request.user, slug)
-            request.member = member  # type: ignore[attr-defined]
+            member = enter_project(request, slug)
             if require:
                 require(member)
             return view(request, member, **arguments)

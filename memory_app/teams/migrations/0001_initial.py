@@ -5,9 +5,10 @@ import django.contrib.auth.validators
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
-import memory_app.teams.ids
 from django.conf import settings
 from django.db import migrations, models
+
+import memory_app.teams.ids
 
 
 class Migration(migrations.Migration):
