@@ -30,6 +30,8 @@ document.addEventListener("htmx:beforeSwap", (event) => {
     report(`That was not saved. ${cause} ${KEPT}`, xhr.status === 403 && !page.querySelector(".sidebar") && SIGN_IN);
   } else {
     document.getElementById("trouble").hidden = true;
+    // A browser shuts an open panel that arrives while another of its group is still open.
+    event.detail.target.querySelectorAll("details[name][open]").forEach((panel) => (panel.open = false));
   }
 });
 

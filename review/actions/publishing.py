@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from memory_app.notes.candidates import build_candidate
 from memory_app.notes.models import Candidate, Decision, Note, Publication, Revision, Share
+from memory_app.pipeline.ranking import SHARE_RANK
 from memory_app.recall.lines import tokens_needed
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, Role, User
@@ -145,9 +146,6 @@ def offer(note: Note, project: Project, actor: User) -> Candidate:
         operation=Candidate.Operation.SHARE,
         target=note.revision,
     )
-    candidate.explicit, candidate.rank = True, OFFER_RANK
+    candidate.explicit, candidate.rank = True, SHARE_RANK
     candidate.save()
     return candidate
-
-
-OFFER_RANK = 10.0

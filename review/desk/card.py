@@ -55,7 +55,7 @@ def card_form(verb: str, candidate: Candidate, data: Any = None) -> Any:
 
 
 class Card:
-    """`posted` is the verb and form of a refused decision; `finding`, a verb and a search for a note."""
+    """`posted` is a refused verb with its form; `finding` is a verb with a search for a note."""
 
     def __init__(
         self,
@@ -165,7 +165,7 @@ class Card:
                 return "supersede"
             if self.choices[0].label == "duplicate":
                 return "merge"
-        return "approve" if candidate.needs_wording or candidate.risk or self.conflicts else ""
+        return "approve" if candidate.needs_wording or self.conflicts else ""
 
     @cached_property
     def draft(self) -> Revision | None:

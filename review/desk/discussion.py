@@ -7,6 +7,7 @@ from memory_app.language.text import visible
 from memory_app.notes.content import edit_content
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.ranking import rerank
+from memory_app.pipeline.upkeep import compare_again
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import User
 from memory_app.transcripts.redaction import redact
@@ -42,7 +43,7 @@ def reword(candidate: Candidate, user: User, statement: str, reason: str) -> Non
         stored.needs_wording = False
         stored.version += 1
         stored.save()
-    rerank(stored)
+    compare_again(stored)
 
 
 def _still_pending(candidate: Candidate) -> Candidate:

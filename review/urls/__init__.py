@@ -8,6 +8,7 @@ AREAS = [
     "agents",
     "desk",
     "notes",
+    "grooming",
     "memory",
     "health",
     "sessions",

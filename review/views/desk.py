@@ -7,12 +7,11 @@ from django.views.decorators.http import require_safe
 
 from memory_app.language.text import one_line
 from memory_app.notes.models import Candidate
-from memory_app.teams.access import membership_for
 from memory_app.teams.models import Membership
 from review.desk.card import Card
 from review.desk.tray import Tray
 from review.forms.cards import REJECTION_REASONS
-from review.views.members import member_view, signed_in_user
+from review.views.members import enter_project, member_view, signed_in_user
 from review.views.responses import page_or_part
 
 
@@ -32,7 +31,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     tray = Tray(signed_in_user(request), None, request.GET)
     if not tray.cards:
         return show_desk(request, tray, None)
-    member = membership_for(request.user, tray.cards[0].project.slug)
+    member = enter_project(request, tray.cards[0].project.slug)
     return show_desk(request, tray, Card(tray.cards[0], member))
 
 

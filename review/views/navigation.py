@@ -60,6 +60,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 def _menu(request: HttpRequest, member: Membership | None) -> dict[str, Any]:
     if member is None:
         return {}
+    here = "" if "inbox" in request.GET else request.path.replace("/candidates/", "/queue/")
     groups = {}
     for heading, pages in MENU.items():
         links = []
@@ -69,7 +70,7 @@ def _menu(request: HttpRequest, member: Membership | None) -> dict[str, Any]:
             except NoReverseMatch:
                 url = f"/p/{member.project.slug}/{name}/"
             if member.role in roles:
-                links.append(MenuLink(label, url, request.path.startswith(url)))
+                links.append(MenuLink(label, url, here.startswith(url)))
         if links:
             groups[heading] = links
     return {"project": member.project, "groups": groups}

@@ -69,7 +69,8 @@ def test_only_a_lead_decides(role, request, project, propose):
 
 
 def test_an_owner_decides_ordinary_notes_within_their_paths(project, developer, propose):
-    PathOwner.objects.create(membership=developer.memberships.get(), glob="web/**", line=1)
+    member = developer.memberships.get()
+    PathOwner.objects.create(project=member.project, membership=member, glob="web/**", line=1)
     candidate = propose(PNPM, paths=["web/app/**"])
     for beyond in ({"paths": []}, {"paths": ["web/**", "api/**"]}, {"delivery": "rule"}):
         with pytest.raises(PermissionDenied):

@@ -162,7 +162,7 @@ def test_every_decision_works_without_script(
         click(name)
 
     made = list(project.decisions.order_by("id").values_list("action", flat=True))
-    assert (
-        made
-        == ["write", "approve", "reject", "merge", "supersede", "snooze", "undo", "confirm", "pin", "promote", "archive", "restore"]
-    )
+    assert made == [
+        *["write", "approve", "reject", "merge", "supersede", "snooze", "undo"],
+        *["confirm", "pin", "promote", "archive", "restore"],
+    ]

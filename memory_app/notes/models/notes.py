@@ -40,6 +40,7 @@ class Note(models.Model):
     helped = models.PositiveIntegerField(default=0)
     flagged = models.PositiveIntegerField(default=0)
     drift = models.TextField(blank=True)  # what `memory check` could not find
+    renamed = models.JSONField(default=dict)  # the new names of those that only moved
     marked_at = models.DateTimeField(null=True)
 
     class Meta:
