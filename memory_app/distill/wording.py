@@ -10,13 +10,13 @@ MAX_WORDS = 28
 MAX_PHRASES = 4
 
 INTERJECTION = (
-    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|y(?=,)|yeah|yep|nope|"
-    r"nah|hey|actually|alright|btw|fyi|uh+m|m+k|iiuc|imo|come on|no man|(?:fucking|bloody) hell|"
-    r"ugh|omf?g|wt[fh]|ffs|jesus|dude|bro|ew|seriously|honestly|again|anyways?|unfortunately|"
-    r"basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)|(?:no+(?: no)*(?!:)|"
-    r"wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|important|decision|"
-    r"rule|reminder|my dude|fuck|shit)(?=\s*[,.:!]\W|\s+-)|no(?= (?:no|we|i|you|the|it's|that's|"
-    r"don't|use(?! of| in| for)|never|always) )"
+    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|y(?=,)|yeah|yep|"
+    r"nope|nah|hey|actually|alright|btw|fyi|uh+m|m+k|iiuc|imo|come on|no man|(?:fucking|"
+    r"bloody) hell|ugh|omf?g|wt[fh]|ffs|jesus|dude|bro|ew|seriously|honestly|again|anyways?|"
+    r"unfortunately|basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)|"
+    r"(?:no+(?: no)*(?!:)|wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|"
+    r"important|decision|rule|reminder|my dude|fuck|shit)(?=\s*[,.:!]\W|\s+-)|no(?= (?:no|we|i|"
+    r"you|the|it's|that's|don't|use(?! of| in| for)|never|always) )"
 )
 _PREAMBLE = (
     r"(?:I (?:think|believe|feel like|said|told you(?: already| before)?)(?: that)?|(?:keep|"
@@ -27,11 +27,15 @@ _PREAMBLE = (
     r"change (?:of|in) plans?|like I said|remember(?: that| to)?|(?:how many|"
     r"for the last) times?[\w ]*(?=[,:]))\b"
 )
-_OPENING = re.compile(rf"^(?:(?:{INTERJECTION}|{_PREAMBLE})[\s,.:;!…-]*)+", re.IGNORECASE)
+_EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
+_OPENING = re.compile(
+    rf"^(?:(?:{INTERJECTION}|{_PREAMBLE})[\s,.:;!…-]*|{_EMOJI} *)+", re.IGNORECASE
+)
 _CLOSING = re.compile(
     r"(?:[\s,]+(?:please|thanks|thank you|lol|btw|tho|though|dude|ffs|dammit|damn it|from now on|"
-    r"going forward|you idiot)|,\s*(?:ok(?:ay)?|right|yeah|no|remember|man|got it|wt[fh])|"
-    r"[\s.!?,;:…]|[\u2600-\u27bf\U0001f300-\U0001faff])$",
+    r"going forward|you idiot|so)|,\s*(?:ok(?:ay)?|right|yeah|no|remember|man|got it|wt[fh])|"
+    r"[\s.!?,;:…]|"
+    rf"{_EMOJI})$",
     re.IGNORECASE,
 )
 _TAG = re.compile(r"[,.] *(?:ok(?:ay)?|right|yeah|no|remember|got it|wt[fh])\W*$", re.IGNORECASE)
@@ -82,8 +86,9 @@ _POINTER = re.compile(
     r"\b(?:th(?:is|ese|ose)\b(?! (?:repo|repository|project|codebase|code base|team|branch|app))|"
     r"(?:option|step|phase|item|approach) (?:\d|[a-d]\b)|the (?:plan|above|first one|second one|"
     r"former|latter|same way)|that (?:way|one|file|approach|function)|there\W*$)|^(?:that|they|"
-    r"it's|that's|they're|same|don't (?:like|think|want|need))\b|\.\.|\b(?:want|need|change|use|"
-    r"keep|drop|remove) that\b|\b(?:it's|is) there|\bthere \d|"
+    r"it's|that's|they're|same|needs? to|should|must be|has to|nothing to|assuming|don't (?:like|"
+    r"think|want|need))\b|\.\.|\b(?:want|need|change|use|keep|drop|remove) that\b|\b(?:it's|"
+    r"is) there|\bthere \d|"
     r"\bthe other (?:one|file|agent)|\bfor (?:it|that)\W*$|\bin other places",
     re.IGNORECASE,
 )

@@ -98,6 +98,8 @@ AGAINST = {
     r"\b(?:still|again|broken|failing|failed|yet|currently|right now|missing|bug)\b",
     "past": r"\b(?:was|were|did|had)\b",
     "wants this": r"\b(?:want|need|like|use) (?:that|this|it|those|these)\b",
+    "diagnoses": r"\b(?:problem|issue|fix|cause|reason)\b.{0,25}\b(?:is|was) (?:that|to)\b",
+    "wishes": r"\bwe (?:also |just )?want to\b",
     "needs none": r"\bnot need\b|\bno need\b",
     "tells of self": r"\bi (?:just |have |already )?(?:made|mean|\w+ed)\b|\bwe are (?:now|on|back|"
     r"at)\b",
