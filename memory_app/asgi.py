@@ -18,3 +18,4 @@ application = WSGIMiddleware(get_wsgi_application(), workers=THREADS)  # type: i
 # Import the views and MCP now, or the first pull would wait for them and miss its deadline.
 get_resolver().check()
 import_module("memory_app.api.mcp.server")
+import_module("memory_app.recall.maintenance").warm_up()

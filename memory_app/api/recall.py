@@ -45,6 +45,7 @@ class MemoryIn(CallerIn):
     budget: int | None = Field(None, ge=1, le=1_000_000, description="In estimated tokens.")
     max_bytes: int | None = Field(None, ge=200, description="A hard limit, even on rules.")
     moment: Literal["start", "prompt", "touch", "notices"] = "start"
+    retell: bool = Field(False, description="Repeat withdrawals, as the last answer was lost.")
     audience: Literal["agent", "repository"] = "agent"
     format: Literal["markdown", "json"] = "markdown"
 
@@ -91,6 +92,7 @@ def memory(request: ApiRequest, slug: Path[str], query: Query[MemoryIn]) -> Http
         budget=query.budget,
         max_bytes=query.max_bytes,
         as_of=query.as_of,
+        retell=query.retell,
         for_repository=query.audience == "repository",
     )
     served = pull(member, query.caller(), ask)

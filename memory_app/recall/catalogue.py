@@ -15,7 +15,7 @@ from django.db.models import Max
 
 from memory_app.notes.models import Decision, Note, Publication, Revision
 from memory_app.recall.items import Item, Marks, read_items
-from memory_app.recall.models import Conflict, Reset
+from memory_app.recall.models import Conflict, GivenWay, Reset
 from memory_app.recall.queries import fetch
 from memory_app.recall.shelves import Shelves
 from memory_app.teams.models import Project
@@ -32,6 +32,7 @@ class Stamp(NamedTuple):
     witness: str | None
     marked: object
     conflicts: str | None
+    given_way: str | None
     reset: str | None
 
 
@@ -41,6 +42,7 @@ SELECT p.version,
    AND version > 0 ORDER BY id + 0 LIMIT 1),
   (SELECT MAX(marked_at) FROM notes_note WHERE project_id = p.id),
   (SELECT COUNT(*) || '-' || MAX(id) FROM recall_conflict WHERE project_id = p.id),
+  (SELECT COUNT(*) || '-' || MAX(id) FROM recall_givenway WHERE project_id = p.id),
   (SELECT MAX(id) || '-' || MAX(at) FROM recall_reset)
 FROM teams_project p WHERE p.id = %s
 """
@@ -58,7 +60,7 @@ class Catalogue:
         self.unindexed: set[int] = set()  # notes that changed since the index last looked
         self.last_removal = stamp.version
         self.rivals: dict[int, set[int]] = {}  # known conflicts between notes
-        self.overruled: set[int] = set()  # notes that contradict a reference
+        self.overruled: set[int] = set()  # notes that contradict, or gave way to, a reference
         self._expiring: dict[int, Item] = {}
         self._unchanged_between: tuple[datetime | None, datetime | None] | None = None
         self._parts: dict[object, Any] = {}
@@ -68,7 +70,7 @@ class Catalogue:
         # Best first, so that each lands at the end of its lists.
         for item in sorted(read_items(project, rows), key=lambda item: -item.standing):
             self._add(item)
-        if stamp.conflicts:
+        if stamp.conflicts or stamp.given_way:
             self._read_conflicts()
 
     @property
@@ -113,7 +115,7 @@ class Catalogue:
                 self._read_publications(stamp.version)
             if stamp.marked != self.stamp.marked:
                 self._read_marks()
-            if stamp.conflicts or self.stamp.conflicts:
+            if stamp.conflicts or stamp.given_way or self.stamp.conflicts or self.stamp.given_way:
                 self._read_conflicts()
             self.stamp = stamp
 
@@ -153,6 +155,10 @@ class Catalogue:
                 rivals[other].add(one)
             elif one and conflict.reference_id:
                 overruled.add(one)
+        routed = GivenWay.objects.filter(project=self.project, decision__undone_by=None)
+        for row in routed.select_related("revision"):
+            if note_pk := self._still_saying(row.revision):
+                overruled.add(note_pk)
         self.rivals, self.overruled = dict(rivals), overruled
 
     def _still_saying(self, revision: Revision | None) -> int | None:
@@ -187,7 +193,8 @@ def catalogue_of(project: Project, version: int | None = None) -> Catalogue:
     """What is published now, or was at an earlier version."""
     stamp = _stamp(project)
     if version is not None and version < stamp.version:
-        return _past(project.public_id, project, Stamp(version, None, None, None, stamp.reset))
+        past = Stamp(version, None, None, None, None, stamp.reset)
+        return _past(project.public_id, project, past)
     catalogue = _catalogues.get(project.public_id)
     if catalogue and catalogue.stamp == stamp:
         return catalogue

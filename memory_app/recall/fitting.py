@@ -30,16 +30,20 @@ class Shortlist:
 class File:
     text: str
     notes: list[Scored]
-    cut: list[Scored]  # the first few of those left out
-    left_out: int
-    footer: str
+    cut: list[Scored] = field(default_factory=list)  # the first few of those left out
+    left_out: int = 0
+    header: str = ""
+    footer: str = ""
 
 
 def fit(
-    slug: str, shortlist: Shortlist, budget: int, max_bytes: int | None = None, header: str = ""
+    slug: str,
+    shortlist: Shortlist,
+    budget: int,
+    max_bytes: int | None = None,
+    header: str = lines.HEADER,
 ) -> File:
     """Rules and pins may overrun the budget, but nothing overruns `max_bytes`."""
-    header = header or lines.HEADER
     listed = [*shortlist.fixed, *shortlist.handoff, *shortlist.ranked]
     load_words(scored.item for scored in listed)
     total = len(listed) + shortlist.unlisted
@@ -62,7 +66,7 @@ def fit(
     chosen = {scored.item for scored in notes}
     cut = [scored for scored in listed if scored.item not in chosen][:CUT_KEPT]
     text = file_text(slug, (scored.item for scored in notes), footer, header)
-    return File(text, notes, cut, total - len(notes), footer)
+    return File(text, notes, cut, total - len(notes), header, footer)
 
 
 def file_text(slug: str, items: Iterable[Item], footer: str, header: str) -> str:

@@ -24,6 +24,10 @@ class Match(Generic[M]):
     row: M
     why: str
 
+    @property
+    def content(self) -> Model:
+        return self.row.revision if isinstance(self.row, Note) else self.row
+
 
 @dataclass(frozen=True)
 class Lookup:

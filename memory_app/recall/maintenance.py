@@ -1,17 +1,21 @@
-"""Upkeep, for the periodic task and for a purge."""
+"""Upkeep: at start-up, by the periodic task, and after a purge."""
 
+import logging
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from itertools import chain
 
 from django.conf import settings
-from django.db import transaction
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.language.embeddings import default_folder, download_embedder
 from memory_app.notes.models import Candidate, Note, Publication, Reference
-from memory_app.recall.catalogue import reset_caches
+from memory_app.recall.catalogue import catalogue_of, reset_caches
+from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.entities import read_entities
 from memory_app.recall.models import Entity, EntityCursor, Receipt, ServedOnce, StoredVector, Told
 from memory_app.recall.queries import BATCH, batches
@@ -19,7 +23,28 @@ from memory_app.recall.transcripts import compact_index
 from memory_app.recall.vectors import digest, embedder, vector_for
 from memory_app.teams.models import Project
 
+logger = logging.getLogger(__name__)
+
 RECEIPTS_KEPT = timedelta(days=90)
+IN_USE_FOR = timedelta(days=14)
+
+
+def warm_up() -> None:
+    """Load what a web process will need, in the background, before the first agent asks."""
+    threading.Thread(target=_load_projects, name="warm-up", daemon=True).start()
+
+
+def _load_projects() -> None:
+    lately = Q(memberships__last_pull_at__gt=timezone.now() - IN_USE_FOR)
+    try:
+        catalogues = [catalogue_of(p) for p in Project.objects.filter(lately).distinct()]
+        embedder()
+        for catalogue in catalogues:
+            catalogue.part(NoteIndex).current()
+    except DatabaseError as error:
+        logger.warning("Notes will load at the first request instead: %s", error)
+    finally:
+        connection.close()
 
 
 def download_model() -> None:

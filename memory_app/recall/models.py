@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_app.notes.models import Note, Reference, Revision
+from memory_app.notes.models import Decision, Note, Reference, Revision
 from memory_app.teams.models import Project, User
 
 
@@ -72,6 +72,7 @@ class Receipt(models.Model):
     served = models.TextField(blank=True)
     cut = models.TextField(blank=True)  # the first few of those left out
     left_out = models.PositiveIntegerField(default=0)
+    header = models.TextField(blank=True)
     footer = models.TextField(blank=True)
 
     class Meta:
@@ -161,3 +162,19 @@ class EntityCursor(models.Model):
 
     def __str__(self) -> str:
         return f"{self.project} up to {self.position}"
+
+
+class GivenWay(models.Model):
+    """A reviewer routed a note to a rule file, and the line is there, so it is not served twice.
+
+    Like expiry, this is a filter at read time (law 1). It ends with the line, the note's wording
+    or the decision.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="given_way")
+    reference = models.ForeignKey(Reference, models.CASCADE, related_name="+")
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.revision.note} gives way to {self.reference}"

@@ -66,7 +66,14 @@ class Withdrawals:
         }
 
 
-def notices_for(catalogue: Catalogue, member: Membership, caller: Caller, *, at_start: bool) -> str:
+def notices_for(
+    catalogue: Catalogue,
+    member: Membership,
+    caller: Caller,
+    *,
+    at_start: bool,
+    retell: bool = False,
+) -> str:
     """A withdrawal is in the answer only once, so ask only on behalf of a session."""
     if not caller.session:
         return ""
@@ -74,6 +81,9 @@ def notices_for(catalogue: Catalogue, member: Membership, caller: Caller, *, at_
     for withdrawal in catalogue.part(Withdrawals).current():
         if len(said) < MOST_AT_ONCE and _claim(withdrawal, member, caller.session):
             said.append(_withdrawn(withdrawal))
+    if retell:
+        told = _told(catalogue, member, caller.session)
+        said = list(dict.fromkeys([*said, *map(_withdrawn, told)]))[:MOST_AT_ONCE]
     if at_start:
         said += _waiting_handoff(member, caller.branch)
     # With the title, a transcript reader knows these lines for ours (law 9).
@@ -101,6 +111,14 @@ def _claim(withdrawal: Withdrawal, member: Membership, session: str) -> bool:
         )
     withdrawal.told |= {audience, (user, None)}
     return claimed
+
+
+def _told(catalogue: Catalogue, member: Membership, session: str) -> list[Withdrawal]:
+    """Latest first. An answer that missed the hook's deadline was told, but never heard."""
+    current = {(each.note_pk, each.version): each for each in catalogue.part(Withdrawals).current()}
+    told = Told.objects.filter(project=member.project_id, user=member.user_id, session=session)
+    keys = told.order_by("-pk").values_list("note", "version") if current else ()
+    return [current[key] for key in keys if key in current]
 
 
 def _exposed_sessions(withdrawal: Withdrawal, member: Membership) -> set[str]:

@@ -17,10 +17,11 @@ from memory_app.recall.models import Moment
 from memory_app.recall.notices import notices_for
 from memory_app.recall.receipts import Caller
 from memory_app.recall.selection import Selector
+from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Membership
 
 LAST_PULL_PRECISION = timedelta(minutes=1)  # so that a busy agent costs no further write
-NOTHING = File("", [], [], 0, "")
+NOTHING = File("", [])
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Ask:
     budget: int | None = None  # the project's by default
     max_bytes: int | None = None
     as_of: datetime | None = None
+    retell: bool = False  # repeat the withdrawals that this session was told of
     for_repository: bool = False  # the marked block, which is the same for everyone
 
 
@@ -92,17 +94,26 @@ def pull(member: Membership, caller: Caller, ask: Ask) -> Memory:
     if ask.as_of or ask.for_repository:
         return memory
     catalogue.part(NoteIndex).warm()  # the first prompt is about to need it
-    notices = notices_for(catalogue, member, caller, at_start=ask.moment == Moment.START)
+    notices = notices_for(
+        catalogue, member, caller, at_start=ask.moment == Moment.START, retell=ask.retell
+    )
     return Memory(memory.file, memory.version, memory.budget, memory.globs, notices)
 
 
-def preview(member: Membership, caller: Caller, ask: Ask, version: int | None = None) -> Memory:
-    """What `pull` would give a new session, leaving no trace."""
+def preview(
+    member: Membership,
+    caller: Caller,
+    ask: Ask,
+    version: int | None = None,
+    sent: Collection[str] = (),
+) -> Memory:
+    """What `pull` would give a session that has had the notes `sent`, leaving no trace."""
     project = member.project
     catalogue = _catalogue(member, ask) if version is None else catalogue_of(project, version)
     if ask.task:
         catalogue.part(NoteIndex).current()
-    return _compose(catalogue, member, caller, ask, ())
+        embedder()
+    return _compose(catalogue, member, caller, ask, sent)
 
 
 def _catalogue(member: Membership, ask: Ask) -> Catalogue:

@@ -8,7 +8,6 @@ from django.db.models import Q, QuerySet
 
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Note, Publication
-from memory_app.recall import lines
 from memory_app.recall.fitting import File, file_text
 from memory_app.recall.items import Item, load_words, read_items
 from memory_app.recall.models import Moment, Receipt, ServedOnce
@@ -37,6 +36,7 @@ def record(member: Membership, caller: Caller, moment: str, version: int, file: 
         served=" ".join([scored.item.name for scored in file.notes]),
         cut=" ".join([scored.item.name for scored in file.cut]),
         left_out=file.left_out,
+        header=file.header,
         footer=file.footer,
     )
 
@@ -66,8 +66,8 @@ def replay(receipt: Receipt) -> Replay:
     served, cut = _items(receipt, receipt.served), _items(receipt, receipt.cut)
     if receipt.moment == Moment.SEARCH:
         return Replay("".join(f"{item.line}\n" for item in served), served, cut)
-    header = lines.HEADER if receipt.moment == Moment.START else lines.FOLLOW_UP
-    return Replay(file_text(receipt.project.slug, served, receipt.footer, header), served, cut)
+    text = file_text(receipt.project.slug, served, receipt.footer, receipt.header)
+    return Replay(text, served, cut)
 
 
 def _items(receipt: Receipt, names: str) -> list[Item]:

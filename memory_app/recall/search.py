@@ -100,9 +100,7 @@ def fetch_notes(member: Membership, caller: Caller, ids: Sequence[str]) -> list[
 def _record(member: Membership, caller: Caller, catalogue: Catalogue, notes: list[Scored]) -> None:
     load_words(scored.item for scored in notes)
     if notes:
-        receipts.record(
-            member, caller, Moment.SEARCH, catalogue.version, File("", notes, [], 0, "")
-        )
+        receipts.record(member, caller, Moment.SEARCH, catalogue.version, File("", notes))
 
 
 def _scored(catalogue: Catalogue, hits: list[Hit[int]]) -> list[Scored]:

@@ -20,6 +20,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # the indexes cannot spl
 class Passage:
     event: Event
     text: str
+    word: str  # the first that matched, as it is spelled there
 
 
 def readable_events(member: Membership, *, own_only: bool = False) -> QuerySet[Event]:
@@ -39,7 +40,7 @@ def find_passages(events: QuerySet[Event], query: str, limit: int) -> list[Passa
     for word in filter(_UNSPACED.search, words):
         events = events.filter(text__contains=word)
     newest = events.select_related("session__user", "session__project").order_by("-pk")[:limit]
-    return [Passage(event, _around(f"{event.command} {event.text}", words)) for event in newest]
+    return [_passage(event, words) for event in newest]
 
 
 def _holds(words: list[str]) -> RawSQL:
@@ -53,11 +54,13 @@ def _holds(words: list[str]) -> RawSQL:
     return RawSQL(sql, [" ".join(f'"{word}"*' for word in words)], BooleanField())
 
 
-def _around(text: str, words: list[str]) -> str:
+def _passage(event: Event, words: list[str]) -> Passage:
+    text = f"{event.command} {event.text}"
     found = re.search("|".join(map(re.escape, words)), text, re.IGNORECASE)
     start = max(found.start() - AROUND, 0) if found else 0
     end = start + 3 * AROUND
-    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+    shown = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+    return Passage(event, shown, found[0] if found else "")
 
 
 def compact_index() -> None:

@@ -11,7 +11,7 @@ _GUTTER = r"(?:[\w./-]{1,200}:(?=\d))?[\d\s:|+→│⎿>-]{0,24}"
 _NOTE = re.compile(r"[-*•] \[n-[a-z0-9]{8}\]")
 _NOTE_LINE = re.compile(_GUTTER + _NOTE.pattern)
 _TITLE_LINE = re.compile(_GUTTER + _TITLE)
-_FRAME_LINE = re.compile(_GUTTER + r"(?:> |## \S+\s*$|$)")
+_FRAME_LINE = re.compile(_GUTTER + r"(?:> |## (?:Notes: )?\S+\s*$|$)")
 
 _OUR_TOOL = re.compile(
     r"team[-_]memory|(?<![a-z])memory_(?:context|search|fetch|propose|update|retire|handoff|feedback)$"
