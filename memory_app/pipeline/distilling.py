@@ -83,7 +83,7 @@ def _step(claim: Claim) -> None:
     for card, _ in cards:
         renew()
         matching.prepare(session.project, card.statement)
-        taste_of(session.project)
+        (card.leaning,) = taste_of(session.project).leanings([card])
         if judge:
             judge_close_pairs(card, judge)
     hands_off = cursor == session.event_count and not session.backfill

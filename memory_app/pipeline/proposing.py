@@ -9,7 +9,6 @@ from memory_app.pipeline import matching, quotes
 from memory_app.pipeline.folding import Submitted, fold
 from memory_app.pipeline.handoffs import store_handoff
 from memory_app.pipeline.judging import judge_later
-from memory_app.pipeline.taste import taste_of
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 
@@ -40,7 +39,6 @@ def submit(
     if card.kind == Kind.HANDOFF and operation == Candidate.Operation.ADD:
         return store_handoff(card, evidence)
     matching.prepare(project, card.statement)
-    taste_of(project)
     with transaction.atomic():
         lock_projects([project.pk])
         if not (target or edits.get("topic")):  # a proposal made meanwhile may have taken it

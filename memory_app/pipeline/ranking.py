@@ -12,13 +12,12 @@ from memory_app.notes.models import Candidate, Evidence, Kind, Note, Vouch
 from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.pipeline.models import Likeness
 from memory_app.pipeline.phrases import count
-from memory_app.pipeline.taste import taste_of
 from memory_app.teams.owners import Owners
 
 Status, Label = Candidate.Status, Likeness.Label
 
 SHARE_RANK = 100.0  # another project's lead is waiting: above all but the urgent
-NOTABLE_LEANING = 0.15
+NOTABLE_LEANING = 0.1
 _PERIODS = {1: "in the last day", 7: "this week", 31: "this month"}
 # What each likeness adds to the rank, and how the card puts it.
 _REMARKS: dict[tuple[str, str], tuple[float, str]] = {
@@ -53,13 +52,11 @@ class Support:
 
 
 def rerank(*cards: Candidate) -> None:
-    """Store the rank of up to a few hundred cards of one project."""
+    """Store the rank of up to a few hundred cards."""
     cards = tuple(card for card in cards if card.rank < URGENT_RANK)
-    if not cards:
-        return
-    supports, leanings = support_for(cards), taste_of(cards[0].project).leanings(cards)
-    for card, leaning in zip(cards, leanings, strict=True):
-        rank = round(_rank(card, supports[card.pk]) + leaning, 3)
+    supports = support_for(cards)
+    for card in cards:
+        rank = round(_rank(card, supports[card.pk]), 3)
         if rank != card.rank:
             card.rank = rank
             Candidate.objects.filter(pk=card.pk, rank__lt=URGENT_RANK).update(rank=rank)
@@ -71,6 +68,7 @@ def _rank(card: Candidate, support: Support) -> float:
     # A score is at most 1, so a second person outweighs any difference between two scores.
     return (
         card.score
+        + card.leaning
         + 1.0 * _doublings(len(support.people))
         + 0.3 * _doublings(min(len(support.sessions), 8))
         + 0.1 * _doublings(len(support.agents))
@@ -131,9 +129,8 @@ def why_here(candidate: Candidate) -> str:
         reasons.append(f"{count(len(support.vouchers), 'developer')} vouched for it")
     reasons += sorted(words for _, words in support.remarks)
     if candidate.is_pending:
-        (leaning,) = taste_of(candidate.project).leanings([candidate])
-        if abs(leaning) >= NOTABLE_LEANING:
-            verb = "accepted" if leaning > 0 else "rejected"
+        if abs(candidate.leaning) >= NOTABLE_LEANING:
+            verb = "accepted" if candidate.leaning > 0 else "rejected"
             reasons.append(f"Reviewers here have {verb} cards like it")
         reasons.append(candidate.status_reason.rstrip("."))
     return ". ".join(filter(None, reasons))

@@ -10,7 +10,7 @@ from memory_app.pipeline.quotes import OBSERVERS, last_said, said_by_a_person
 Status, Label = Candidate.Status, Likeness.Label
 
 # Replacing takes a card out of the queue unseen, so a doubtful contradiction only flags both.
-REVERSAL_CONFIDENCE = 0.6
+REVERSAL_CONFIDENCE = 0.8
 
 
 def set_status(card: Candidate, status: str, reason: str) -> None:

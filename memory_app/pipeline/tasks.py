@@ -59,9 +59,10 @@ def refresh_queues() -> None:
 
 @shared_task
 def refresh_queue(project_id: int) -> None:
-    """Once a day, and whenever a decision or a rule file may have changed the order."""
+    """Once a day, and whenever a decision, a card or a rule file may have changed the order."""
     for project in Project.objects.filter(pk=project_id):
-        latest = [rows.aggregate(Max("pk")) for rows in (project.decisions, project.references)]
+        tables = (project.decisions, project.candidates, project.references)
+        latest = [rows.aggregate(Max("pk")) for rows in tables]
         state = (timezone.localdate(), latest)
         if _refreshed.get(project.public_id) != state:
             upkeep.refresh(project)

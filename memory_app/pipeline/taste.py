@@ -22,6 +22,7 @@ Status = Candidate.Status
 REMEMBERED = 1000  # decisions; the newest count
 CAUTION = 3.0  # the ridge penalty: about how many like decisions move a card halfway
 MEANING, WORDS, TRAITS = 384, 512, 128  # the widths of the three parts of a card's features
+TRAIT_WEIGHT = 0.5  # many cards share a trait, so at full weight a few decisions move them all
 _WANTED = (Status.APPROVED, Status.MERGED, Status.ROUTED)
 
 
@@ -33,7 +34,7 @@ class Taste:
         """For each card, from -1 (reviewers reject such cards) to 1."""
         if self.weights is None or not cards:
             return [0.0] * len(cards)
-        return [float(leaning) for leaning in np.clip(_features(cards) @ self.weights, -1, 1)]
+        return [round(float(leaning), 2) for leaning in np.clip(_features(cards) @ self.weights, -1, 1)]
 
 
 @dataclass
@@ -47,7 +48,7 @@ def _learned(catalogue: Catalogue) -> _Learned:
 
 
 def taste_of(project: Project) -> Taste:
-    """Learned again whenever a card has been decided since."""
+    """Learned again whenever there has been a decision since, so it is for workers to call."""
     decisions = Decision.objects.filter(project=project).order_by("at")
     latest = decisions.values_list("public_id", flat=True).last()
     learned = catalogue_of(project).part(_learned)
@@ -69,7 +70,7 @@ def _learn(project: Project) -> Taste:
     # That reviewers are strict or lenient with everything says nothing about order. One imagined
     # unsurprising decision lets even the first real one count.
     surprises -= surprises.sum() / (len(cards) + 1)
-    features = _features(cards)
+    features = _features(cards).astype(np.float64)
     kernel = features @ features.T + CAUTION * np.eye(len(cards))
     return Taste((features.T @ np.linalg.solve(kernel, surprises)).astype(np.float32))
 
@@ -80,8 +81,9 @@ def _features(cards: Sequence[Candidate]) -> Vector:
     for row, card in zip(rows, cards, strict=True):
         if card.statement in vectors and model_can_read(card.statement):
             row[:MEANING] = vectors[card.statement]
-        row[MEANING:-TRAITS] = _hashed(terms(card.statement), WORDS)
-        row[-TRAITS:] = _hashed(_traits(card), TRAITS)
+        else:
+            row[MEANING:-TRAITS] = _hashed(terms(card.statement), WORDS)
+        row[-TRAITS:] = TRAIT_WEIGHT * _hashed(_traits(card), TRAITS)
     return rows
 
 

@@ -31,10 +31,24 @@ def reassign_owners(project: Project) -> None:
 
 def refresh(project: Project) -> None:
     """Rank every card by the latest decisions, and compare the best with the latest notes."""
-    taste_of(project)
-    _in_batches(project, _queue(project), lambda cards: rerank(*cards))
+    relearn(project)
     for card in _queue(project).order_by("-rank", "id")[:COMPARED_AGAIN]:
         compare_again(card)
+
+
+def relearn(project: Project) -> None:
+    taste, leanings = taste_of(project), {}
+    for cards in batches(_queue(project)):  # the slow part, so it holds no lock
+        leanings.update(zip([card.pk for card in cards], taste.leanings(cards), strict=True))
+
+    def store(cards: list[Candidate]) -> None:
+        for card in cards:
+            if (leaning := leanings.get(card.pk, card.leaning)) != card.leaning:
+                card.leaning = leaning
+                card.save(update_fields=["leaning"])
+        rerank(*cards)
+
+    _in_batches(project, _queue(project), store)
 
 
 def compare_again(card: Candidate) -> None:

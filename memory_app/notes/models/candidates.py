@@ -63,6 +63,7 @@ class Candidate(Content):
 
     # Its place in the queue.
     rank = models.FloatField(default=0)
+    leaning = models.FloatField(default=0)  # -1 to 1: how reviewers have treated cards like it
     hint = models.CharField(max_length=13, choices=Hint, blank=True)
     snoozed_until = models.DateTimeField(null=True)
     owners = models.ManyToManyField(User, related_name="owned_candidates", blank=True)
