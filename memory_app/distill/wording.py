@@ -61,7 +61,6 @@ _VOICE = [
         (r"^let's not ", "don't "),
         (r"^let's (?:just )?", ""),
         (r"^(?:stop|quit) using ", "don't use "),
-        (r"^better (?:that we|to) not ", "don't "),
         (r",? (?:and )?that's (?:decided|final|settled)$", ""),
         (r"^just (?=use|run|keep)", ""),
         (r"\bI(?: am|'m) (?=using|fine|ok)", "we are "),

@@ -48,6 +48,7 @@ _RULE = re.compile(rf"(?:(?:in|on|for|when|before|after) [^,]{{2,50}}?,? )?(?:{'
 _NO_RULE = re.compile(
     r"(?:what if|suppose|imagine|hypothetically|if (?:we|i|you) (?:\w+ed|had|were)\b.*\bwould|"
     r"(?:should|shall|can|could|would|do|does|is|are|what|how|where|which) (?!not).*\?$|"
+    r"(?:let us )?"
     r"(?:create (?:an?|your|the)|implement|explain|investigate|scan|show me|tell me|draft|"
     r"summari[sz]e|set ?up|(?:add|write) a test)\b(?!.*\b(?:whenever|when you|(?:for|"
     r"before) (?:every|each)|first)\b)|(?:we|i|it) never (?:got|had|saw|did|said|\w+[^e]ed)\b)"
