@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from memory_app.environment import choice, origin, whole_number
+from memory_app.environment import choice, hour, origin, price, webhook, whole_number
 from memory_app.home import data_folder, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -21,6 +21,10 @@ MEMORY_HOME: Path = data_folder()
 MEMORY_IDLE_SECONDS: int = whole_number("MEMORY_IDLE_SECONDS", 1800)
 MEMORY_LEASE_SECONDS: int = env.int("MEMORY_LEASE_SECONDS", default=120)
 MEMORY_LLM_DAILY_TOKENS: int = env.int("MEMORY_LLM_DAILY_TOKENS", default=2_000_000)
+MEMORY_LLM_INPUT_PRICE = price("MEMORY_LLM_INPUT_PRICE")  # for a million tokens
+MEMORY_LLM_OUTPUT_PRICE = price("MEMORY_LLM_OUTPUT_PRICE")
+MEMORY_DIGEST_HOUR: int = hour("MEMORY_DIGEST_HOUR", 9)
+MEMORY_DIGEST_WEBHOOK_URL: str = webhook("MEMORY_DIGEST_WEBHOOK_URL")
 MEMORY_EMBEDDINGS: bool = env.bool("MEMORY_EMBEDDINGS", default=True)
 MEMORY_PUBLIC_URL: str = origin("MEMORY_PUBLIC_URL", "http://127.0.0.1:8000")
 MEMORY_REQUESTS_PER_MINUTE: int = whole_number("MEMORY_REQUESTS_PER_MINUTE", 20_000)
@@ -64,6 +68,7 @@ INSTALLED_APPS = [
     "review.grooming",
     "review.insights",
     "review.operations",
+    "review.routing",
 ]
 
 MIDDLEWARE = [

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -59,7 +59,7 @@ def accept(invitation: Invitation, user: User) -> list[Project]:
     lock_projects(list(offered(invitation).values_list("pk", flat=True)))
     projects = list(offered(invitation))
     first = invitation.for_first_admin
-    spent = Invitation.objects.filter(**{"inviter": None} if first else {"pk": invitation.pk})
+    spent = Invitation.objects.filter(Q(inviter=None) if first else Q(pk=invitation.pk))
     if not spent.delete()[0] or not (first or projects):
         raise ValidationError(SPENT)
     if first:

@@ -43,7 +43,7 @@ class SignInForm(auth.AuthenticationForm):
         return cleaned
 
 
-class PasswordChangeForm(auth.PasswordChangeForm):  # type: ignore[type-arg]
+class PasswordChangeForm(auth.PasswordChangeForm):
     def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
         super().__init__(request.user, *args, **kwargs)
         self.request = request

@@ -19,7 +19,7 @@ def set_owners(project: Project, text: str, actor: User | None) -> Reading:
         PathOwner.objects.bulk_create(
             PathOwner(project=project, membership=member, glob=line.glob, line=line.number)
             for line in reading.lines
-            for member in line.members or [None]
+            for member in line.members or (None,)
         )
         project.team_changes.create(actor=actor, text="Changed the owners by path.")
     reassign_owners(project)

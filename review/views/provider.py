@@ -1,4 +1,4 @@
-"""Signing in through an OpenID Connect provider. Only these two of django-allauth's views are used."""
+"""Signing in through an OpenID Connect provider. We use just two of allauth's views."""
 
 import logging
 

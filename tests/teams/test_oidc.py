@@ -58,7 +58,7 @@ def test_signing_in_gives_an_account_and_nothing_else(provider, project, client)
     sign_in(client)
     user = User.objects.get(pk=who(client))
     assert (user.username, str(user), user.email) == ("ann", "Ann Example", "ann@example.com")
-    assert not (user.has_password or user.is_superuser or user.memberships.exists())
+    assert (user.has_password, user.is_superuser, user.memberships.count()) == (False, False, 0)
     assert client.get("/p/shop/settings/").status_code == 404
     assert client.get("/projects/new/").status_code == 403
     assert "no password here" in client.get("/accounts/password/").text
