@@ -14,6 +14,9 @@ SCHEDULE: dict[str, float] = {
     "memory_app.pipeline.tasks.embed": 300,
     "memory_app.pipeline.tasks.refresh_queues": 600,
     "memory_app.pipeline.tasks.expire": 3600,
+    "review.grooming.tasks.sweep": 60,
+    "review.insights.tasks.digest": 900,
+    "review.routing.tasks.sweep": 300,
     "review.operations.tasks.pulse": 30,
     "review.operations.tasks.tidy": 24 * 3600,
 }

@@ -1,6 +1,8 @@
 """Environment variables that are easy to get wrong. An error names the variable."""
 
 import os
+import re
+from decimal import Decimal
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -27,3 +29,24 @@ def origin(name: str, default: str) -> str:
             f"{name} must be an address with no path, such as https://memory.example.com."
         )
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def price(name: str) -> Decimal:
+    text = os.environ.get(name, "").strip() or "0"
+    if not re.fullmatch(r"\d*\.?\d+", text):
+        raise ImproperlyConfigured(f"{name} must be a number such as 2.50, not {text!r}.")
+    return Decimal(text)
+
+
+def hour(name: str, default: int) -> int:
+    if (value := whole_number(name, default)) > 23:
+        raise ImproperlyConfigured(f"{name} must be an hour from 0 to 23.")
+    return value
+
+
+def webhook(name: str) -> str:
+    """The error does not repeat the address, which is a secret."""
+    text = os.environ.get(name, "").strip()
+    if text and not re.fullmatch(r"https?://[\w.:\[\]-]+(?:/[!-~]*)?", text):
+        raise ImproperlyConfigured(f"{name} must be an http or https address.")
+    return text

@@ -95,4 +95,4 @@ def run_the_loop(team):
 
     # Nothing announces that a session has gone idle: only beat's sweep can find this one.
     team.upload("Remember that invoices are numbered per country.", ended=False)
-    team.candidate_about("invoices")
+    team.candidate_about("country")

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -5,6 +6,7 @@ import socket
 import sqlite3
 import subprocess
 from contextlib import closing
+from urllib.request import urlopen
 
 import pytest
 
@@ -51,6 +53,15 @@ def test_a_first_run_needs_nothing_and_ctrl_c_stops_everything(product):
     assert serve.stop(signal.SIGINT) == 0
     assert survivors(children) == {}
     assert "Traceback" not in serve.output()
+
+
+def test_json_logs_name_tasks_and_leave_out_queries(product):
+    product.environment |= {"MEMORY_LOG_LEVEL": "info", "MEMORY_LOG_FORMAT": "json"}
+    serve = product.serve()
+    urlopen(f"{product.url}/healthz?task=confidential").close()
+    entry = wait_for(lambda: re.search(r"^\{.*pulse.*\}$", serve.output(), re.MULTILINE), "a task")
+    assert json.loads(entry[0])["level"] == "INFO"
+    assert "confidential" not in serve.output()
 
 
 def test_crashed_children_are_restarted(product):

@@ -5,6 +5,8 @@ from urllib.parse import urlencode
 
 import pytest
 
+from benchmarks.services import wait_for
+
 PUBLIC = "https://memory.example.com"
 PROXIED = {"Host": "memory.example.com", "X-Forwarded-Proto": "https"}
 
@@ -42,4 +44,4 @@ def test_forms_work_through_the_proxy_and_plain_requests_are_sent_to_it(product)
     form = urlencode({"csrfmiddlewaretoken": token})
     assert ask("POST", headers | {"Origin": PUBLIC}, form)[0].status == 200
     assert ask("POST", headers | {"Origin": "https://example.org"}, form)[0].status == 403
-    assert f"running at {PUBLIC}/" in serve.output()
+    wait_for(lambda: f"running at {PUBLIC}/" in serve.output(), "the public address")

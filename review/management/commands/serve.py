@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from memory_app.teams.invitations import first_admin_link
 from review.operations.backups import back_up_before, needs_migrating
+from review.operations.demo.loading import DemoNameTaken, load_demo
 from review.operations.supervisor import Child, keep_running, supervising
 
 HOST = "127.0.0.1"
@@ -40,6 +41,8 @@ class Command(BaseCommand):
         if not os.environ.get("MEMORY_PUBLIC_URL"):
             os.environ["MEMORY_PUBLIC_URL"] = settings.MEMORY_PUBLIC_URL = f"http://{HOST}:{port}"
         self.migrate()
+        if demo:
+            self.load_demo()
         link = first_admin_link()
         connection.close()
 
@@ -58,6 +61,13 @@ class Command(BaseCommand):
             self.say(f"Backed up the database to {backup}.")
         self.say("Migrating the database.")
         call_command("migrate", interactive=False, verbosity=0)
+
+    def load_demo(self) -> None:
+        self.say("Loading the demo. Its people and sessions are invented.")
+        try:
+            load_demo()
+        except DemoNameTaken as error:
+            raise CommandError(f"{error} Set MEMORY_HOME to another folder.") from error
 
     def greet(self, link: str | None) -> None:
         url = settings.MEMORY_PUBLIC_URL
