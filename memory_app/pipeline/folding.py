@@ -91,14 +91,15 @@ def _repeated_notes(card: Candidate, found: list[Match]) -> list[Note]:
     for item in (match.item for match in found if match.sure):
         if isinstance(item, Note) and _covers(item.revision, card):
             notes.append(item)
-        elif isinstance(item, Candidate) and item.note and _covers(item, card):
-            if item.status in ACCEPTED and item.note not in contradicted and _stands_for(item):
-                notes.append(item.note)
-    return notes
+        elif isinstance(item, Candidate) and item.note and _stands_for(item, card):
+            notes.append(item.note)
+    return [note for note in notes if note not in contradicted]
 
 
-def _stands_for(accepted: Candidate) -> bool:
-    """Whether the card's note still has the words that it had when the card was accepted."""
+def _stands_for(accepted: Candidate, card: Candidate) -> bool:
+    """Whether it covers `card`, and its note still has the words that it had on acceptance."""
+    if accepted.status not in ACCEPTED or not _covers(accepted, card):
+        return False
     revisions = Revision.objects.filter(note=accepted.note_id).order_by("number")
     decided = accepted.changes.aggregate(last=Max("decision"))["last"] or 0
     then, now = revisions.filter(decision__lte=decided).last(), revisions.last()

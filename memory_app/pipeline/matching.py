@@ -1,4 +1,4 @@
-"""Everything that a candidate may repeat or contradict: cards, notes, the archive and references."""
+"""What a candidate may repeat or contradict: cards, notes, the archive and references."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -34,7 +34,9 @@ class Taste:
         """For each card, from -1 (reviewers reject such cards) to 1."""
         if self.weights is None or not cards:
             return [0.0] * len(cards)
-        return [round(float(leaning), 2) for leaning in np.clip(_features(cards) @ self.weights, -1, 1)]
+        return [
+            round(float(leaning), 2) for leaning in np.clip(_features(cards) @ self.weights, -1, 1)
+        ]
 
 
 @dataclass

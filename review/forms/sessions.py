@@ -20,17 +20,17 @@ class SeveralFilesField(forms.Field):
 
 
 class UploadForm(forms.Form):
-    files = SeveralFilesField(
+    transcripts = SeveralFilesField(
         label="Transcript files",
         help_text=f"Up to 100 files and {MOST_MEGABYTES} MB at a time. "
         "Secrets are redacted before anything is stored.",
         error_messages={"required": "Choose at least one file."},
     )
 
-    def clean_files(self) -> list[UploadedFile[bytes]]:
-        files: list[UploadedFile[bytes]] = self.cleaned_data["files"]
+    def clean_transcripts(self) -> list[UploadedFile]:
+        files: list[UploadedFile] = self.cleaned_data["transcripts"]
         if sum(file.size or 0 for file in files) > MOST_MEGABYTES * 1_000_000:
             raise forms.ValidationError(
-                f"That is more than {MOST_MEGABYTES} MB. Send fewer files, or run `memory backfill`."
+                f"That is more than {MOST_MEGABYTES} MB. Send fewer, or run `memory backfill`."
             )
         return files

@@ -66,16 +66,16 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     if not form.is_valid():
         return _list_page(request, member, form)
     loading = Loading(member)
-    for file in form.cleaned_data["files"]:
+    for file in form.cleaned_data["transcripts"]:
         loading.load(file.name, _sessions_in(file))
-    if len(loading.refusals) < len(form.cleaned_data["files"]):
+    if len(loading.refusals) < len(form.cleaned_data["transcripts"]):
         messages.success(request, loading.summary())
     for refusal in loading.refusals:
         messages.error(request, refusal)
     return redirect("sessions", member.project.slug)
 
 
-def _sessions_in(file: UploadedFile[bytes]) -> Iterator[transcript.Session]:
+def _sessions_in(file: UploadedFile) -> Iterator[transcript.Session]:
     return read_sessions(cast(BinaryIO, file.file), str(file.name))
 
 

@@ -14,7 +14,7 @@ from memory_app.transcripts.events import Event, Session
 
 @pytest.fixture
 def upload(project, developer):
-    """upload("a human turn", Event(...), ...) -> the stored session, ended unless told otherwise."""
+    """upload("a human turn", Event(...), ...) -> the stored session, ended by default."""
     numbers = count()
 
     def upload(*turns, by=developer, to=project, days_ago=0, backfill=False, **fields):

@@ -16,7 +16,11 @@ def test_the_queue_shows_each_kind_of_card(db):
     assert any(card.risk for card in cards)
     assert any(card.needs_wording for card in cards)
     assert billing.candidates.exists()
-    assert set(Session.objects.values_list("agent", flat=True)) == {"claude-code", "codex", "gemini"}
+    assert set(Session.objects.values_list("agent", flat=True)) == {
+        "claude-code",
+        "codex",
+        "gemini",
+    }
 
 
 def test_loading_again_adds_nothing_but_a_new_admin(db):

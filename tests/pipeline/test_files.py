@@ -22,7 +22,7 @@ def transcript(agent="codex", hours_ago=1):
 
 def send(client, **files):
     files = [SimpleUploadedFile(f"{name}.jsonl", content) for name, content in files.items()]
-    return client.post(f"{LIST}upload/", {"files": files}, follow=True)
+    return client.post(f"{LIST}upload/", {"transcripts": files}, follow=True)
 
 
 def test_ingest_loads_a_folder_once(developer, tmp_path, capsys):

@@ -70,7 +70,9 @@ def test_finishing_the_work_takes_the_handoff_back(stop_midway, upload):
     assert waiting() == []
 
 
-def test_one_made_on_request_is_not_made_again_when_the_session_ends(stop_midway, upload, developer):
+def test_one_made_on_request_is_not_made_again_when_the_session_ends(
+    stop_midway, upload, developer
+):
     session = stop_midway(id="live", ended=False)
     card = handoff_now(session)
     assert handoff_now(session) == card

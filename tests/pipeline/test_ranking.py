@@ -47,7 +47,10 @@ def test_the_score_orders_lone_cards(say, literal):
 
 
 def test_a_paraphrase_by_someone_else_raises_both_cards(say, lead):
-    first, second = "Store prices as integer cents.", "Prices must be stored in whole integer cents."
+    first, second = (
+        "Store prices as integer cents.",
+        "Prices must be stored in whole integer cents.",
+    )
     say(LOGS, first)
     say(second, by=lead)
     assert queue() == [first, second, LOGS]

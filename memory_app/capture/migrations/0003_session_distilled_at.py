@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('capture', '0002_initial'),
+        ("capture", "0002_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='session',
-            name='distilled_at',
+            model_name="session",
+            name="distilled_at",
             field=models.DateTimeField(db_index=True, null=True),
         ),
     ]

@@ -5,16 +5,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('capture', '0003_session_distilled_at'),
-        ('teams', '0001_initial'),
+        ("capture", "0003_session_distilled_at"),
+        ("teams", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='session',
-            index=models.Index(fields=['project', 'distilled_at'], name='capture_ses_project_61f223_idx'),
+            model_name="session",
+            index=models.Index(
+                fields=["project", "distilled_at"], name="capture_ses_project_61f223_idx"
+            ),
         ),
     ]
