@@ -174,7 +174,8 @@ LOGGING = {
     "loggers": {
         name: {"handlers": [], "level": "NOTSET", "propagate": True}
         for name in ("django", "uvicorn", "uvicorn.error")
-    },
+    }
+    | {"uvicorn.access": {"handlers": [], "propagate": False}},  # queries hold people's prompts
 }
 
 AUTH_USER_MODEL = "teams.User"

@@ -9,9 +9,11 @@ AREAS = [
     "desk",
     "notes",
     "grooming",
+    "insights",
     "memory",
     "health",
     "sessions",
+    "repository",
 ]
 
 urlpatterns = [path("", include(f"review.urls.{area}")) for area in AREAS]

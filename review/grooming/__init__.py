@@ -1,0 +1,1 @@
+"""Findings about live notes, and the sessions in which people work through them."""

@@ -1,0 +1,142 @@
+"""Gathering every kind of finding: weekly, when rule files change, and on request."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from memory_app.notes.models import Note
+from memory_app.recall.catalogue import MARK_OVERLAP, catalogue_of
+from memory_app.recall.models import GivenWay
+from memory_app.recall.queries import batches
+from memory_app.recall.receipts import ever_served
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Project
+from memory_app.waking import wake
+from review.grooming import findings, signs, size
+from review.grooming.models import Finding, Gathering
+from review.grooming.pairs import Pairs
+
+Kind, Status = Finding.Kind, Finding.Status
+
+EVERY = timedelta(days=7)
+LEASE = timedelta(minutes=5)
+MOST_OVER_BUDGET = 5  # findings at a time
+
+
+def state_of(project: Project) -> Gathering:
+    return Gathering.objects.get_or_create(project=project)[0]
+
+
+def request_gathering(project: Project) -> None:
+    Gathering.objects.filter(pk=state_of(project).pk).update(requested_at=timezone.now())
+    wake("review.grooming.tasks.gather", project.pk)
+
+
+def is_requested(state: Gathering) -> bool:
+    return bool(state.requested_at) and not (
+        state.gathered_at and state.requested_at and state.requested_at <= state.gathered_at
+    )
+
+
+def is_due(project: Project) -> bool:
+    state = state_of(project)
+    if is_requested(state):
+        return True
+    if state.gathered_at is None:
+        return project.notes.exists()
+    return state.gathered_at + EVERY <= timezone.now() or state.references != _references(project)
+
+
+def gather_if_due(project: Project) -> None:
+    """A worker that dies keeps the lease until it runs out, and then a sweep wakes another."""
+    now = timezone.now()
+    row = Gathering.objects.filter(project=project)
+    free = row.filter(Q(leased_until=None) | Q(leased_until__lte=now))
+    if is_due(project) and free.update(leased_until=now + LEASE):
+        gather(project)
+        row.filter(leased_until=now + LEASE).update(leased_until=None)
+
+
+def gather(project: Project) -> None:
+    """The slow part holds no lock, so notes that changed meanwhile are looked at again."""
+    state, began, references = state_of(project), timezone.now(), _references(project)
+    found = {finding.key: finding for finding in _everything(project)}
+    for batch in batches(found.values()):
+        with transaction.atomic():
+            lock_projects([project.pk])
+            findings.raise_findings(project, _with_references_left(project, batch), seen_at=began)
+    changed = project.notes.filter(marked_at__gte=began - MARK_OVERLAP)
+    for ids in batches(changed.values_list("pk", flat=True)):
+        findings.refresh_notes(project, ids)
+    with transaction.atomic():
+        lock_projects([project.pk])
+        _clear_the_rest(project, set(found), began)
+        findings.record_conflicts(project)
+        Gathering.objects.filter(pk=state.pk).update(
+            gathered_at=began, caught_up_at=began, references=references
+        )
+
+
+def _with_references_left(project: Project, found: list[Finding]) -> list[Finding]:
+    wanted = {finding.reference_id for finding in found} - {None}
+    left = {None, *project.references.filter(pk__in=wanted).values_list("pk", flat=True)}
+    return [finding for finding in found if finding.reference_id in left]
+
+
+def _clear_the_rest(project: Project, keys: set[str], began: datetime) -> None:
+    stale = project.findings.filter(status=Status.CLEARED, settled_at__lt=began - EVERY, steps=None)
+    stale.delete()
+    earlier = project.findings.open().filter(raised_at__lt=began).only("key", "project")
+    findings.set_status([each for each in earlier if each.key not in keys], Status.CLEARED)
+
+
+def _everything(project: Project) -> Iterator[Finding]:
+    active = project.notes.filter(status=Note.Status.ACTIVE).select_related("revision")
+    notes = {note.pk: note for note in active if signs.is_groomed(note)}
+    flagged = findings.ever_flagged(project)
+    for note in notes.values():
+        yield from signs.signs_in(note, flagged=note.pk in flagged)
+    pairs = Pairs(project, notes)
+    yield from pairs.between_notes()
+    yield from pairs.with_references()
+    yield from pairs.given_way()
+    yield from _never_served(project, notes)
+    yield from _over_budget(project, notes)
+
+
+def _never_served(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
+    served = ever_served(project)
+    if not served:  # no agent is connected, which is no fault of the notes
+        return
+    for note in notes.values():
+        if note.public_id not in served and signs.had_its_chance(note):
+            yield signs.found(Kind.NEVER_SERVED, note)
+
+
+def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
+    """The notes that earn least for their length, until the rest would fit."""
+    excess = size.memory_size(project) - project.budget
+    if excess <= 0:
+        return
+    counted = set(size.for_everyone(project, timezone.now()).live().values_list("note", flat=True))
+    items = catalogue_of(project).items
+    costs = {
+        note: size.tokens_of(note.revision) / max(item.merit, 0.5)
+        for note in notes.values()
+        if note.pk in counted and signs.is_ordinary(note) and (item := items.get(note.pk))
+    }
+    for note in sorted(costs, key=lambda note: (-costs[note], note.pk))[:MOST_OVER_BUDGET]:
+        yield signs.found(Kind.OVER_BUDGET, note)
+        excess -= size.tokens_of(note.revision)
+        if excess <= 0:
+            return
+
+
+def _references(project: Project) -> str:
+    rows = project.references.order_by("pk").values_list("pk", "fingerprint", "paths")
+    routed = GivenWay.objects.filter(project=project).count()
+    return hashlib.sha256(repr([*rows, routed]).encode()).hexdigest()[:32]

@@ -1,0 +1,99 @@
+"""Notes that repeat or contradict each other, or a line of the rule files."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from memory_app.client.globs import matches
+from memory_app.language.compare import compare
+from memory_app.notes.models import Content, Link, Note, Reference, Revision, Verdict
+from memory_app.recall.catalogue import catalogue_of
+from memory_app.recall.indexes import NoteIndex
+from memory_app.recall.models import GivenWay
+from memory_app.recall.vectors import stored_vectors
+from memory_app.teams.models import Project
+from review.grooming.models import Finding
+from review.grooming.signs import found
+
+Kind = Finding.Kind
+NOTES_PER_REFERENCE = 5
+
+
+class Pairs:
+    def __init__(self, project: Project, notes: dict[int, Note]) -> None:
+        self.project, self.notes = project, notes
+        catalogue = catalogue_of(project)
+        self.index = catalogue.part(NoteIndex).current()
+        with catalogue.lock:
+            self.others = catalogue.items.keys() - notes.keys()
+        verdicts = Verdict.objects.filter(project=project).order_by("pk")
+        self.verdicts = {
+            frozenset((first, second)): label
+            for first, second, label in verdicts.values_list("first", "second", "label")
+        }
+
+    def between_notes(self) -> Iterator[Finding]:
+        links = Link.objects.filter(source__project=self.project, relation=Link.Relation.BOTH_HOLD)
+        both_hold = set(map(frozenset, links.values_list("source", "target")))
+        # In order of note, so that each statement is parsed while it is still in the cache.
+        for pair in sorted(self.index.close_pairs(only=self.notes), key=lambda p: (p.a, p.b)):
+            one, other = self.notes[pair.a], self.notes[pair.b]
+            if {pair.a, pair.b} in both_hold or not one.revision.overlaps(other.revision):
+                continue
+            label = self._label(one.revision, other.revision, pair.similarity)
+            if label != "compatible":
+                yield found(Kind(label), *sorted((one, other), key=lambda note: note.public_id))
+
+    def with_references(self) -> Iterator[Finding]:
+        references = list(self.project.references.all())
+        vectors = stored_vectors(reference.statement for reference in references)
+        overruled = self._overruled() if references else {}
+        for reference in references:
+            for near in self.index.neighbours(
+                reference.statement,
+                vectors.get(reference.statement),
+                limit=NOTES_PER_REFERENCE,
+                without=self.others,
+            ):
+                note = self.notes.get(near.key)
+                if note is None or not note.revision.reaches(reference.paths):
+                    continue
+                label = self._label(note.revision, reference, near.similarity)
+                answered = overruled.get((note.pk, note.revision.fingerprint), "")
+                if label == "duplicate" and _covers(reference, note.revision):
+                    yield found(Kind.OVERLAP, note, reference=reference)
+                elif label == "contradiction" and f" {reference.file}:" not in answered:
+                    yield found(Kind.CONTRADICTION, note, reference=reference)
+
+    def given_way(self) -> Iterator[Finding]:
+        """Notes that a reviewer routed to a rule file, whose line has arrived there."""
+        rows = GivenWay.objects.filter(project=self.project, decision__undone_by=None)
+        for row in rows.select_related("revision", "reference"):
+            note = self.notes.get(row.revision.note_id or 0)
+            if note and note.revision.fingerprint == row.revision.fingerprint:
+                yield found(Kind.OVERLAP, note, reference=row.reference)
+
+    def _label(self, one: Content, other: Content | Reference, similarity: float | None) -> str:
+        verdict = self.verdicts.get(frozenset((one.fingerprint, other.fingerprint)))
+        return verdict or compare(one.statement, other.statement, similarity).label
+
+    def _overruled(self) -> dict[tuple[int | None, str], str]:
+        """By note and wording. Only the log records that a note holds alongside a reference."""
+        reasons: dict[tuple[int | None, str], str] = defaultdict(str)
+        revisions = Revision.objects.filter(
+            decision__project=self.project, decision__reason__contains="Holds alongside "
+        )
+        for note, wording, reason in revisions.values_list(
+            "note", "fingerprint", "decision__reason"
+        ):
+            reasons[note, wording] += f" {reason}"
+        return reasons
+
+
+def _covers(reference: Reference, revision: Revision) -> bool:
+    """A note that reaches further than the rule file does is not made needless by it."""
+    if not reference.paths:
+        return True
+    return bool(revision.paths) and all(
+        any(theirs == mine or matches(theirs, mine) for theirs in reference.paths)
+        for mine in revision.paths
+    )

@@ -1,0 +1,199 @@
+"""For each kind of finding: what it means, the fix that is proposed, and the alternatives."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from memory_app.client.globs import matches
+from memory_app.notes.content import Edits
+from memory_app.notes.models import Delivery, Note
+from memory_app.pipeline.drift import mended
+from review.grooming.models import Finding
+
+Kind = Finding.Kind
+
+
+@dataclass(frozen=True)
+class Fix:
+    verb: str
+    label: str
+    key: str
+    note: Note
+
+
+@dataclass(frozen=True)
+class Proposal:
+    why: str
+    effect: str  # of the first fix, which is the proposed one
+    fixes: list[Fix]
+    edit_label: str = "Edit"
+    dismiss_label: str = "Dismiss"
+    change: tuple[str, str] | None = None  # the words before and after
+
+
+def sides(finding: Finding) -> list[Note]:
+    """The stronger first. Of a contradiction, that is the side that agents are given."""
+    strength = _breadth if finding.kind == Kind.DUPLICATE else _precedence
+    return sorted(finding.notes, key=strength, reverse=True)
+
+
+def _precedence(note: Note) -> tuple[bool, bool, bool, datetime, int]:
+    revision = note.revision
+    pulled = revision.delivery != Delivery.SEARCH
+    return revision.is_rule, revision.pinned, pulled, note.confirmed_at, note.pk
+
+
+def _breadth(note: Note) -> tuple[object, ...]:
+    revision = note.revision
+    lasting, everywhere = revision.expires_at is None, not revision.paths
+    return *_precedence(note)[:3], lasting, everywhere, note.people, -len(revision.statement)
+
+
+def merged(kept: Note, other: Note) -> Edits:
+    """A merge loses neither side's scope, lifetime or reason."""
+    a, b = kept.revision, other.revision
+    edits: Edits = {"reason": a.reason or b.reason}
+    if a.paths != b.paths:
+        both = {*a.paths, *b.paths} if a.paths and b.paths else set()
+        edits["paths"] = [
+            glob for glob in sorted(both) if not any(_within(glob, wider) for wider in both)
+        ]
+    if a.branch != b.branch:
+        edits["branch"] = ""
+    if a.developer_id != b.developer_id:
+        edits["developer"] = None
+    if a.expires_at and b.expires_at:
+        edits["expires_at"] = max(a.expires_at, b.expires_at)
+    elif a.expires_at:
+        edits["expires_at"], edits["kind"] = None, b.kind
+    return edits
+
+
+def _within(glob: str, wider: str) -> bool:
+    return wider.endswith("/**") and matches(wider, glob) and not matches(glob, wider)
+
+
+def propose(finding: Finding) -> Proposal:
+    first, *rest = sides(finding)
+    if not rest:
+        return _about_one(finding, first)
+    [second] = rest
+    if finding.kind == Kind.DUPLICATE:
+        wider = " It covers the scope of both." if first.scope_key != second.scope_key else ""
+        return Proposal(
+            "These two notes say the same, so agents read it twice.",
+            f"Merge the second into the first, which keeps its wording and gains the evidence."
+            f"{wider}",
+            [
+                Fix("merge", "Merge", "a", first),
+                Fix("merge", "Merge, in the second’s words", "s", second),
+            ],
+            dismiss_label="They differ",
+            change=(second.revision.statement, first.revision.statement),
+        )
+    return Proposal(
+        "These two notes disagree. Where both apply, agents get only the first until you decide.",
+        "Keep the first, and let it supersede the second.",
+        [
+            Fix("supersede", "Keep the first", "a", first),
+            Fix("supersede", "Keep the second", "s", second),
+        ],
+        dismiss_label="Both hold",
+    )
+
+
+def _words(note: Note, edits: Edits) -> str:
+    revision = note.revision
+    texts = [edits.get("statement", revision.statement), edits.get("reason", revision.reason)]
+    return " ".join([*texts, *edits.get("paths", revision.paths)])
+
+
+def _about_one(finding: Finding, note: Note) -> Proposal:
+    def first(verb: str, label: str) -> Fix:
+        return Fix(verb, label, "a", note)
+
+    archive = Fix("archive", "Archive", "x", note)
+    confirm = Fix("confirm", "Still true", "c", note)
+    search_only = first("search_only", "Make it search-only")
+    match finding.kind:
+        case Kind.WRONG:
+            return Proposal(
+                "Someone who was given this note flagged it as wrong.",
+                "Archive it, and tell the agents that were given it.",
+                [first("archive", "Archive as wrong"), confirm],
+                "Correct it",
+            )
+        case Kind.CONTRADICTION:
+            return Proposal(
+                "A rule file says otherwise, and outranks any note. Agents do not get this note "
+                "until you decide.",
+                "Archive the note. If the note is the right one, change the rule file instead.",
+                [first("archive", "Archive")],
+                dismiss_label="Both hold",
+            )
+        case Kind.DRIFT if note.drift and (edits := mended(note)):
+            return Proposal(
+                "Something that this note mentions has been renamed in the repository.",
+                "Give the note the new names.",
+                [first("rename", "Rename"), Fix("label", "Serve with a label", "l", note), archive],
+                "Mend",
+                change=(_words(note, {}), _words(note, edits)),
+            )
+        case Kind.DRIFT if note.drift:
+            return Proposal(
+                "The repository no longer has something that this note mentions.",
+                "Go on serving it, labelled “needs verification”.",
+                [first("label", "Serve with the label"), archive],
+                "Mend",
+            )
+        case Kind.DRIFT:
+            return Proposal(
+                "This note is labelled “needs verification”, but nothing in it is missing now.",
+                "Confirm it, which takes the label off.",
+                [first("confirm", "Remove the label"), archive],
+            )
+        case Kind.OVERLAP:
+            return Proposal(
+                "A rule file already says this, so agents read it twice.",
+                "Archive the note, and leave it to the rule file.",
+                [first("archive", "Archive")],
+                dismiss_label="They differ",
+            )
+        case Kind.OVER_BUDGET:
+            return Proposal(
+                "Memory does not fit its budget, so some notes are left out of a session. This "
+                "one earns least for its length.",
+                "Take it out of the memory file. Agents can still find it by searching.",
+                [search_only, archive],
+                "Shorten",
+            )
+        case Kind.VAGUE:
+            return Proposal(
+                "This names nothing in particular. An agent would do the same without it.",
+                "Archive it, unless you can say exactly what to do.",
+                [first("archive", "Archive")],
+                "Make it specific",
+            )
+        case Kind.LONG_LIVED:
+            return Proposal(
+                "This note has been trusted for over six months. If it has gone stale, nobody is "
+                "likely to question it. If it has not, it may deserve to be a rule.",
+                "Confirm that it is still true.",
+                [
+                    first("confirm", "Still true"),
+                    Fix("promote", "Make it a rule", "o", note),
+                    archive,
+                ],
+            )
+        case Kind.NEVER_SERVED:
+            return Proposal(
+                "No agent has been given this note. Its scope may match nothing, or better notes "
+                "may fill the budget.",
+                "Take it out of the memory file. Agents can still find it by searching.",
+                [search_only, archive],
+            )
+        case _:
+            return Proposal(
+                "This note is past its review date. Agents still get it.",
+                "Confirm that it is still true, for about another 90 days.",
+                [first("confirm", "Still true"), archive],
+            )

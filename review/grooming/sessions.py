@@ -1,0 +1,126 @@
+"""A grooming session: the most urgent findings, walked through topic by topic."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from django.db import transaction
+from django.utils import timezone
+
+from memory_app.notes.models import Decision
+from memory_app.teams.access import require_lead
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Membership
+from review.grooming.findings import catch_up
+from review.grooming.models import Finding, GroomingSession, Step
+from review.grooming.size import memory_size
+
+SESSION_SIZE = 30  # about a quarter of an hour
+
+
+def start(member: Membership) -> GroomingSession | None:
+    """The project's unfinished session, or else a new one. None if there is nothing to groom."""
+    require_lead(member)
+    project = member.project
+    catch_up(project)
+    tokens = memory_size(project)
+    with transaction.atomic():
+        lock_projects([project.pk])
+        if unfinished := project.grooming_sessions.filter(finished_at=None).first():
+            return unfinished
+        chosen = list(project.findings.open().with_notes().by_urgency()[:SESSION_SIZE])
+        if not chosen:
+            return None
+        session = project.grooming_sessions.create(started_by=member.user, tokens_before=tokens)
+        areas = list(dict.fromkeys(finding.note.revision.area for finding in chosen))
+        chosen.sort(key=lambda finding: areas.index(finding.note.revision.area))
+        Step.objects.bulk_create(
+            Step(session=session, finding=finding, area=finding.note.revision.area)
+            for finding in chosen
+        )
+    return session
+
+
+def pause(session: GroomingSession) -> None:
+    _update(session, paused_at=timezone.now())
+
+
+def resume(session: GroomingSession) -> None:
+    _update(session, paused_at=None)
+
+
+def finish(session: GroomingSession) -> None:
+    """What is still open stays open, for the next session."""
+    tokens = memory_size(session.project)
+    _update(session, finished_at=timezone.now(), paused_at=None, tokens_after=tokens)
+
+
+def _update(session: GroomingSession, **fields: object) -> None:
+    GroomingSession.objects.filter(pk=session.pk, finished_at=None).update(**fields)
+
+
+@dataclass(frozen=True)
+class Topic:
+    area: str
+    steps: list[Step]
+
+    @property
+    def done(self) -> int:
+        return sum(not step.waits for step in self.steps)
+
+
+class Walk:
+    """Where a session stands."""
+
+    def __init__(self, session: GroomingSession) -> None:
+        self.session = session
+        self.steps = list(
+            session.steps.select_related("finding__note__revision", "finding__settled_by")
+        )
+
+    @property
+    def topics(self) -> list[Topic]:
+        by_area = groupby(self.steps, key=lambda step: step.area)
+        return [Topic(area, list(steps)) for area, steps in by_area]
+
+    @property
+    def done(self) -> int:
+        return sum(not step.waits for step in self.steps)
+
+    def step_of(self, finding: Finding) -> Step | None:
+        return next((step for step in self.steps if step.finding_id == finding.pk), None)
+
+    def next_waiting(self, after: Step | None = None) -> Step | None:
+        place = self.steps.index(after) + 1 if after else 0
+        return next((step for step in self.steps[place:] + self.steps[:place] if step.waits), None)
+
+    def beside(self, step: Step, distance: int) -> Step | None:
+        place = self.steps.index(step) + distance
+        return self.steps[place] if 0 <= place < len(self.steps) else None
+
+    @cached_property
+    def tokens_after(self) -> int:
+        after = self.session.tokens_after
+        return memory_size(self.session.project) if after is None else after
+
+    @property
+    def tally(self) -> Counter[str]:
+        return Counter(step.status for step in self.steps)
+
+    @property
+    def decisions(self) -> list[Decision]:
+        made = Decision.objects.filter(pk__in=[step.decision_id for step in self.steps])
+        return list(
+            made.select_related("actor", "undone_by", "undoes")
+            .prefetch_related(
+                "note_changes__note", "note_changes__revision", "note_changes__revision_before"
+            )
+            .order_by("pk")
+        )
+
+    @property
+    def unchanged(self) -> list[Step]:
+        """Those that were dismissed or left open."""
+        left = (Finding.Status.DISMISSED, Finding.Status.OPEN)
+        return [step for step in self.steps if step.status in left]

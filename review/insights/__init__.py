@@ -1,0 +1,1 @@
+"""Whether memory works: repeated corrections, review figures and the daily digest."""

@@ -1,0 +1,22 @@
+from memory_app.teams.models import Project, User
+from review.grooming.models import Finding
+from review.insights.figures import Figures
+from review.insights.repeats import Case
+from review.operations.demo import load_demo
+
+
+def test_the_demo_has_every_kind_of_finding_and_something_to_chart(db, signed_in):
+    admin = User.objects.create_superuser("admin")
+    load_demo()
+    project = Project.objects.get(slug="demo-warehouse")
+    findings = list(project.findings.open())
+    assert {finding.kind for finding in findings} == set(Finding.Kind.values)
+    for finding in findings:
+        assert 'data-key="a"' in signed_in(admin).get(finding.get_absolute_url()).text
+
+    figures = Figures(project)
+    assert {repeat.diagnosis.case for repeat in figures.repeats} == set(Case)
+    assert 0 < figures.acceptance.percent < 100
+    assert figures.seconds_per_decision
+    assert figures.oldest_card_at
+    assert figures.sizes[-1] > project.budget

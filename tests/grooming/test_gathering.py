@@ -1,0 +1,170 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from memory_app.notes.marks import mark
+from memory_app.notes.models import Decision, Verdict
+from memory_app.recall.feedback import give_feedback
+from review.actions import notes
+from review.actions.drafting import Answers
+from review.grooming import gathering, tasks
+from review.grooming.findings import catch_up
+from review.grooming.models import Gathering
+from tests.actions.helpers import fresh
+from tests.grooming.conftest import days_on
+
+GATHER = "review.grooming.tasks.gather"
+
+
+def test_sound_memory_has_no_findings(write, gathered, served):
+    write("Money is held in integer cents.")
+    write("Logs are JSON lines.")
+    served()
+    assert gathered() == []
+
+
+def test_gathering_decides_nothing_and_repeats_nothing(write, gathered):
+    write("Write clean code.")
+    before = Decision.objects.count()
+    assert [finding.kind for finding in gathered()] == ["vague"]
+    assert gathered() == gathered()
+    assert Decision.objects.count() == before
+
+
+def test_duplicates_are_found_only_in_overlapping_scope(write, gathered):
+    pair = {write("Tests need Redis running."), write("tests need redis running", paths=["a/**"])}
+    write("Logs are JSON lines.", paths=["a/**"])
+    write("Logs are JSON lines.", paths=["b/**"])
+    [finding] = gathered("duplicate")
+    assert set(finding.notes) == pair
+
+
+def test_only_one_side_of_a_known_contradiction_is_served(rivals, gathered, served):
+    old, new = rivals
+    assert str(old) in served()
+    assert len(gathered("contradiction")) == 1
+    assert str(new) in served()
+    assert str(old) not in served()
+
+
+def test_a_reviewers_word_that_both_hold_is_honoured(write, refer, gathered):
+    both = Answers(both_hold="Different services.")
+    write("Use pnpm to install packages.")
+    write("Never use pnpm to install packages.", answers=both)
+    refer("Always indent with tabs.")
+    write("Never indent with tabs.", answers=both)
+    assert gathered() == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stored_verdict_outranks_the_quick_comparison(project, rivals, gathered, served, order):
+    assert gathered("contradiction")
+    first, second = (note.revision.fingerprint for note in rivals[::order])
+    Verdict.objects.create(project=project, first=first, second=second, label="compatible")
+    assert gathered() == []
+    assert all(str(note) in served() for note in rivals)
+
+
+def test_notes_are_compared_with_rule_files(write, refer, gathered, served):
+    same, opposed = write("Tests need Redis running."), write("Never indent with tabs.")
+    write("Logs are JSON lines.")
+    refer("Tests need Redis running.")
+    refer("Always indent with tabs.")
+    refer("Logs are JSON lines.", paths=["api/**"])  # the note says more than this
+    found = {finding.kind: finding.note for finding in gathered()}
+    assert found == {"overlap": same, "contradiction": opposed}
+    assert str(opposed) not in served()
+
+
+def test_age_raises_due_and_long_lived_findings(write, gathered):
+    plain, trusted = write("Logs are JSON lines."), write("Orders ship from Leeds.", confidence=3)
+    write("The staging index is down.", kind="workaround")
+    with days_on(101):
+        assert {(each.kind, each.note) for each in gathered()} == {("due", plain), ("due", trusted)}
+    with days_on(181):
+        assert [finding.note for finding in gathered("long_lived")] == [trusted]
+
+
+def test_disuse_counts_against_a_note_but_never_against_a_rule(write, gathered, served):
+    write("Logs are JSON lines.")
+    unused = write("The fax gateway wants TIFF files.", paths=["fax/**"])
+    write("Refunds are never issued twice.", paths=["refunds/**"], delivery="rule")
+    write("Ledger rows are immutable.", paths=["ledger/**"], pinned=True)
+    with days_on(31):
+        assert gathered() == []  # no agent is connected yet
+        served("src/app.py")
+        assert [(each.kind, each.note) for each in gathered()] == [("never_served", unused)]
+
+
+def test_memory_over_budget_names_the_note_that_earns_least(project, write, gathered):
+    write("Money is held in integer cents.", delivery="rule", reason="Rounding. " * 20)
+    long = write("Logs are JSON lines.", reason="The collector parses them. " * 25)
+    write("Orders ship from Leeds.")
+    assert gathered() == []
+    type(project).objects.update(budget=300)
+    assert [(each.kind, each.note) for each in gathered()] == [("over_budget", long)]
+
+
+def test_marks_raise_findings_without_a_gathering(project, write, developer):
+    drifted, doubted = write("Payments live in `src/pay.py`."), write("Orders ship from Leeds.")
+    mark(drifted, drift="`src/pay.py` is missing.")
+    give_feedback(project.memberships.get(user=developer), str(doubted), "wrong")
+    tasks.catch_up(project.pk)
+    assert set(project.findings.open().values_list("kind", "note")) == {
+        ("drift", drifted.pk),
+        ("wrong", doubted.pk),
+    }
+    mark(drifted, drift="")
+    notes.confirm(fresh(doubted), doubted.owner)
+    catch_up(project)
+    assert not project.findings.open().exists()
+
+
+def test_a_note_archived_during_a_gathering_leaves_no_finding(write, lead, gathered, monkeypatch):
+    note, everything = write("Write clean code."), gathering._everything
+
+    def slowly(project):
+        yield from everything(project)
+        notes.archive(note, lead)
+
+    monkeypatch.setattr(gathering, "_everything", slowly)
+    assert gathered() == []
+
+
+@pytest.fixture
+def swept(woken, django_capture_on_commit_callbacks):
+    def swept():
+        with django_capture_on_commit_callbacks(execute=True):
+            tasks.sweep()
+        return [task for task, _ in woken()]
+
+    return swept
+
+
+def test_the_sweep_gathers_weekly_and_when_rule_files_change(project, write, refer, swept):
+    write("Logs are JSON lines.")
+    assert swept() == [GATHER]
+    tasks.gather(project.pk)
+    assert swept() == []
+    with days_on(7):
+        assert swept() == [GATHER]
+    refer("Always indent with tabs.")
+    assert swept() == [GATHER]
+
+
+def test_a_request_survives_a_lost_message_and_a_dead_worker(
+    project, lead, write, signed_in, gathered, swept
+):
+    gathered()
+    write("Tests need Redis running.")
+    write("tests need redis running")
+    signed_in(lead).post("/p/shop/grooming/gather/")  # its message is never delivered
+    assert swept() == [GATHER]
+    Gathering.objects.update(leased_until=timezone.now() + timedelta(minutes=5))
+    tasks.gather(project.pk)
+    assert not project.findings.exists()
+    with days_on(0.01):
+        tasks.gather(project.pk)
+        assert project.findings.get().kind == "duplicate"
+        assert swept() == []
