@@ -153,6 +153,10 @@ def propose_candidate(request: ApiRequest, slug: Path[str], body: CandidateIn) -
     member = writer(request.auth, slug)
     if body.expires_at and body.expires_at <= timezone.now():
         raise ValidationError({"expires_at": "That time has passed."})
+    if body.kind == Kind.HANDOFF and body.expires_at:
+        raise ValidationError({"expires_at": "A handoff ends seven days after it is approved."})
+    if body.kind != Kind.HANDOFF and body.handoff:
+        raise ValidationError({"handoff": 'This is only for the kind "handoff".'})
     edits = body.edits()
     if body.only_me:
         edits["developer"] = member.user

@@ -71,6 +71,7 @@ class Hook:
             "asked": False,  # whether the task has been sent
             "compacted": False,
             "missed": False,  # whether the server was away when this context began
+            "unheard": False,  # whether the last answer was lost, perhaps with a notice in it
             **saved,
             "agent": call.agent.name,
             "id": call.session,
@@ -174,7 +175,9 @@ class Hook:
             session="" if self.private else self.call.session,
             branch=self.repository.branch,
             max_bytes=injection.ASKED_FOR,
+            retell=self.state["unheard"],
         )
+        self.state["unheard"] = True
         try:
             answer = server.get(self.connection, "memory", query, DEADLINES[moment])
             if not isinstance(answer.get("text"), str):
@@ -185,6 +188,7 @@ class Hook:
             cache.note_failure(self.connection)
             home.log(f"{moment}: {error}")
             return None
+        self.state["unheard"] = False
         cache.note_success(self.connection)
         if answer.get("notices"):  # a cached file may hold the note that was withdrawn
             cache.forget(self.connection)

@@ -39,18 +39,19 @@ def upload_waiting() -> list[str]:
     """Try every waiting upload once. Those that fail keep waiting; their reasons are returned."""
     settings = load_settings()
     problems: list[str] = []
-    away: set[str] = set()
+    away: set[Connection] = set()
     for files, job in _waiting_jobs():
         try:
             connection = settings.connection(job.get("key", ""))
-            if connection and connection.url in away:
+            if connection in away:
                 continue
             if connection:
                 upload_job(connection, job)
         except Exception as error:  # one odd transcript must not hold up the others
             problems.append(f"{job.get('transcript')}: {error}")
-            if isinstance(error, Unreachable) and connection:
-                away.add(connection.url)
+            shut_out = isinstance(error, Refused) and error.no_access
+            if connection and (shut_out or isinstance(error, Unreachable)):
+                away.add(connection)
             files = files[:-1]  # the latest stands for them all
         for file in files:
             file.unlink(missing_ok=True)

@@ -20,6 +20,7 @@ class Reply:
     text: str = "done"
     tool: str = ""  # call this tool with `arguments`, and say nothing
     arguments: dict = field(default_factory=dict)
+    namespace: str = ""  # of the tool, in the Responses API
     stop: str = ""  # the protocol's own word, such as "max_tokens" or "length"
     status: int = 200  # with any other status, `text` is the error message
     headers: dict = field(default_factory=dict)
@@ -145,6 +146,8 @@ def _responses(reply, model):
     if reply.tool:
         item = {"type": "function_call", "call_id": _id("call"), "name": reply.tool}
         item["arguments"] = json.dumps(reply.arguments)
+        if reply.namespace:
+            item["namespace"] = reply.namespace
     else:
         item = {"type": "message", "role": "assistant", "id": _id("msg")}
         item["content"] = [{"type": "output_text", "text": reply.text}]

@@ -19,7 +19,7 @@ def bare_environment(folder):
     home, temporary = folder / "home", folder / "tmp"
     home.mkdir()
     temporary.mkdir()
-    tools = (Path(shutil.which(tool)).parent for tool in ("node", "git", "sh"))
+    tools = (Path(shutil.which(tool)).parent for tool in ("node", "git", "sh", "curl"))
     return {
         "HOME": str(home),
         "PATH": ":".join(map(str, [PROGRAMS, Path(sys.executable).parent, *tools])),

@@ -52,6 +52,8 @@ def test_not_even_a_leads_token_sets_standing(with_token, lead, field):
         {"topic": "///"},
         {"expires_at": "2001-01-01T00:00:00Z"},
         {"expires_at": "9999-12-31T23:59:59-23:00"},
+        {"expires_at": "2099-01-01T00:00:00Z", "kind": "handoff"},
+        {"handoff": {"files": ["a.py"]}},
         {"review_on": "yesterday"},
         {"note": "n-00000000"},
     ],

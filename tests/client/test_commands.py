@@ -36,7 +36,7 @@ def test_search_prints_served_lines_or_other_words(connected, server, capsys):
 
 
 def test_a_proposal_is_redacted_and_its_link_printed(connected, server, capsys):
-    server.answers["candidates"] = {"id": "c-1", "status": "pending", "url": "http://x/c-1"}
+    server.answers["candidates"] = {"id": "c-1", "outcome": "created", "url": "http://x/c-1"}
     assert main(["propose", f"CI uses {SECRET}", "--path", "./ci/", "--kind", "environment"]) == 0
     body = server.requests[0].body
     assert SECRET not in body.pop("statement")

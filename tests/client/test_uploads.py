@@ -176,3 +176,15 @@ def test_inspect_prints_a_session_read_in_parts_as_one_line(transcript, monkeypa
     main(["inspect", str(transcript)])
     events = json.loads(capsys.readouterr().out)["events"]
     assert [event["text"] for event in events] == ["One", "Two"]
+
+
+def test_a_developer_who_is_shut_out_sends_one_session_a_turn_and_loses_none(home, server):
+    server.status = 403
+    for name in ("s1", "s2", "s3"):
+        path = say(home / f".claude/projects/shop/{name}.jsonl", name)
+        hook("prompt", session_id=name, transcript_path=path)
+    upload_waiting()
+    assert len(server.asked("sessions")) == 1
+    server.status = None
+    upload_waiting()
+    assert server.uploaded_texts() == ["s1", "s2", "s3"]

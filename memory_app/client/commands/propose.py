@@ -9,6 +9,13 @@ from memory_app.client.outgoing import outgoing
 from memory_app.client.projects import reachable
 from memory_app.client.repository import current_repository
 
+_OUTCOMES = {
+    "created": "Proposed as {id}, which awaits review:",
+    "repeats_card": "Added to {id}, which says the same and awaits review:",
+    "repeats_note": "Note {note} already says this:",
+    "held_back": "Not queued: this repeats {id}, which is {status}. {status_reason}",
+}
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("statement", nargs="+", help="one thing that agents should know")
@@ -41,5 +48,5 @@ def run(arguments: Namespace) -> int:
         raise ClientError("The statement is empty.")
     body = {name: value for name, value in fields.items() if value}
     candidate = server.post(reachable(current_repository()), "candidates", body)
-    print(f"Proposed as {candidate['id']}, which is {candidate['status']}: {candidate['url']}")
+    print(_OUTCOMES[candidate["outcome"]].format(**candidate).strip(), candidate["url"])
     return 0
