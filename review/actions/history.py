@@ -5,8 +5,9 @@ from django.core.exceptions import PermissionDenied
 from memory_app.notes.models import Candidate, Decision, Note, NoteChange, Publication, Share
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Project, User
-from review.actions.drafting import NO_ANSWERS, Answers
+from review.actions.drafting import NO_ANSWERS, Answers, says_the_same
 from review.actions.entry import Entry, deciding, required
+from review.actions.guards import contradictions
 from review.actions.refusals import HighRisk, Refused, Stale
 
 Action, Status = Decision.Action, Note.Status
@@ -33,7 +34,23 @@ def _undo_notes(entry: Entry, decision: Decision) -> bool:
         if change.note.version != change.version:
             raise Stale(change.note)
         _put_back(entry, change)
+    if decision.action != Action.ROLL_BACK:  # which returns to a state that held as a whole
+        _refuse_contradictions(entry)
     return bool(changes) or decision.share_changes.exists()
+
+
+def _refuse_contradictions(entry: Entry) -> None:
+    """The opposite of a note may have been approved while it was away (law 4)."""
+    notes = list(entry.notes.values())
+    served = Publication.objects.live().filter(project=entry.project, note__in=notes)
+    as_served = {row.note_id: row.revision for row in served.select_related("revision")}
+    for note in notes:
+        now = as_served.get(note.pk)
+        if not note.is_active or (now and says_the_same(now, note.revision)):
+            continue
+        if found := contradictions(entry.project, note.revision, ignoring=notes):
+            other = found[0].note or found[0].reference
+            raise Refused(f"Note {note} would contradict {other}: “{found[0].statement}”")
 
 
 def _put_back(entry: Entry, change: NoteChange) -> None:

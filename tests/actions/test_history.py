@@ -41,6 +41,13 @@ def test_undo_is_refused_once_the_note_has_changed_again(lead, write):
         history.undo(pinning, lead)
 
 
+def test_undo_does_not_bring_back_what_a_later_note_contradicts(lead, write):
+    archiving = notes.archive(write(PNPM), lead)
+    write("Never use pnpm to install packages.")
+    with pytest.raises(Refused, match="would contradict"):
+        history.undo(archiving, lead)
+
+
 def test_a_decision_is_undone_once_and_an_undo_can_be_undone(project, lead, write):
     archiving = notes.archive(write(PNPM), lead)
     undoing = history.undo(archiving, lead)
