@@ -21,8 +21,8 @@ from benchmarks.services import HOST, Postgres, Process, Product, free_port, wai
 from benchmarks.speed import recall_text as text
 from memory_app.language.embeddings import default_folder, download_embedder
 
-ROUNDS = 300
-APPROVALS = 30
+ROUNDS = 200
+APPROVALS = 20
 SIZES = {"small": 1_000, "usual": text.NOTES, "large": 100_000}
 
 
@@ -111,6 +111,7 @@ def _serving(database_url: str, *slugs: str) -> Iterator[tuple[Product, Process,
     with tempfile.TemporaryDirectory() as folder, Product(Path(folder)) as product:
         product.environment |= {
             "DATABASE_URL": database_url,
+            "MEMORY_REQUESTS_PER_MINUTE": "1000000",
             "DJANGO_SETTINGS_MODULE": "benchmarks.speed.recall_settings",
             "PYTHONPATH": str(Path(__file__).parents[2]),
             "MEMORY_MODEL_DIR": str(default_folder()),

@@ -6,11 +6,57 @@ NOTES = 10_000
 DIMENSIONS = 384
 NOTES_PER_FOLDER = 50
 
-AREAS = "billing checkout search catalog shipping accounts reports mobile gateway pricing".split()
-THINGS = """invoice refund coupon basket parcel address customer order payment webhook export
-    thumbnail review stock tariff subscription voucher ledger session locale""".split()
-PARTS = """worker handler importer cache client parser scheduler migration serializer queue
-    validator template fixture endpoint index""".split()
+AREAS = [
+    "billing",
+    "checkout",
+    "search",
+    "catalog",
+    "shipping",
+    "accounts",
+    "reports",
+    "mobile",
+    "gateway",
+    "pricing",
+]
+THINGS = [
+    "invoice",
+    "refund",
+    "coupon",
+    "basket",
+    "parcel",
+    "address",
+    "customer",
+    "order",
+    "payment",
+    "webhook",
+    "export",
+    "thumbnail",
+    "review",
+    "stock",
+    "tariff",
+    "subscription",
+    "voucher",
+    "ledger",
+    "session",
+    "locale",
+]
+PARTS = [
+    "worker",
+    "handler",
+    "importer",
+    "cache",
+    "client",
+    "parser",
+    "scheduler",
+    "migration",
+    "serializer",
+    "queue",
+    "validator",
+    "template",
+    "fixture",
+    "endpoint",
+    "index",
+]
 DEMANDS = [
     "must be idempotent",
     "retries with exponential backoff",

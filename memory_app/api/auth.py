@@ -7,10 +7,12 @@ from ninja.security import HttpBearer
 
 from memory_app.api.limits import RequestRate
 from memory_app.teams.access import require_developer
-from memory_app.teams.models import Membership, Token
+from memory_app.teams.joined import Joined
+from memory_app.teams.models import Membership, Project, Token
 from memory_app.teams.tokens import authenticate
 
 _rate = RequestRate()
+_MEMBERSHIP = Joined(Membership, "project", Project, "own.user_id = %s AND parent.slug = %s")
 
 
 class ApiRequest(HttpRequest):
@@ -31,8 +33,8 @@ def reachable(token: Token) -> QuerySet[Membership]:
 
 
 def reader(token: Token, slug: str) -> Membership:
-    member = reachable(token).filter(project__slug=slug).first() if slug.isprintable() else None
-    if member is None:
+    member = _MEMBERSHIP.first([token.user_id, slug]) if slug.isprintable() else None
+    if member is None or token.project_id not in (None, member.project_id):
         raise Http404("There is no such project, or you are not a member of it.")
     member.user = token.user
     return member

@@ -15,8 +15,8 @@ from django.utils import timezone
 from memory_app.language.embeddings import default_folder, download_embedder
 from memory_app.notes.models import Candidate, Note, Publication, Reference
 from memory_app.recall.catalogue import catalogue_of, reset_caches
-from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.entities import read_entities
+from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.models import Entity, EntityCursor, Receipt, ServedOnce, StoredVector, Told
 from memory_app.recall.queries import BATCH, batches
 from memory_app.recall.transcripts import compact_index

@@ -4,13 +4,16 @@ import hashlib
 import secrets
 from datetime import datetime, timedelta
 
-from django.db.models import Q
 from django.utils import timezone
 
+from memory_app.teams.joined import Joined
 from memory_app.teams.models import Project, Token, User
 
 PREFIX = "mem_"
 LAST_USE_PRECISION = timedelta(minutes=1)  # so that a busy token costs no write per request
+_UNREVOKED = Joined(
+    Token, "user", User, "own.digest = %s AND own.revoked_at IS NULL AND parent.is_active"
+)
 
 
 def digest(secret: str) -> str:
@@ -34,10 +37,9 @@ def create_token(
 
 def authenticate(secret: str) -> Token | None:
     now = timezone.now()
-    usable = Token.objects.select_related("user").filter(
-        Q(expires_at=None) | Q(expires_at__gt=now), revoked_at=None, user__is_active=True
-    )
-    token = usable.filter(digest=digest(secret)).first()
-    if token and (not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION):
+    token = _UNREVOKED.first([digest(secret)])
+    if token is None or (token.expires_at and token.expires_at <= now):
+        return None
+    if not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token

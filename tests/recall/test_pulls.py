@@ -238,7 +238,7 @@ def test_as_of_gives_what_was_published_then(write, lead, pull, search):
 
 
 def test_text_rewritten_in_place_is_gone_after_forget(write, pull, search):
-    note = write("The staging passphrase is swordfish.")
+    note = write("The staging passphrase is swordfish.", topic="staging/access")
     assert search("swordfish")["ids"] == pull()["ids"] == ids(note)
     Revision.objects.update(statement="The staging passphrase is [purged].")
     forget([note.revision.statement])
@@ -281,3 +281,17 @@ def test_bad_input_is_refused_by_name(with_token, developer, query, cause):
 @pytest.mark.parametrize("route", ["memory", "search?q=x"])
 def test_outsiders_get_404(with_token, outsider, route):
     assert with_token(outsider).get(f"/api/v1/projects/shop/{route}").status_code == 404
+
+
+def test_only_a_usable_token_for_this_project_may_pull(with_token, join, lead):
+    web = second_project(join, lead)
+    assert with_token(lead, project=web).get(URL).status_code == 404
+    assert with_token(lead, expires_at=timezone.now()).get(URL).status_code == 401
+    revoked = with_token(lead)
+    lead.tokens.update(revoked_at=timezone.now())
+    assert revoked.get(URL).status_code == 401
+    client = with_token(lead, expires_at=timezone.now() + timedelta(days=1))
+    assert client.get(URL).status_code == 200
+    lead.is_active = False
+    lead.save()
+    assert client.get(URL).status_code == 401

@@ -1,0 +1,45 @@
+"""Reading one row with its parent, for the two lookups that every API request makes.
+
+Building such a query through the ORM takes several times as long as running it.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from django.db import connection, models
+
+M = TypeVar("M", bound=models.Model)
+
+
+class Joined(Generic[M]):
+    """`where` is SQL that calls the model's table `own`, and that of its foreign key `parent`."""
+
+    def __init__(self, model: type[M], key: str, parent: type[models.Model], where: str) -> None:
+        self._model, self._key, self._parent = model, key, parent
+        columns = [f'own."{field.column}"' for field in model._meta.concrete_fields]
+        columns += [f'parent."{field.column}"' for field in parent._meta.concrete_fields]
+        self._sql = (
+            f"SELECT {', '.join(columns)} FROM {model._meta.db_table} own"
+            f" JOIN {parent._meta.db_table} parent ON parent.id = own.{key}_id WHERE {where}"
+        )
+
+    def first(self, parameters: Sequence[Any]) -> M | None:
+        with connection.cursor() as cursor:
+            cursor.execute(self._sql, parameters)
+            row = cursor.fetchone()
+        if row is None:
+            return None
+        values = iter(row)
+        found = _instance(self._model, values)
+        setattr(found, self._key, _instance(self._parent, values))
+        return found
+
+
+def _instance(model: type[M], values: Iterator[Any]) -> M:
+    database, fields, converted = connection.ops.connection, model._meta.concrete_fields, []
+    for field, value in zip(fields, values, strict=False):
+        column = field.cached_col
+        for convert in database.ops.get_db_converters(column) + field.get_db_converters(database):
+            value = convert(value, column, database)
+        converted.append(value)
+    return model.from_db(database.alias, [field.attname for field in fields], converted)
