@@ -35,7 +35,7 @@ def updated(path: Path, memory: str) -> bytes:
         raise ClientError(f"{path} is not UTF-8 text, so it was left alone.")
     lines = before.splitlines(keepends=True)
     newline = b"\r\n" if lines and lines[0].endswith(b"\r\n") else b"\n"
-    body = [_harmless(line).encode(errors="replace") for line in memory.strip().splitlines()]
+    body = [harmless(line).encode(errors="replace") for line in memory.strip().splitlines()]
     markers = _markers(lines)
     if not markers:
         gap = b"" if not before else newline if before.endswith(b"\n") else newline * 2
@@ -76,7 +76,7 @@ def _markers(lines: list[bytes]) -> list[tuple[int, bytes]]:
     return found + fenced
 
 
-def _harmless(line: str) -> str:
+def harmless(line: str) -> str:
     """A line that can neither close the block, nor hide text in a comment, nor import a file."""
     line = line.replace("<!--", "&lt;!--")
     return _PIECE.sub(_defuse, line)

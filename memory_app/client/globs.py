@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 LONGEST = 300
 MOST_CHOICES = 64
@@ -59,6 +60,18 @@ def touches(glob: str, path: str) -> bool:
 def overlap(a: str, b: str) -> bool:
     """Whether one file could match both globs."""
     return any(_meet(x, y, "**", _names_meet) for x in _patterns(a) for y in _patterns(b))
+
+
+def fixed_part(glob: str) -> str:
+    """The folder or file that the glob names before its first wildcard or choice, if any."""
+    return "/".join(takewhile(lambda name: not _is_wild(name) and "{" not in name, _names(glob)))
+
+
+def covers(outer: Sequence[str], inner: Sequence[str]) -> bool:
+    """Whether one scope surely reaches all that another does. No globs mean everything."""
+    if not outer or not inner:
+        return not outer
+    return all(any(a == b or matches(a, b) for a in outer) for b in inner)
 
 
 def _names(path: str) -> list[str]:

@@ -15,6 +15,7 @@ COMMANDS = {
     "search": "search the team's notes",
     "propose": "propose a note for review",
     "handoff": "distill a handoff from your latest session now",
+    "check": "test that what notes mention is still in the repository",
     "private": "keep your latest session out, and erase it from the server",
     "inspect": "print what would be uploaded from a transcript",
     "hook": "run by agents at each step of a session",

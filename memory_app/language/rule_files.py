@@ -17,7 +17,7 @@ LONGEST_STATEMENT = 2_000
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?=\s*[\w-]+:|#).*?\n)?---[ \t]*$", re.S | re.M)
 _FIELD = re.compile(r"^([\w-]+):(.*(?:\n(?:[ \t-].*)?$)*)", re.M)
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
-_MEMORY_TYPE = re.compile(r"^\s*type:\s*[\"']?(?:user|feedback|project|reference)\b", re.M)
+_MEMORY_TYPE = re.compile(r"^\s*type:\s*[\"']?(user|feedback|project|reference)\b", re.M)
 _SERVED_LINE = re.compile(r"- \[n-[a-z0-9]{8}\] ")
 _AGENT_FOLDERS = {".claude", ".cursor", ".github", ".gemini", ".codex"}
 _EVERYWHERE = {"*", "**", "**/*"}
@@ -48,7 +48,7 @@ def parse_rules(path: str, text: str) -> list[Rule]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\u00a0", " ")
     front, body = _split_front_matter(text)
     fields = {key.lower(): value.strip() for key, value in _FIELD.findall(front)}
-    found = passages(_without_our_block(body))
+    found = passages(without_our_block(body))
     paths: tuple[str, ...]
     if _MEMORY_TYPE.search(front):
         found, paths, excepted = _one_memory(fields, found), (), ""
@@ -61,6 +61,13 @@ def parse_rules(path: str, text: str) -> list[Rule]:
     ]
 
 
+def memory_type(text: str) -> str:
+    """For a file of Claude Code's auto-memory: user, feedback, project or reference. Else ""."""
+    front, _ = _split_front_matter(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    match = _MEMORY_TYPE.search(front)
+    return match[1] if match else ""
+
+
 def _split_front_matter(text: str) -> tuple[str, str]:
     """The body keeps its line numbers."""
     if match := _FRONT_MATTER.match(text):
@@ -68,7 +75,7 @@ def _split_front_matter(text: str) -> tuple[str, str]:
     return "", text
 
 
-def _without_our_block(text: str) -> str:
+def without_our_block(text: str) -> str:
     """Served memory must not come back as a rule, even if someone deleted one of the markers."""
     lines = text.split("\n")
     begin = None
@@ -76,7 +83,7 @@ def _without_our_block(text: str) -> str:
         if line.strip() == BLOCK_BEGIN:
             begin = number
         elif line.strip() == BLOCK_END and begin is not None:
-            lines[begin:number] = [""] * (number - begin)
+            lines[begin + 1 : number] = [""] * (number - begin - 1)
             begin = None
         elif _SERVED_LINE.match(line) or (begin is not None and line.startswith("> ")):
             lines[number] = ""

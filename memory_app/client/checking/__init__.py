@@ -1,0 +1,1 @@
+"""Comparing notes with a git repository."""

@@ -1,0 +1,120 @@
+"""One commit of a repository and the history behind it, as git tells them."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from memory_app.client.errors import ClientError
+
+# These make git's output the same whatever the developer has configured.
+_GIT = ["git", "--no-optional-locks", "-c", "core.quotePath=false", "-c", "log.showSignature=false"]
+PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "-U0"]
+_MAIN_LINE = ["log", "--first-parent", "-m"]
+
+
+@dataclass(frozen=True)
+class Git:
+    root: Path
+
+    def raw(self, *arguments: str, given: bytes = b"", fine: Sequence[int] = (0,)) -> bytes:
+        try:
+            done = subprocess.run(
+                [*_GIT, *arguments], cwd=self.root, input=given, capture_output=True
+            )
+        except FileNotFoundError:
+            raise ClientError("`memory check` needs git, which is not installed.") from None
+        if done.returncode not in fine:
+            raise ClientError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+        return done.stdout
+
+    def __call__(self, *arguments: str, given: str = "", fine: Sequence[int] = (0,)) -> str:
+        output = self.raw(*arguments, given=given.encode(), fine=fine)
+        return output.decode(errors="replace").removesuffix("\n")
+
+    def commit(self, name: str) -> str:
+        """Its hash, or "" if there is no such commit."""
+        verify = ["rev-parse", "-q", "--verify", "--end-of-options"]
+        return self(*verify, f"{name}^{{commit}}", fine=(0, 1, 128))
+
+    def merge_base(self, one: str, other: str) -> str:
+        return self("merge-base", one, other, fine=(0, 1))
+
+    def committed_at(self, commit: str) -> str:
+        return self("log", "-1", "--format=%cI", commit, "--")
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self("rev-parse", "--is-shallow-repository") == "true"
+
+
+@dataclass
+class Hunk:
+    file: str
+    removed: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class History:
+    """Only the main line counts: what came and went on a side branch was never there."""
+
+    git: Git
+    commit: str
+    since: str = ""
+
+    @cached_property
+    def entries(self) -> dict[str, tuple[str, str]]:
+        """Each file's mode and hash."""
+        rows = self.git("ls-tree", "-r", "-z", self.commit).split("\0")
+        parts = (row.partition("\t") for row in rows if row)
+        return {path: (about.split()[0], about.split()[2]) for about, _, path in parts}
+
+    @cached_property
+    def deletions(self) -> dict[str, str]:
+        """Each file that ever left its path, with the commit that last did so, latest first."""
+        options = ["--format=%x00/%H", "--name-only", "-z", "--no-renames", "--diff-filter=D"]
+        found: dict[str, str] = {}
+        commit = ""
+        for word in self.git(*_MAIN_LINE, *options, self._range, "--").split("\0"):
+            if word.startswith("/"):
+                commit = word[1:]
+            elif path := word.removeprefix("\n"):
+                found.setdefault(path, commit)
+        return found
+
+    def renames_in(self, commit: str) -> dict[str, str]:
+        options = ["-r", "-M", "-l5000", "--diff-filter=R", "--name-status", "-z"]
+        words = self.git("diff-tree", *options, f"{commit}^", commit).split("\0")
+        return dict(zip(words[1::3], words[2::3], strict=False))
+
+    def lines(self, files: Sequence[str], words: Sequence[str] = ()) -> list[str]:
+        """The lines of those files that hold one of the words; with none, every line."""
+        patterns = ["-w", "-F", "-f", "-"] if words else ["-E", "-e", "."]
+        options = ["-h", "-I", "--no-color", "--no-line-number", "--no-column", *patterns]
+        given = "\n".join(words)
+        found = self.git("grep", *options, self.commit, "--", *files, given=given, fine=(0, 1))
+        return found.split("\n")
+
+    def hunks(self, files: Sequence[str], words: Sequence[str] = ()) -> Iterator[Hunk]:
+        """The changes to those files that touch one of the words, latest first."""
+        touching = [f"-G{'|'.join(words)}"] if words else []
+        options = ["--format=", "-p", "-M", *PLAIN_DIFF, *touching]
+        file, hunk = "", None
+        for line in self.git(*_MAIN_LINE, *options, self._range, "--", *files).split("\n"):
+            if line.startswith(("diff ", "@@")):
+                if hunk:
+                    yield hunk
+                hunk = Hunk(file) if line.startswith("@@") else None
+            elif hunk and line.startswith(("-", "+")):
+                (hunk.removed if line[0] == "-" else hunk.added).append(line[1:])
+            elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
+                file = line[4:].removesuffix("\t")
+        if hunk:
+            yield hunk
+
+    @property
+    def _range(self) -> str:
+        return f"{self.since}..{self.commit}" if self.since else self.commit

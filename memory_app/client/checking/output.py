@@ -1,0 +1,29 @@
+"""A note that the repository breaks, for a terminal or for GitHub Actions."""
+
+from memory_app.client.home import Json
+from memory_app.client.misses import Miss
+
+
+def plain_lines(note: Json, misses: list[Miss]) -> str:
+    lines = [f"{note['id']}: {note['statement']}"]
+    lines += [f"  {text}" for text in dict.fromkeys(miss.sentence for miss in misses)]
+    return "\n".join(map(printable, [*lines, f"  {note['url']}"]))
+
+
+def annotation(note: Json, miss: Miss) -> str:
+    title = f"This breaks note {note['id']}"
+    message = f"{miss.sentence} The note says: {note['statement']} {note['url']}"
+    return f"::warning file={_property(miss.place)},title={_property(title)}::{_data(message)}"
+
+
+def printable(text: str) -> str:
+    """It can neither drive a terminal nor pass for a CI command, which "##[" starts anywhere."""
+    return "".join(c if c.isprintable() else " " for c in text).replace("##[", "## [")
+
+
+def _data(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.urls import reverse
+
+from memory_app.language.text import one_line
+from memory_app.pipeline.phrases import count
+from memory_app.pipeline.references import MOST_BYTES, Importing
+from memory_app.pipeline.rule_folders import rule_files
+from memory_app.teams.management.base import PlainCommand
+from memory_app.teams.projects import project_named
+from memory_app.teams.users import user_named
+
+
+class Command(PlainCommand):
+    help = "Read rule files, or folders that hold some, as references or as candidates."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", help="the project")
+        parser.add_argument("paths", nargs="+", type=Path, metavar="path")
+        parser.add_argument("--user", required=True, help="who brings them")
+        parser.add_argument("--adopt", action="store_true", help="propose each rule as a note")
+        parser.add_argument("--root", type=Path, help="the repository's root, outside a checkout")
+
+    def handle(self, *args: Any, slug: str, paths: list[Path], user: str, **options: Any) -> None:
+        member = project_named(slug).memberships.filter(user=user_named(user)).first()
+        if member is None or not member.can_propose:
+            raise CommandError(f"{user} is no lead or developer of {slug}.")
+        try:
+            files = rule_files(paths, options["root"])
+        except (ValueError, OSError) as error:
+            raise CommandError(error) from error
+        if not files:
+            raise CommandError(f"There is no rule file in {', '.join(map(str, paths))}.")
+        importing = Importing(member, options["adopt"])
+        for name, path in files.items():
+            try:
+                with path.open("rb") as file:
+                    importing.load(name, file.read(MOST_BYTES + 1))
+            except OSError as error:
+                importing.refusals.append(f"{path}: {error.strerror}.")
+        self.stdout.write(importing.summary())
+        if importing.counts["candidate"]:
+            page = settings.MEMORY_PUBLIC_URL + reverse("first-review", args=[slug])
+            self.stdout.write(f"Review them at {page}")
+        for refusal in importing.refusals:
+            self.stderr.write(one_line(refusal))
+        if importing.refusals:
+            raise CommandError(f"{count(len(importing.refusals), 'item')} could not be imported.")

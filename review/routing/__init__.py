@@ -1,0 +1,1 @@
+"""Lessons that belong in the repository: drafts for them, tracked as open items."""

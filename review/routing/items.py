@@ -1,0 +1,120 @@
+"""Opening items, and keeping them in step with the log and the repository."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from django.db import transaction
+
+from memory_app.client.globs import covers
+from memory_app.language.repeats import is_repeat
+from memory_app.language.rule_files import parse_rules
+from memory_app.language.terms import terms
+from memory_app.language.text import fingerprint
+from memory_app.notes.models import Content, Decision, Reference
+from memory_app.recall.models import GivenWay
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Project, User
+from review.routing import lines
+from review.routing.models import OpenItem
+
+Status = OpenItem.Status
+
+CLOSED_BY_HAND = (Status.DONE, Status.DROPPED)
+
+
+class _References:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def _with_terms(self) -> list[tuple[Reference, set[str]]]:
+        return [(row, set(terms(row.statement))) for row in self.project.references.all()]
+
+    def saying(self, item: OpenItem) -> Reference | None:
+        """The drafted line, or a sure repeat of it, in a file that reaches the item's scope."""
+        reaching = [pair for pair in self._with_terms if covers(pair[0].paths, item.paths)]
+        drafted = parse_rules(item.file, f"## {lines.HEADING}\n\n{lines.line_of(item)}\n")
+        present = {row.fingerprint: row for row, _ in reaching}
+        pieces = [present.get(fingerprint(rule.statement)) for rule in drafted]
+        if pieces and all(pieces):
+            return pieces[0]
+        words = set(terms(item.statement))
+        close = (row for row, theirs in reaching if 2 * len(words & theirs) > len(words))
+        return next((row for row in close if is_repeat(item.statement, row.statement)), None)
+
+
+@transaction.atomic
+def open_item(
+    decide: Callable[[str], Decision], content: Content, destination: str, file: str
+) -> OpenItem:
+    """`decide` is given words for the log. The decision and its item commit together."""
+    decision = decide(f"To {file}.")
+    note = decision.note
+    return OpenItem.objects.create(
+        project=decision.project,
+        decision=decision,
+        destination=destination,
+        file=file,
+        statement=content.statement,
+        reason=content.reason,
+        paths=content.paths,
+        served=note.revision if note and note.is_active else None,
+    )
+
+
+@transaction.atomic
+def set_by_hand(item: OpenItem, status: str, user: User) -> None:
+    lock_projects([item.project_id])
+    item.status, item.closed_by = status, user if status in CLOSED_BY_HAND else None
+    item.save(update_fields=["status", "closed_by"])
+    catch_up(item.project)
+
+
+def catch_up(project: Project) -> None:
+    """Close what was undone or has reached the repository, and reopen what has left it."""
+    if not project.open_items.exists():
+        return
+    with transaction.atomic():
+        lock_projects([project.pk])
+        references, giving_way = _References(project), set()
+        related = ["decision__undone_by", "decision__candidate", "reference"]
+        for item in project.open_items.exclude(status=Status.DROPPED).select_related(*related):
+            decision = _in_force(item)
+            _update(item, references if decision else None)
+            if decision and item.served_id and item.reference_id:
+                giving_way.add((item.served_id, item.reference_id, decision.pk))
+        _record(project, giving_way)
+
+
+def _in_force(item: OpenItem) -> Decision | None:
+    """The routing decision, or the undo of its undo. None if it was taken back."""
+    decision, stands = item.decision, True
+    while hasattr(decision, "undone_by"):
+        decision, stands = decision.undone_by, not stands
+    card = item.decision.candidate
+    # A card that was brought back to the queue has been, or will be, decided afresh.
+    reopened = card and not item.served_id and card.changes.filter(decision__gt=decision).exists()
+    return decision if stands and not reopened else None
+
+
+def _update(item: OpenItem, references: _References | None) -> None:
+    before = item.status, item.reference_id
+    if references is None:
+        item.status, item.reference = Status.UNDONE, None
+    else:
+        if item.is_line and not item.reference:
+            item.reference = references.saying(item)
+        waiting = Status.DONE if item.closed_by_id else Status.OPEN
+        item.status = Status.LANDED if item.reference else waiting
+    if (item.status, item.reference_id) != before:
+        item.save(update_fields=["status", "reference"])
+
+
+def _record(project: Project, wanted: set[tuple[int, int, int]]) -> None:
+    rows = GivenWay.objects.filter(project=project)
+    stored = {r[1:]: r[0] for r in rows.values_list("pk", "revision", "reference", "decision")}
+    rows.filter(pk__in=[pk for key, pk in stored.items() if key not in wanted]).delete()
+    GivenWay.objects.bulk_create(
+        GivenWay(project=project, revision_id=revision, reference_id=line, decision_id=decision)
+        for revision, line, decision in wanted - stored.keys()
+    )
