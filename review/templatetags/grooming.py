@@ -1,6 +1,11 @@
 from django import template
 
+from memory_app.notes.models import Note
 from review.grooming.dossier import Dossier
 
 register = template.Library()
-register.filter("dossier", Dossier)
+
+
+@register.filter
+def dossier(note: Note) -> Dossier:
+    return Dossier(note)
