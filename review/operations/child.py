@@ -26,7 +26,9 @@ def web(descriptor: str) -> None:
     import uvicorn
 
     config = uvicorn.Config("memory_app.asgi:application", log_config=None, access_log=False)
-    uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(descriptor))])
+    # asyncio turns off Nagle's delay only for a socket that says it is TCP.
+    listener = socket.socket(proto=socket.IPPROTO_TCP, fileno=int(descriptor))
+    uvicorn.Server(config).run(sockets=[listener])
 
 
 def celery(*arguments: str) -> None:
