@@ -36,8 +36,8 @@ class Agent:
     def close(self) -> None:
         self.connection.close()
 
-    def get(self, path: str, **query: object) -> float:
-        url = f"{path}?{urlencode(query, doseq=True)}"
+    def get(self, route: str, **query: object) -> float:
+        url = f"{route}?{urlencode(query, doseq=True)}"
         self.connection.close()  # a hook is a new process, so it always connects anew
         start = time.perf_counter()
         self.connection.request("GET", url, headers={"Authorization": f"Bearer {self.token}"})
@@ -111,7 +111,6 @@ def _serving(database_url: str, *slugs: str) -> Iterator[tuple[Product, Process,
     with tempfile.TemporaryDirectory() as folder, Product(Path(folder)) as product:
         product.environment |= {
             "DATABASE_URL": database_url,
-            "MEMORY_REQUESTS_PER_MINUTE": "1000000",
             "DJANGO_SETTINGS_MODULE": "benchmarks.speed.recall_settings",
             "PYTHONPATH": str(Path(__file__).parents[2]),
             "MEMORY_MODEL_DIR": str(default_folder()),
@@ -119,8 +118,9 @@ def _serving(database_url: str, *slugs: str) -> Iterator[tuple[Product, Process,
         product.run("migrate")
         for slug in slugs:
             _fill(product, slug)
-        web = product.web()
-        with closing(Agent(product.port, product.run("add-token", "lead"))) as agent:
+        token, port = product.run("add-token", "lead"), free_port()
+        web = product.web(port)
+        with closing(Agent(port, token)) as agent:
             for slug in slugs:
                 cold = agent.pull(slug)
                 print(f"  cold pull at {SIZES[slug]:,} notes: {cold:.2f} s", file=sys.stderr)

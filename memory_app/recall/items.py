@@ -126,11 +126,12 @@ _OTHER_COLUMNS = (
 
 def read_items(project: Project, rows: PublicationQuerySet) -> Iterator[Item]:
     for row in rows.values_list(*_ITEM_COLUMNS, *_OTHER_COLUMNS):
-        fields, (paths, home, created_at, *marks) = row[: len(_ITEM_COLUMNS)], row[12:]
+        *fields, paths, home, created_at = row[: -len(Marks._fields)]
         if home == project.pk:
-            yield Item(*fields, tuple(paths), False, Marks(*marks))
+            fields += [tuple(paths), False, Marks(*row[-len(Marks._fields) :])]
         else:  # its paths and marks belong to the other repository
-            yield Item(*fields, (), True, Marks(created_at))
+            fields += [(), True, Marks(created_at)]
+        yield Item(*fields)
 
 
 def load_words(items: Iterable[Item]) -> None:

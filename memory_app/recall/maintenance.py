@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.language.embeddings import default_folder, download_embedder
-from memory_app.notes.models import Candidate, Note, Publication, Reference
+from memory_app.notes.models import Candidate, Note, Publication, Reference, Revision
 from memory_app.recall.catalogue import catalogue_of, reset_caches
 from memory_app.recall.entities import read_entities
 from memory_app.recall.indexes import NoteIndex
@@ -97,12 +97,13 @@ def prune_receipts() -> None:
     Told.objects.filter(at__lt=cutoff).delete()
 
 
-def forget(statements: Iterable[str] = ()) -> None:
-    """After text was rewritten in place: drop all that was derived from it, in every process.
-
-    `statements` are the former wordings, whose vectors are deleted.
-    """
-    for digests in batches(map(digest, statements)):
+def forget() -> None:
+    """After text was rewritten in place: drop all that was derived from it, in every process."""
+    # Drafts that were never saved have vectors too, so keep only those of a stored statement.
+    stray = set(StoredVector.objects.values_list("digest", flat=True))
+    for rows in (Candidate.objects.all(), Revision.objects.all(), Reference.objects.all()):
+        stray.difference_update(map(digest, rows.values_list("statement", flat=True).iterator()))
+    for digests in batches(stray):
         StoredVector.objects.filter(digest__in=digests).delete()
     EntityCursor.objects.all().delete()
     Entity.objects.all().delete()

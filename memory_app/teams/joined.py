@@ -39,7 +39,7 @@ def _instance(model: type[M], values: Iterator[Any]) -> M:
     database, fields, converted = connection.ops.connection, model._meta.concrete_fields, []
     for field, value in zip(fields, values, strict=False):
         column = field.cached_col
-        for convert in database.ops.get_db_converters(column) + field.get_db_converters(database):
+        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
             value = convert(value, column, database)
         converted.append(value)
     return model.from_db(database.alias, [field.attname for field in fields], converted)

@@ -241,7 +241,7 @@ def test_text_rewritten_in_place_is_gone_after_forget(write, pull, search):
     note = write("The staging passphrase is swordfish.", topic="staging/access")
     assert search("swordfish")["ids"] == pull()["ids"] == ids(note)
     Revision.objects.update(statement="The staging passphrase is [purged].")
-    forget([note.revision.statement])
+    forget()
     assert "swordfish" not in pull()["text"]
     assert search("swordfish")["ids"] == []
 
