@@ -56,7 +56,7 @@ def _distill(data: Path, member: Membership) -> dict[int, bool]:
     with (data / "turns.jsonl").open(encoding="utf-8-sig") as file:
         rows = [json.loads(line) for line in file if line.strip()]
     labels = {str(row["id"]): row["label"] for row in rows}
-    sessions = defaultdict(list)
+    sessions: dict[str, list[Event]] = defaultdict(list)
     for row in rows:
         sessions[row["source"]] += [
             Event(f"before-{row['id']}", "assistant", row.get("previous_assistant") or ""),

@@ -37,7 +37,8 @@ def refresh(project: Project) -> None:
 
 
 def relearn(project: Project) -> None:
-    taste, leanings = taste_of(project), {}
+    taste = taste_of(project)
+    leanings: dict[int, float] = {}
     for cards in batches(_queue(project)):  # the slow part, so it holds no lock
         leanings.update(zip([card.pk for card in cards], taste.leanings(cards), strict=True))
 
