@@ -18,6 +18,7 @@ fill("shop", {NOTES}, embedded=True)
 
 GATHER = """
 import resource, sys, time
+from collections import Counter
 from memory_app.teams.models import Project
 from review.grooming.gathering import gather
 
@@ -27,8 +28,8 @@ gather(project)
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 peak /= 2**20 if sys.platform == "darwin" else 2**10
-found = project.findings.open().count()
-print(f"{wall:.1f} s ({cpu:.1f} s of CPU), {peak:.0f} MB at most, {found:,} findings")
+found = Counter(project.findings.open().values_list("kind", flat=True))
+print(f"{wall:.1f} s ({cpu:.1f} s of CPU), {peak:.0f} MB at most, found {dict(found)}")
 """
 
 

@@ -3,6 +3,8 @@
 from django.core.exceptions import PermissionDenied
 
 from memory_app.notes.models import Candidate, Decision, Note, NoteChange, Publication, Share
+from memory_app.recall.models import Conflict
+from memory_app.recall.neighbours import Neighbour
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Project, User
 from review.actions.drafting import NO_ANSWERS, Answers, says_the_same
@@ -35,11 +37,11 @@ def _undo_notes(entry: Entry, decision: Decision) -> bool:
             raise Stale(change.note)
         _put_back(entry, change)
     if decision.action != Action.ROLL_BACK:  # which returns to a state that held as a whole
-        _refuse_contradictions(entry)
+        _refuse_contradictions(entry, decision)
     return bool(changes) or decision.share_changes.exists()
 
 
-def _refuse_contradictions(entry: Entry) -> None:
+def _refuse_contradictions(entry: Entry, undone: Decision) -> None:
     """The opposite of a note may have been approved while it was away (law 4)."""
     notes = list(entry.notes.values())
     served = Publication.objects.live().filter(project=entry.project, note__in=notes)
@@ -48,9 +50,18 @@ def _refuse_contradictions(entry: Entry) -> None:
         now = as_served.get(note.pk)
         if not note.is_active or (now and says_the_same(now, note.revision)):
             continue
-        if found := contradictions(entry.project, note.revision, ignoring=notes):
+        found = contradictions(entry.project, note.revision, ignoring=notes)
+        if found := [near for near in found if not _stood_before(undone, note, near)]:
             other = found[0].note or found[0].reference
             raise Refused(f"Note {note} would contradict {other}: “{found[0].statement}”")
+
+
+def _stood_before(undone: Decision, note: Note, near: Neighbour) -> bool:
+    """Then the decision settled this contradiction, and undoing it hands that back to grooming."""
+    if near.reference:
+        return Conflict.objects.filter(revision=note.revision, reference=near.reference).exists()
+    live = Publication.objects.live().filter(project=undone.project, note=near.note)
+    return live.filter(from_version__lt=undone.version).exists()
 
 
 def _put_back(entry: Entry, change: NoteChange) -> None:

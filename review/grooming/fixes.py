@@ -66,9 +66,9 @@ def _archive(finding: Finding, note: Note, actor: User, edits: Edits, answers: A
 def _edit(finding: Finding, note: Note, actor: User, edits: Edits, answers: Answers) -> Decision:
     if not edits:
         raise Refused("Nothing was changed.")
-    if finding.kind in (Kind.OVER_BUDGET, Kind.DUPLICATE, Kind.OVERLAP):
-        if tokens_of(draft_revision(note.revision, edits)) > tokens_of(note.revision):
-            raise Refused("That is longer than what it replaces. A tidy-up makes memory smaller.")
+    tidies = finding.kind in (Kind.OVER_BUDGET, Kind.DUPLICATE)
+    if tidies and tokens_of(draft_revision(note.revision, edits)) > tokens_of(note.revision):
+        raise Refused("That is longer than what it replaces. A tidy-up makes memory smaller.")
     mends = finding.kind == Kind.DRIFT and bool(edits.keys() & {"statement", "reason", "paths"})
     decision = notes.edit(note, actor, edits | {"unverified": False} if mends else edits, answers)
     if mends:  # the mark was about the old wording; the next check reads the new

@@ -1,10 +1,11 @@
 """Notes that repeat or contradict each other, or a line of the rule files."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from memory_app.client.globs import matches
+from memory_app.client.globs import covers
 from memory_app.language.compare import compare
+from memory_app.language.neighbours import Pair
 from memory_app.notes.models import Content, Link, Note, Reference, Revision, Verdict
 from memory_app.recall.catalogue import catalogue_of
 from memory_app.recall.indexes import NoteIndex
@@ -34,8 +35,7 @@ class Pairs:
     def between_notes(self) -> Iterator[Finding]:
         links = Link.objects.filter(source__project=self.project, relation=Link.Relation.BOTH_HOLD)
         both_hold = set(map(frozenset, links.values_list("source", "target")))
-        # In order of note, so that each statement is parsed while it is still in the cache.
-        for pair in sorted(self.index.close_pairs(only=self.notes), key=lambda p: (p.a, p.b)):
+        for pair in _by_neighbourhood(self.index.close_pairs(only=self.notes)):
             one, other = self.notes[pair.a], self.notes[pair.b]
             if {pair.a, pair.b} in both_hold or not one.revision.overlaps(other.revision):
                 continue
@@ -59,7 +59,7 @@ class Pairs:
                     continue
                 label = self._label(note.revision, reference, near.similarity)
                 answered = overruled.get((note.pk, note.revision.fingerprint), "")
-                if label == "duplicate" and _covers(reference, note.revision):
+                if label == "duplicate" and covers(reference.paths, note.revision.paths):
                     yield found(Kind.OVERLAP, note, reference=reference)
                 elif label == "contradiction" and f" {reference.file}:" not in answered:
                     yield found(Kind.CONTRADICTION, note, reference=reference)
@@ -89,11 +89,16 @@ class Pairs:
         return reasons
 
 
-def _covers(reference: Reference, revision: Revision) -> bool:
-    """A note that reaches further than the rule file does is not made needless by it."""
-    if not reference.paths:
-        return True
-    return bool(revision.paths) and all(
-        any(theirs == mine or matches(theirs, mine) for theirs in reference.paths)
-        for mine in revision.paths
-    )
+def _by_neighbourhood(pairs: list[Pair[int]]) -> Iterator[Pair[int]]:
+    """Breadth first, so that a statement meets its neighbours while its parse is still cached."""
+    around = defaultdict(list)
+    for pair in pairs:
+        around[pair.a].append(pair)
+        around[pair.b].append(pair)
+    waiting: deque[int] = deque()
+    while around:
+        key = waiting.popleft() if waiting else next(iter(around))
+        for pair in around.pop(key, ()):
+            if (other := pair.b if pair.a == key else pair.a) in around:
+                waiting.append(other)
+                yield pair

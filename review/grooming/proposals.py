@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory_app.client.globs import matches
+from memory_app.client.globs import covers
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Delivery, Note
 from memory_app.pipeline.drift import mended
@@ -69,7 +69,7 @@ def merged(kept: Note, other: Note) -> Edits:
 
 
 def _within(glob: str, wider: str) -> bool:
-    return wider.endswith("/**") and matches(wider, glob) and not matches(glob, wider)
+    return covers([wider], [glob]) and not covers([glob], [wider])
 
 
 def propose(finding: Finding) -> Proposal:

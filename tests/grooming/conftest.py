@@ -7,7 +7,8 @@ from django.utils import timezone
 from memory_app.language.text import fingerprint
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
-from review.actions import history, notes
+from review.actions import links
+from review.actions.drafting import Answers
 from review.grooming.gathering import gather
 from tests.actions.helpers import fresh
 
@@ -36,12 +37,11 @@ def served(project, lead):
 
 
 @pytest.fixture
-def rivals(write, lead):
-    """Two live notes at odds, the newer second. An undo is one way in which that comes about."""
+def rivals(project, write, lead):
+    """Two live notes at odds, the newer second. A lead took back that both hold."""
     old = write("Use pnpm to install packages.", topic="packages/pnpm")
-    archived = notes.archive(old, lead)
-    new = write("Never use pnpm to install packages.")
-    history.undo(archived, lead)
+    new = write("Never use pnpm to install packages.", answers=Answers(both_hold="For now."))
+    links.unlink(project.memberships.get(user=lead), new.links.get())
     return fresh(old), fresh(new)
 
 

@@ -77,6 +77,17 @@ def test_an_undo_from_the_log_does_not_serve_both_sides(rivals, gathered, post, 
     assert gathered() == [finding]
 
 
+def test_archiving_for_a_rule_file_can_be_undone(write, refer, gathered, post, served):
+    note = write("Never indent with tabs.")
+    refer("Always indent with tabs.")
+    [finding] = gathered()
+    post(finding, "archive")
+    post(finding, "undo")
+    assert fresh(note).is_active
+    assert fresh(finding).is_open
+    assert str(note) not in served()
+
+
 def test_dismissing_a_contradiction_takes_a_reason_and_serves_both(rivals, gathered, post, served):
     [finding] = gathered()
     assert post(finding, "dismiss", reason=" ").status_code == 409

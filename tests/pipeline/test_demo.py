@@ -31,7 +31,7 @@ def test_loading_again_adds_nothing_but_a_new_admin(db):
     admin = User.objects.create_superuser("admin")
     load_demo()
     assert [model.objects.count() for model in counted] == before
-    assert admin.memberships.filter(role="lead").count() == 2
+    assert admin.memberships.filter(role="lead").count() == 3
 
 
 def test_a_real_project_of_the_same_name_is_left_alone(db):

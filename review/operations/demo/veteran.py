@@ -24,7 +24,8 @@ from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Project, Role, User
 from memory_app.transcripts.reading import read_sessions
-from review.actions import candidates, history, notes
+from review.actions import candidates, links, notes
+from review.actions.drafting import Answers
 from review.grooming.gathering import gather
 from review.operations.demo import veteran_story as story
 from review.operations.demo.story import LEAD
@@ -114,9 +115,9 @@ class _Past:
                 candidates.approve(card, self.lead)
 
     def go_stale(self) -> None:
-        archived = notes.archive(self.note(story.ARCHIVED_BY_MISTAKE), self.lead)
-        self.write(story.RIVAL)
-        history.undo(archived, self.lead)
+        notes.write(self.project, self.lead, story.RIVAL, Answers(both_hold="Two carriers."))
+        for link in self.note(story.RIVAL).links.all():  # on second thoughts, they do not
+            links.unlink(self.project.memberships.get(user=self.lead), link)
         store_rule_file(self.project, self.lead, read_rule_file("AGENTS.md", story.RULE_FILE))
         doubted = str(self.note(story.DOUBTED))
         give_feedback(next(self.developers), doubted, "wrong", "The new printers are 300 dpi.")

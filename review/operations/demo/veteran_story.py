@@ -24,7 +24,6 @@ REVERSED = _note("testing/runner", "Always use unittest for new tests.")
 DOUBTED = _note("shipping/labels", "Labels are printed at 203 dpi.")
 RENAMED = _note("picking/routes", "Pick routes are planned in `picking/routes.py`.")
 DELETED = _note("testing/fixtures", "Run `make seed` to load the sample shelves.")
-ARCHIVED_BY_MISTAKE = _note("shipping/retries", "Retry failed carrier calls 3 times.")
 RIVAL = _note("shipping/carrier-calls", "Retry failed carrier calls 5 times.")
 
 NOTES: list[Edits] = [
@@ -34,7 +33,7 @@ NOTES: list[Edits] = [
     DOUBTED,
     RENAMED,
     DELETED,
-    ARCHIVED_BY_MISTAKE,
+    _note("shipping/retries", "Retry failed carrier calls 3 times."),
     _note("stock/recalls", "Never ship a recalled batch.", "", "recalls/**") | {"delivery": "rule"},
     _note("testing/database", "The integration tests need PostgreSQL running."),
     _note("testing/postgres", "Integration tests need a running PostgreSQL.", "They use locks."),
