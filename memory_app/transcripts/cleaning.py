@@ -18,7 +18,7 @@ NAME_LIMIT = 100
 PRIVATE_SESSION = "private-session"
 
 _USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
-_GAP = "\n[... trimmed ...]\n"
+GAP = "\n[... trimmed ...]\n"
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;?]{0,40}[A-Za-z])?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
@@ -61,7 +61,7 @@ def clean_text(text: str, limit: int) -> str:
     text = redact(text)
     while len(text) > limit:
         # Cutting can leave words that look like a secret in their new setting.
-        text = redact(text[: limit // 4] + _GAP + text[-limit // 2 :])
+        text = redact(text[: limit // 4] + GAP + text[-limit // 2 :])
     return text
 
 
@@ -135,9 +135,9 @@ def _outer_lines(text: str, limit: int) -> str:
     """Drop the middle before redacting, which is faster, but only where no secret is cut in two."""
     head_end = text.find("\n", limit // 4)
     tail_start = text.rfind("\n", 0, -limit // 2) + 1
-    if not 0 <= head_end < tail_start - len(_GAP):
+    if not 0 <= head_end < tail_start - len(GAP):
         return text
     tail = text[tail_start:]
     if "PRIVATE KEY" in text or "value:" in tail[:60]:  # the secrets that span lines
         return text
-    return text[:head_end] + _GAP + tail
+    return text[:head_end] + GAP + tail

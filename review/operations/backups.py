@@ -1,6 +1,8 @@
 """Copying the database to a file and back, while the server runs."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -12,6 +14,7 @@ from django.utils import timezone
 
 from memory_app.recall.catalogue import reset_caches
 from review.operations.dumps import PostgresDump, SqliteDump
+from review.operations.export.schema import unknown_among
 
 AUTOMATIC_BACKUPS_KEPT = 5
 
@@ -32,14 +35,21 @@ def back_up(destination: Path, name: str = "memory") -> Path:
         raise CommandError("The database is empty. Are MEMORY_HOME and DATABASE_URL the server's?")
     if destination.is_dir():
         destination /= f"{name}-{timezone.now():%Y%m%d-%H%M%S-%f}{_format().suffix}"
+    with new_private_file(destination) as draft:
+        _format().write(draft)
+    return destination
+
+
+@contextmanager
+def new_private_file(destination: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the destination's name once it is whole."""
     if destination.exists():
         raise CommandError(f"{destination} exists already. Choose another name.")
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as scratch:
         draft = Path(scratch, "draft")
         draft.touch(mode=0o600)
-        _format().write(draft)
+        yield draft
         draft.rename(destination)
-    return destination
 
 
 def back_up_before(occasion: str) -> Path | None:
@@ -69,9 +79,7 @@ def check_backup(path: Path) -> None:
     applied = dump.migrations_in(path)
     if ("teams", "0001_initial") not in applied:
         raise CommandError(f"{path} is not a backup of Team Memory.")
-    loader = MigrationLoader(None)
-    replaced = {key for squashed in loader.replacements.values() for key in squashed.replaces}
-    if applied - replaced - set(loader.disk_migrations):
+    if unknown_among(applied):
         raise CommandError(f"A newer version of Team Memory made {path}. Upgrade first.")
 
 

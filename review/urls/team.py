@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from review.views import admin, invitations, team
+from review.views import admin, invitations, purge, team
 
 settings = [
     path("", team.team, name="project-settings"),
@@ -18,6 +18,7 @@ urlpatterns = [
     path("invite/", invitations.invite, name="invite"),
     path("p/<slug:slug>/settings/", include(settings)),
     path("admin/", admin.overview, name="admin"),
+    path("admin/purge/", purge.purge_page, name="admin-purge"),
     path("admin/projects/<slug:slug>/join/", admin.join, name="admin-join"),
     path("admin/people/<int:pk>/password-link/", admin.password_link, name="admin-password-link"),
 ]

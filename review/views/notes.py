@@ -23,6 +23,7 @@ from review.forms.content import ContentForm
 from review.forms.decisions import DecisionForm, ReasonForm
 from review.forms.filters import NoteFilter
 from review.forms.notes import NOTE_FORMS, ShareForm, note_form
+from review.operations.export.notes import FORMATS
 from review.views.cards import link_as_chosen
 from review.views.members import View, developer_view, lead_view, member_view
 from review.views.responses import onward
@@ -44,6 +45,13 @@ def note_list(request: HttpRequest, member: Membership) -> HttpResponse:
     }[tab]
     narrowing = NoteFilter(request.GET)
     notes = narrowing.apply(notes, member).select_related("revision", "project")
+    if (download := FORMATS.get(request.GET.get("format", ""))) and tab != "shared":
+        name = f"{member.project.slug}-{tab}-notes.{download.suffix}"
+        return HttpResponse(
+            download.write(member.project, notes),
+            content_type=f"{download.media_type}; charset=utf-8",
+            headers={"Content-Disposition": f'attachment; filename="{name}"'},
+        )
     page = Paginator(notes.order_by("topic", "id"), 50).get_page(request.GET.get("page"))
     context = {"page": page, "filter": narrowing, "tabs": TABS, "tab": tab}
     return render(request, "notes/list.html", context)
@@ -57,7 +65,7 @@ def note_page(request: HttpRequest, member: Membership, public_id: str) -> HttpR
         # Only the accepted wording crosses projects: not the evidence, history or later edits.
         served = share.note.publications.live().filter(project=member.project).exists()
         return render(request, "notes/shared.html", {"share": share, "served": served})
-    return _show(request, member, _note_for(member, public_id))
+    return _show(request, member, _note_for(member, public_id), request.GET.get("open", ""))
 
 
 def _note_for(member: Membership, public_id: str) -> Note:

@@ -4,7 +4,7 @@ from django.db import connection
 
 from memory_app.capture.models import Event
 from memory_app.language.embeddings import Embedder
-from memory_app.notes.models import Link
+from memory_app.notes.models import Link, Revision
 from memory_app.recall import vectors
 from memory_app.recall.entities import mentioning
 from memory_app.recall.lookup import look_up
@@ -111,7 +111,8 @@ def test_vectors_that_arrive_later_are_used_and_can_be_forgotten(
     assert search("currency")["ids"] == []
     assert embed_missing() is False
     assert search("currency")["ids"] == ids(note)
-    forget([CENTS])
+    Revision.objects.update(statement="Rewritten.")
+    forget()
     assert not StoredVector.objects.exists()
 
 

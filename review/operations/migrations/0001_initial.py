@@ -4,23 +4,33 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Heartbeat',
+            name="Heartbeat",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('process', models.CharField(choices=[('worker', 'Worker'), ('beat', 'Beat')], max_length=10)),
-                ('host', models.CharField(max_length=255)),
-                ('at', models.DateTimeField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "process",
+                    models.CharField(
+                        choices=[("worker", "Worker"), ("beat", "Beat")], max_length=10
+                    ),
+                ),
+                ("host", models.CharField(max_length=255)),
+                ("at", models.DateTimeField()),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('process', 'host'), name='one_heartbeat')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("process", "host"), name="one_heartbeat")
+                ],
             },
         ),
     ]

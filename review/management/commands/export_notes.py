@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.utils import timezone
+
+from memory_app.notes.models import Note
+from memory_app.teams.management.base import PlainCommand
+from memory_app.teams.projects import project_named
+from review.operations.export.notes import FORMATS
+
+
+class Command(PlainCommand):
+    help = "Print a project's notes as Markdown or CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--format", choices=FORMATS, default="markdown")
+        parser.add_argument("--archive", action="store_true", help="with the archive too")
+
+    def handle(self, *args: Any, slug: str, archive: bool, **options: Any) -> None:
+        project = project_named(slug)
+        notes = project.notes.all()
+        if not archive:
+            active = notes.filter(status=Note.Status.ACTIVE)
+            notes = active.exclude(revision__expires_at__lte=timezone.now())
+        self.stdout.write(FORMATS[options["format"]].write(project, notes))

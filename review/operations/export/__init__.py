@@ -1,0 +1,1 @@
+"""Taking data out: the whole installation, to import elsewhere, or notes for people to read."""
