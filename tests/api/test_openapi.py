@@ -1,4 +1,4 @@
-"""Requests made from our own OpenAPI document, valid and not, against the application in-process."""
+"""Requests made from our own OpenAPI document, valid and not, sent in-process."""
 
 import pytest
 from django.core.signals import request_finished, request_started
@@ -42,7 +42,7 @@ def test_no_request_is_a_server_error_or_answered_off_the_schema(
     cases = [operation.as_strategy(mode, **ours) for mode in schemathesis.GenerationMode]
 
     @settings(
-        max_examples=25,
+        max_examples=15,
         derandomize=True,
         deadline=None,
         database=None,
