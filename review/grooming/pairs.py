@@ -1,6 +1,6 @@
 """Notes that repeat or contradict each other, or a line of the rule files."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 
 from memory_app.client.globs import covers
@@ -17,6 +17,7 @@ from review.grooming.signs import found
 
 Kind = Finding.Kind
 NOTES_PER_REFERENCE = 5
+SERIES = 3
 
 
 class Pairs:
@@ -33,6 +34,16 @@ class Pairs:
         }
 
     def between_notes(self) -> Iterator[Finding]:
+        """Notes that each seem to contradict several others are a series, such as one for each
+        service. Believing it would keep all but one of them from agents.
+        """
+        pairs = list(self._compared())
+        rivals = Counter(n for kind, *notes in pairs if kind == Kind.CONTRADICTION for n in notes)
+        for kind, one, other in pairs:
+            if kind == Kind.DUPLICATE or min(rivals[one], rivals[other]) < SERIES:
+                yield found(kind, *sorted((one, other), key=lambda note: note.public_id))
+
+    def _compared(self) -> Iterator[tuple[str, Note, Note]]:
         links = Link.objects.filter(source__project=self.project, relation=Link.Relation.BOTH_HOLD)
         both_hold = set(map(frozenset, links.values_list("source", "target")))
         for pair in _by_neighbourhood(self.index.close_pairs(only=self.notes)):
@@ -41,7 +52,7 @@ class Pairs:
                 continue
             label = self._label(one.revision, other.revision, pair.similarity)
             if label != "compatible":
-                yield found(Kind(label), *sorted((one, other), key=lambda note: note.public_id))
+                yield label, one, other
 
     def with_references(self) -> Iterator[Finding]:
         references = list(self.project.references.all())

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from memory_app.notes.marks import mark
-from memory_app.notes.models import Decision, Verdict
+from memory_app.notes.models import Decision, Link, Verdict
 from memory_app.recall.feedback import give_feedback
 from review.actions import notes
 from review.actions.drafting import Answers
@@ -46,6 +46,19 @@ def test_only_one_side_of_a_known_contradiction_is_served(rivals, gathered, serv
     assert len(gathered("contradiction")) == 1
     assert str(new) in served()
     assert str(old) not in served()
+
+
+def test_a_series_of_notes_from_one_template_is_no_contradiction(write, gathered):
+    def add(*numbers):
+        for number in numbers:
+            statement = f"The refund handler `refund_{number}` retries with exponential backoff."
+            write(statement, answers=Answers(both_hold="Another handler."))
+        Link.objects.all().delete()
+
+    add(1, 2)
+    assert gathered("contradiction")
+    add(3, 4)
+    assert gathered("contradiction") == []
 
 
 def test_a_reviewers_word_that_both_hold_is_honoured(write, refer, gathered):
