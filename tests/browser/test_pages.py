@@ -1,0 +1,125 @@
+"""Every page that links lead to, full and empty: axe-core in both themes, and a phone's width.
+
+SCREENSHOTS=FOLDER also saves a picture of each.
+"""
+
+import os
+import re
+import subprocess
+from collections import Counter, deque
+from html import unescape
+from pathlib import Path
+from urllib.parse import parse_qs, urldefrag, urljoin, urlsplit
+
+import pytest
+from django.urls import resolve
+
+from memory_app.teams.invitations import first_admin_link
+from memory_app.teams.models import User
+from review.operations.demo import load_demo
+from review.operations.demo.story import LEAD
+
+pytestmark = pytest.mark.browser
+
+AXE_VERSION = "4.14.1"
+LINK = re.compile(r'<a [^>]*href="([/?][^"]*)"')
+# Cards and findings look different for each kind.
+SAMPLES = {"candidate": 12, "finding": 14, "note": 4, "session": 2}
+PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1360, "height": 860}
+SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter((found) => ["serious", "critical"].includes(found.impact))
+    .map((found) => `${found.id} at ${found.nodes[0].target}`)"""
+
+
+@pytest.fixture(scope="session")
+def axe():
+    folder = Path(__file__).parents[2] / ".cache" / f"axe-{AXE_VERSION}"
+    script = folder / "node_modules" / "axe-core" / "axe.min.js"
+    if not script.exists():
+        options = ["--prefix", folder, "--no-save", "--no-package-lock", "--no-audit"]
+        subprocess.run(["npm", "install", *options, f"axe-core@{AXE_VERSION}"], check=True)
+    return script.read_text(encoding="utf-8")
+
+
+def crawl(client, *starts):
+    """{label: address} for a few pages of each route and tab."""
+    waiting, seen, taken, pages = deque(starts), set(starts), Counter(), {}
+    while waiting:
+        parts = urlsplit(url := waiting.popleft())
+        route = resolve(parts.path)
+        name = route.url_name or route.func.__name__
+        kind = "-".join([name, *parse_qs(parts.query).get("tab", [])])
+        if taken[kind] >= SAMPLES.get(kind, 1) and kind not in ("queue", "grooming"):
+            continue
+        response = client.get(url)
+        assert response.status_code in (200, 302, 403), url
+        if response.status_code == 302 or "text/html" not in response["Content-Type"]:
+            continue
+        taken[kind] += 1
+        pages[f"{kind}-{taken[kind]}"] = url
+        for link in LINK.findall(response.text):
+            link = urldefrag(urljoin(url, unescape(link))).url.removesuffix("?inbox=1")
+            if link not in seen and not link.startswith("/api/"):
+                seen.add(link)
+                waiting.append(link)
+    return pages
+
+
+@pytest.fixture
+def faults_on(live_server, axe, request):
+    def faults_on(page, pages):
+        page.add_init_script(axe)
+        faults = []
+        for label, url in pages.items():
+            page.goto(live_server.url + url)
+            for theme, size in (("light", DESKTOP), ("dark", PHONE)):
+                page.emulate_media(color_scheme=theme)
+                page.set_viewport_size(size)
+                faults += [f"{url} ({theme}): {fault}" for fault in page.evaluate(SERIOUS)]
+                if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                    faults.append(f"{url} is wider than {size['width']} px")
+                if folder := os.environ.get("SCREENSHOTS"):
+                    name = f"{request.node.name}/{label}-{theme}.png"
+                    page.screenshot(path=Path(folder, name), full_page=True)
+        return faults
+
+    return faults_on
+
+
+def test_full(page_of, client, with_token, faults_on):
+    load_demo()
+    User.objects.filter(username=LEAD).update(is_superuser=True)
+    lead = User.objects.get(username=LEAD)
+    with_token(lead).get("/api/v1/projects/demo-shop/memory", {"session": "one", "agent": "codex"})
+    page = page_of(lead)
+    client.post("/p/demo-warehouse/grooming/start/")
+
+    starts = ["grooming", "insights", "log", "references", "open-items"]
+    pages = crawl(
+        client,
+        "/p/demo-shop/queue/",
+        "/p/demo-shop/search/?q=pnpm",
+        *(f"/p/demo-warehouse/{name}/" for name in starts),
+    )
+
+    assert {"candidate-1", "finding-1", "note-1", "receipt-1", "route-1"} <= pages.keys()
+    assert faults_on(page, pages) == []
+
+
+def test_empty(page_of, client, lead, faults_on):
+    page = page_of(lead)
+    pages = crawl(client, "/inbox/")
+    assert {"queue-1", "notes-archive-1", "insights-1", "connect-1"} <= pages.keys()
+    assert faults_on(page, pages) == []
+
+
+def test_signed_out(page, client, faults_on):
+    pages = crawl(client, "/accounts/login/", first_admin_link()) | {"not-found": "/nowhere/"}
+    assert faults_on(page, pages) == []
+
+
+def test_the_check_sees_a_fault(page, live_server, axe):
+    page.goto(f"{live_server.url}/accounts/login/")
+    page.evaluate(axe)
+    page.evaluate("document.querySelector('label').remove()")
+    assert any(fault.startswith("label") for fault in page.evaluate(SERIOUS))
