@@ -42,7 +42,9 @@ class FindingCard:
         posted: tuple[str, Note, DecisionForm] | None = None,
     ) -> None:
         self.finding, self.member = finding, member
-        self.verb, self.chosen, self.posted = posted or ("", None, None)
+        self.verb = posted[0] if posted else ""
+        self.chosen = posted[1] if posted else None
+        self.posted = posted[2] if posted else None
         self.notes = sides(finding)
         self.proposal = propose(finding)
         self.dossiers = [Dossier(note) for note in self.notes]

@@ -41,7 +41,8 @@ class Pairs:
         rivals = Counter(n for kind, *notes in pairs if kind == Kind.CONTRADICTION for n in notes)
         for kind, one, other in pairs:
             if kind == Kind.DUPLICATE or min(rivals[one], rivals[other]) < SERIES:
-                yield found(kind, *sorted((one, other), key=lambda note: note.public_id))
+                first, second = sorted((one, other), key=lambda note: note.public_id)
+                yield found(kind, first, second)
 
     def _compared(self) -> Iterator[tuple[str, Note, Note]]:
         links = Link.objects.filter(source__project=self.project, relation=Link.Relation.BOTH_HOLD)

@@ -47,7 +47,7 @@ class Chart:
         weeks = [list(values) for values in zip(*(each.values for each in series), strict=True)]
         highest = max(sum(filter(None, values)) for values in weeks)
         self.is_empty = not highest
-        self._scale = HEIGHT / max(highest, limit, 1)
+        self._scale: float = HEIGHT / max(highest, limit, 1)
         self._slot = 100 / len(ends)
         self.width = round(0.7 * self._slot, 2)
         self.columns = [self._column(n, end, weeks[n]) for n, end in enumerate(ends)]

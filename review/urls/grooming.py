@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from review.grooming.fixes import ACTIONS
 from review.views import findings, grooming
@@ -12,13 +12,13 @@ verbs = [
     path("undo/", findings.undo),
 ]
 
-session = [
+session: list[URLPattern | URLResolver] = [
     path("", grooming.session_page, name="grooming-session"),
     *(path(f"{verb}/", grooming.steer, {"verb": verb}) for verb in grooming.SESSION_VERBS),
     re_path(FINDING, include([path("", findings.finding_page), *verbs])),
 ]
 
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("", grooming.overview, name="grooming"),
     path("gather/", grooming.gather, name="gather"),
     path("start/", grooming.start, name="start-grooming"),

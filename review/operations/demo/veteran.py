@@ -97,7 +97,7 @@ class _Past:
         ask = Ask(paths=["picking/", "stock/"])
         pull(member, Caller(agent, name, self.project.default_branch), ask)
         self.clock.shift(timedelta(hours=2))
-        steps = [Person(f"Pick up ticket {name}."), Agent("Here is a first go."), Person(words)]
+        steps = (Person(f"Pick up ticket {name}."), Agent("Here is a first go."), Person(words))
         talk = Conversation(name, member.user.username, agent, 1, steps)
         file = BytesIO(talk.transcript(now=timezone.now()))
         Loading(member).load(name, read_sessions(file, f"{name}.jsonl"))
