@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
 from memory_app.teams.models import Membership, Role
@@ -60,17 +60,15 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 def _menu(request: HttpRequest, member: Membership | None) -> dict[str, Any]:
     if member is None:
         return {}
+    # A card belongs to the queue, unless it was opened from the inbox.
     here = "" if "inbox" in request.GET else request.path.replace("/candidates/", "/queue/")
-    groups = {}
-    for heading, pages in MENU.items():
-        links = []
-        for name, label, roles in pages:
-            try:
-                url = reverse(name, args=[member.project.slug])
-            except NoReverseMatch:
-                url = f"/p/{member.project.slug}/{name}/"
-            if member.role in roles:
-                links.append(MenuLink(label, url, here.startswith(url)))
-        if links:
-            groups[heading] = links
+
+    def link(name: str, label: str) -> MenuLink:
+        url = reverse(name, args=[member.project.slug])
+        return MenuLink(label, url, here.startswith(url))
+
+    groups = {
+        heading: [link(name, label) for name, label, roles in pages if member.role in roles]
+        for heading, pages in MENU.items()
+    }
     return {"project": member.project, "groups": groups}
