@@ -117,6 +117,7 @@ class Importing:
 
     member: Membership
     adopt: bool = False
+    most_adopted: int | None = None  # each is compared with the whole of memory, which takes time
     counts: Counter[str] = field(default_factory=Counter)
     refusals: list[str] = field(default_factory=list)
 
@@ -134,8 +135,16 @@ class Importing:
             self._keep(file)
 
     def _keep(self, file: ReadFile) -> None:
+        adopting = self.adopt or file.is_personal
+        adopted = self.counts["candidate"] + self.counts["repeat"] + len(file.rules)
+        if adopting and self.most_adopted and adopted > self.most_adopted:
+            self.refusals.append(
+                f"{file.path}: one upload adopts at most {self.most_adopted} rules. Send fewer, "
+                "or run `memory-app import-rules --adopt` on the server."
+            )
+            return
         self.counts["file"] += 1
-        if self.adopt or file.is_personal:
+        if adopting:
             self.counts["personal"] += not self.adopt
             for rule in file.rules:
                 self._propose(rule, memory_type(file.text))

@@ -15,6 +15,7 @@ from review.forms.routing import RuleFilesForm
 from review.routing.items import catch_up
 from review.views.members import developer_view, lead_view, member_view
 
+MOST_ADOPTED = 200
 MOST_REFUSALS = 10
 
 
@@ -50,7 +51,7 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     form = RuleFilesForm(request.POST, request.FILES, member=member)
     if not form.is_valid():
         return _show(request, member, form)
-    importing = Importing(member, form.cleaned_data["adopt"])
+    importing = Importing(member, form.cleaned_data["adopt"], MOST_ADOPTED)
     for file in form.cleaned_data["uploads"]:
         importing.load(form.path_of(file.name), file.read(MOST_BYTES + 1))
     catch_up(member.project)

@@ -110,6 +110,12 @@ def test_a_lead_uploads_filters_and_forgets(signed_in, lead, project):
     assert places(project) == []
 
 
+def test_too_many_rules_to_adopt_while_a_browser_waits_are_refused(signed_in, lead, project):
+    rules = "".join(f"- Keep module {number} small.\n" for number in range(201))
+    assert "at most 200 rules" in upload(signed_in(lead), rules, adopt="on").text
+    assert not project.candidates.exists()
+
+
 def test_a_folder_outside_the_repository_is_refused(signed_in, lead, project):
     assert "not a path within" in upload(signed_in(lead), folder="../x").text
     assert not project.rule_files.exists()

@@ -90,13 +90,10 @@ class History:
         words = self.git("diff-tree", *options, f"{commit}^", commit).split("\0")
         return dict(zip(words[1::3], words[2::3], strict=False))
 
-    def lines(self, files: Sequence[str], words: Sequence[str] = ()) -> list[str]:
-        """The lines of those files that hold one of the words; with none, every line."""
-        patterns = ["-w", "-F", "-f", "-"] if words else ["-E", "-e", "."]
-        options = ["-h", "-I", "--no-color", "--no-line-number", "--no-column", *patterns]
-        given = "\n".join(words)
-        found = self.git("grep", *options, self.commit, "--", *files, given=given, fine=(0, 1))
-        return found.split("\n")
+    def lines(self, files: Sequence[str]) -> set[str]:
+        """All the lines of those text files. Git would search them once for each name."""
+        options = ["-h", "-I", "--no-color", "--no-line-number", "--no-column", "-e", ""]
+        return set(self.git("grep", *options, self.commit, "--", *files, fine=(0, 1)).split("\n"))
 
     def hunks(self, files: Sequence[str], words: Sequence[str] = ()) -> Iterator[Hunk]:
         """The changes to those files that touch one of the words, latest first."""

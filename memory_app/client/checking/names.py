@@ -98,8 +98,7 @@ def present(history: History, kind: str, names: Collection[str]) -> set[str]:
     if not names:
         return set()
     habitat = HABITATS[kind]
-    lines = history.lines(habitat.files, sorted(names) if kind == "symbol" else ())
-    used = {name for line in set(lines) for name in habitat.uses(line)}
+    used = {name for line in history.lines(habitat.files) for name in habitat.uses(line)}
     return {name for name in names if habitat.spelling(name) in used}
 
 
