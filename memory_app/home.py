@@ -1,4 +1,4 @@
-"""The server's data folder, and the secret key kept in it."""
+"""The server's data folder, and the secret key and address kept in it."""
 
 import os
 import secrets
@@ -28,3 +28,13 @@ def secret_key(folder: Path) -> str:
         if not path.stat().st_size:
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def remember_address(folder: Path, address: str) -> None:
+    (folder / "address").write_text(address)
+
+
+def last_address(folder: Path) -> str:
+    """Where `serve` last listened, so that other commands print links to the right port."""
+    path = folder / "address"
+    return (path.exists() and path.read_text()) or "http://127.0.0.1:8000"

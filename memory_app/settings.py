@@ -8,7 +8,7 @@ import django_stubs_ext
 import environ
 
 from memory_app.environment import choice, hour, origin, price, webhook, whole_number
-from memory_app.home import data_folder, secret_key
+from memory_app.home import data_folder, last_address, secret_key
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -26,7 +26,7 @@ MEMORY_LLM_OUTPUT_PRICE = price("MEMORY_LLM_OUTPUT_PRICE")
 MEMORY_DIGEST_HOUR: int = hour("MEMORY_DIGEST_HOUR", 9)
 MEMORY_DIGEST_WEBHOOK_URL: str = webhook("MEMORY_DIGEST_WEBHOOK_URL")
 MEMORY_EMBEDDINGS: bool = env.bool("MEMORY_EMBEDDINGS", default=True)
-MEMORY_PUBLIC_URL: str = origin("MEMORY_PUBLIC_URL", "http://127.0.0.1:8000")
+MEMORY_PUBLIC_URL: str = origin("MEMORY_PUBLIC_URL", last_address(MEMORY_HOME))
 MEMORY_REQUESTS_PER_MINUTE: int = whole_number("MEMORY_REQUESTS_PER_MINUTE", 20_000)
 MEMORY_METRICS_TOKEN: str = env.str("MEMORY_METRICS_TOKEN", default="")
 

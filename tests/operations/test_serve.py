@@ -47,6 +47,7 @@ def test_a_first_run_needs_nothing_and_ctrl_c_stops_everything(product):
     assert set(children) == {"web", "worker", "beat"}
     assert product.home.stat().st_mode & 0o077 == 0
     assert not list(product.home.glob("backups/*"))
+    assert f"{product.url}/accounts/join/" in product.run("admin-link")
     with pytest.raises(ConnectionRefusedError):  # this machine too, but not the loopback address
         socket.create_connection(("127.0.0.2", product.port))
 

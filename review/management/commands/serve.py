@@ -12,6 +12,7 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from filelock import FileLock, Timeout
 
+from memory_app.home import remember_address
 from memory_app.teams.invitations import first_admin_link
 from review.operations.backups import back_up_before, needs_migrating
 from review.operations.demo.loading import DemoNameTaken, load_demo
@@ -39,7 +40,8 @@ class Command(BaseCommand):
     def serve(self, listener: socket.socket, demo: bool) -> None:
         port = listener.getsockname()[1]
         if not os.environ.get("MEMORY_PUBLIC_URL"):
-            os.environ["MEMORY_PUBLIC_URL"] = settings.MEMORY_PUBLIC_URL = f"http://{HOST}:{port}"
+            settings.MEMORY_PUBLIC_URL = f"http://{HOST}:{port}"
+            remember_address(settings.MEMORY_HOME, settings.MEMORY_PUBLIC_URL)
         self.migrate()
         if demo:
             self.load_demo()
