@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -41,6 +42,16 @@ def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 120)
             raise TimeoutError(f"Waited {seconds} s for {what}.")
         time.sleep(0.1)
     return value
+
+
+def peak_megabytes(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+def processor_seconds(pid: int) -> float:
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def is_healthy(port: int) -> bool:
@@ -254,6 +265,20 @@ class Product(ExitStack):
 
     def beat(self) -> Process:
         return self.start("beat", ["celery", "-A", "memory_app", "beat"])
+
+    def sql(self, statement: str) -> list[tuple[Any, ...]]:
+        """Run one statement on its database, behind its back. Returns the rows, if any."""
+        database: Any
+        if url := self.environment.get("DATABASE_URL"):
+            database = psycopg.connect(url, autocommit=True)
+        else:
+            database = sqlite3.connect(self.home / "memory.sqlite3", 20, isolation_level=None)
+        with closing(database):
+            cursor = database.execute(statement)
+            return list(cursor) if cursor.description else []
+
+    def count(self, rows: str) -> int:
+        return int(self.sql(f"SELECT COUNT(*) FROM {rows}")[0][0])
 
     def output(self) -> str:
         return "\n".join(f"--- {p.log.name}\n{p.output()}" for p in self.processes)

@@ -1,0 +1,130 @@
+"""Fills a scratch database with one project's past year, in bulk, as retention would have left it.
+
+Sessions are spread evenly over 365 days and 15 developers, and all are distilled. Their events keep
+their text for 30 days, and only their ids after that. For 90 days each session has three receipts.
+One session in 50 has left a note, one in 150 a pending card, and one in 250 a rejected card.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+from benchmarks import invented
+from benchmarks.speed import deciding_data
+from memory_app.recall.maintenance import RECEIPTS_KEPT
+from memory_app.teams.models import Project, Role
+
+YEAR_SECONDS = 365 * 24 * 3600
+DEVELOPERS = 15
+SERVED = 30  # notes, at the start of a session
+
+
+def add_notes(slug: str, sessions: int) -> None:
+    deciding_data.fill(slug, notes=sessions // 50, pending=sessions // 150)
+
+
+def add_sessions(slug: str, sessions: int, events: int) -> None:
+    project = Project.objects.get(slug=slug)
+    with transaction.atomic(), _in_bulk():
+        _sessions(project, sessions)
+        _events(project, events)
+        _receipts(project)
+    if connection.vendor == "postgresql":  # as autovacuum soon would
+        _run("VACUUM ANALYZE")
+
+
+def _run(statement: str, *values: object) -> None:
+    connection.cursor().execute(statement, values or None)  # type: ignore[arg-type]
+
+
+def _ago(seconds: object) -> str:
+    if connection.vendor == "sqlite":
+        return f"datetime('now', -({seconds}) || ' seconds')"
+    return f"now() - ({seconds}) * interval '1 second'"
+
+
+def _counting(to: int) -> str:
+    numbers = f"SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < {to}"
+    return f"WITH RECURSIVE counted(n) AS ({numbers})"
+
+
+@contextmanager
+def _in_bulk() -> Iterator[None]:
+    """PostgreSQL is far quicker to index rows afterwards, and not to check each one's keys."""
+    if connection.vendor == "sqlite":
+        _run("PRAGMA cache_size = -1000000")
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = 'capture_event'"
+            " AND indexname NOT IN (SELECT conname FROM pg_constraint)"
+        )
+        indexes = cursor.fetchall()
+    _run("SET LOCAL session_replication_role = replica")
+    for name, _ in indexes:
+        _run(f"DROP INDEX {name}")
+    yield
+    for _, definition in indexes:
+        _run(definition)
+
+
+def _sessions(project: Project, count: int) -> None:
+    developers = project.memberships.filter(role=Role.DEVELOPER).order_by("user")
+    first = developers.values_list("user", flat=True)[0]
+    at = _ago(f"({count} - n) * {YEAR_SECONDS // count}")
+    _run(f"""
+        {_counting(count)}
+        INSERT INTO capture_session (
+            public_id, project_id, user_id, agent, external_id, branch, ended, backfill, deleted,
+            created_at, arrived_at, distilled_at, event_count, distilled_count, lease, attempts,
+            error)
+        SELECT 's-' || (10000000 + n), {project.pk}, {first} + n % {DEVELOPERS}, 'claude-code',
+            'past-' || n, 'main', TRUE, FALSE, FALSE, {at}, {at}, {at}, 0, 0, '', 0, ''
+        FROM counted""")
+
+
+def _events(project: Project, count: int) -> None:
+    """A thousand sessions' worth of invented text, over and over."""
+    _run("CREATE TEMPORARY TABLE steps (n integer PRIMARY KEY, role text, text text, command text)")
+    steps = [step for number in range(1000) for step in invented.session(0, number).events]
+    connection.cursor().executemany(
+        "INSERT INTO steps VALUES (%s, %s, %s, %s)",
+        [(n, step["role"], step["text"], step.get("command", "")) for n, step in enumerate(steps)],
+    )
+    cutoff = _ago(project.retention_days * 24 * 3600 - 3600)
+    step = f"JOIN steps ON steps.n = (s.id * {count} + counted.n - 1) % {len(steps)}"
+    for erased, words, joined in (
+        (True, "'tool', '', ''", f"WHERE arrived_at < {cutoff}"),
+        (False, "role, text, command", f"{step} WHERE arrived_at >= {cutoff}"),
+    ):
+        # Origins are hashes, so they must land all over their index.
+        _run(f"""
+            {_counting(count)}
+            INSERT INTO capture_event (
+                session_id, project_id, position, external_id, origin, role, text, command,
+                at, arrived_at, tool, paths, signal, erased)
+            SELECT s.id, project_id, counted.n, 'event-with-an-id-' || (1000000 + counted.n),
+                ((s.id * {count} + counted.n) * 2654435761 % 4294967311) || '-from-a-hash', {words},
+                arrived_at, arrived_at, '', '[]', '', {erased}
+            FROM capture_session s CROSS JOIN counted {joined}
+            ORDER BY s.id""")
+    project.sessions.update(event_count=count, distilled_count=count)
+
+
+def _receipts(project: Project) -> None:
+    names = [f"{id}.1" for id in project.notes.values_list("public_id", flat=True)[:SERVED]]
+    cutoff = _ago(int(RECEIPTS_KEPT.total_seconds()) - 3600)
+    for moment, served in (("start", names), ("prompt", names[-3:]), ("touch", names[-1:])):
+        _run(
+            f"""
+            INSERT INTO recall_receipt (
+                project_id, user_id, agent, session, branch, moment, at, version, served, cut,
+                left_out, header, footer)
+            SELECT project_id, user_id, agent, external_id, branch, %s, arrived_at, %s, %s, '',
+                0, '', ''
+            FROM capture_session WHERE arrived_at > {cutoff}
+            """,
+            *(moment, project.version, " ".join(served)),
+        )
