@@ -1,10 +1,11 @@
 """What each session was given: writing it down, and answering questions from it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Note, Publication
@@ -116,22 +117,31 @@ class Exposure:
 
 def exposure(project: Project, note: Note, limit: int | None = None) -> list[Exposure]:
     """The project's sessions that were given the note, newest first."""
+    receipts = project.receipts.filter(served__contains=note.public_id)
+    # A rule is in nearly every receipt, so the database picks the sessions to list.
+    firsts = receipts.values("user", "session").annotate(since=Min("at"), first=Min("pk"))
+    newest = list(firsts.order_by("-since", "-first").values_list("user", "session")[:limit])
+    return [exposed for keys in batches(newest) for exposed in _exposures(project, receipts, keys)]
+
+
+def _exposures(
+    project: Project, receipts: QuerySet[Receipt], keys: Sequence[tuple[int, str]]
+) -> list[Exposure]:
+    users, ids = {user for user, _ in keys}, {id for _, id in keys}
+    theirs = receipts.filter(user__in=users, session__in=ids).defer("served", "cut")
     found: dict[tuple[int, str], Exposure] = {}
-    receipts = project.receipts.filter(served__contains=note.public_id).defer("served", "cut")
-    for receipt in receipts.prefetch_related("user").order_by("at", "pk"):
+    for receipt in theirs.prefetch_related("user").order_by("at", "pk"):
         key = receipt.user_id, receipt.session
         exposed = found.setdefault(key, Exposure(receipt.user, receipt.agent, receipt))
         exposed.times += 1
         exposed.branches |= {receipt.branch} - {""}
-    found = dict(list(reversed(found.items()))[:limit])
-    for batch in batches(found):
-        sessions = project.sessions.filter(external_id__in=[id for _, id in batch], deleted=False)
-        for session in sessions:
-            if session_exposure := found.get((session.user_id, session.external_id)):
-                session_exposure.session = session
-                session_exposure.branches |= {session.branch} - {""}
-        _add_files([found[key] for key in batch])
-    return list(found.values())
+    for session in project.sessions.filter(user__in=users, external_id__in=ids, deleted=False):
+        if session_exposure := found.get((session.user_id, session.external_id)):
+            session_exposure.session = session
+            session_exposure.branches |= {session.branch} - {""}
+    exposures = [found[key] for key in keys if key in found]  # one may just have been pruned
+    _add_files(exposures)
+    return exposures
 
 
 def _add_files(exposures: list[Exposure]) -> None:

@@ -133,3 +133,14 @@ def test_feedback_is_refused_from_viewers_and_other_projects(project, write, vie
         give_feedback(viewer.memberships.get(), note.public_id, "wrong")
     with pytest.raises(ValidationError, match="has no note"):
         give_feedback(outsider.memberships.get(), note.public_id, "wrong")
+
+
+def test_exposure_lists_the_sessions_that_got_the_note_last_with_all_their_receipts(
+    project, write, pull, lead
+):
+    note = write(PNPM)
+    for session in ("old", "middle", "new", "middle", "old"):
+        pull(session=session)
+    pull(lead, session="old")
+    listed = [(each.first.session, each.times) for each in exposure(project, note, limit=3)]
+    assert listed == [("old", 1), ("new", 1), ("middle", 2)]
