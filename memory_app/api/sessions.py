@@ -1,10 +1,12 @@
 """Uploading sessions, keeping one out, and handing one off."""
 
+from http import HTTPStatus
 from typing import Annotated
 
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 from ninja import Path, Router
+from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, writer
@@ -13,8 +15,9 @@ from memory_app.api.links import public_url
 from memory_app.capture.intake import Intake, session_key
 from memory_app.pipeline.handoffs import handoff_now
 from memory_app.pipeline.uploads import receive
-from memory_app.transcripts.cleaning import timestamp
+from memory_app.transcripts.cleaning import secret_names, timestamp
 from memory_app.transcripts.events import Event, Role, Session, Signal
+from memory_app.transcripts.payloads import MAX_SECRET_NAMES
 
 router = Router(tags=["sessions"])
 
@@ -87,6 +90,12 @@ def upload(request: ApiRequest, slug: Path[str], body: SessionIn) -> SessionOut:
     """Append events to a session. Sending an event again changes nothing."""
     member = writer(request.auth, slug)
     events = [event.as_read() for event in body.events]
+    if sum(map(secret_names, events)) > MAX_SECRET_NAMES:
+        raise HttpError(
+            HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+            f'An upload may hold {MAX_SECRET_NAMES:,} words such as "key" and "token", since '
+            "each is checked for a secret. Send fewer or shorter events at once.",
+        )
     session = Session(body.agent, body.id, body.branch or "", ended=body.ended, events=events)
     return _received(slug, receive(member, session, backfill=body.backfill))
 

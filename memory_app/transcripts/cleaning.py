@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event
+from memory_app.transcripts.named_secrets import count_names
 from memory_app.transcripts.redaction import redact
 from memory_app.transcripts.served import serves_memory, strip_served
 
@@ -53,9 +54,7 @@ def clean_content(event: Event) -> None:
 def clean_text(text: str, limit: int) -> str:
     if not text:
         return ""
-    if "\x1b" in text:  # a colour code before a secret would hide where it starts
-        text = _TERMINAL_CODE.sub("", text)
-    text = strip_served(_without_private(storable(text))).strip()
+    text = strip_served(_without_private(storable(_without_colours(text)))).strip()
     if len(text) > limit:
         text = _outer_lines(text, limit)
     text = redact(text)
@@ -75,6 +74,12 @@ def _clean_name(name: str) -> str:
 
 
 _clean_short_name = lru_cache(maxsize=256)(_clean_name)  # they repeat throughout a session
+
+
+def secret_names(event: Event) -> int:
+    """How often it says "key", "token" and the like, each of which takes time to clean."""
+    fields = (event.text, event.tool, event.command, *event.paths[:MAX_PATHS])
+    return count_names(_without_colours("\n".join(fields)))
 
 
 def asks_for_privacy(text: str) -> bool:
@@ -110,6 +115,11 @@ def timestamp(value: object) -> str | None:
     if not 2000 <= moment.year < 2100:
         return None
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _without_colours(text: str) -> str:
+    """A colour code before a secret would hide where it starts."""
+    return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
 
 
 def _without_private(text: str) -> str:

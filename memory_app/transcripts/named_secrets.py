@@ -77,6 +77,11 @@ def is_placeholder(value: bytes) -> bool:
     return _PLACEHOLDER.match(value) is not None
 
 
+def count_names(text: str) -> int:
+    """The most values that `named_spans` could have to judge. Counting is far quicker."""
+    return sum(map(text.lower().count, NAMES))
+
+
 def named_spans(word: str, data: bytes, lowered: bytes) -> Iterator[Span]:
     """The secrets whose names hold `word`, one of NAMES."""
     position = 0

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterator
 
+from memory_app.transcripts.cleaning import secret_names
 from memory_app.transcripts.events import Event, Session
 from memory_app.transcripts.records import Record
 
 MAX_EVENTS = 2_000
 MAX_BYTES = 4_000_000
+MAX_SECRET_NAMES = 60_000  # more than one cleaned event can hold, and a few seconds' redacting
 _ENVELOPE_BYTES = 10_000
 
 
@@ -22,14 +24,16 @@ def payloads(session: Session) -> Iterator[Record]:
     if session.private:
         return
     batch: list[Record] = []
-    size = _ENVELOPE_BYTES
-    for event in map(_event, session.events):
-        event_size = len(json.dumps(event)) + len(", ")
-        if batch and (len(batch) == MAX_EVENTS or size + event_size > MAX_BYTES):
+    size, names = _ENVELOPE_BYTES, 0
+    for event in session.events:
+        record = _event(event)
+        more_size, more_names = len(json.dumps(record)) + len(", "), secret_names(event)
+        overflows = size + more_size > MAX_BYTES or names + more_names > MAX_SECRET_NAMES
+        if batch and (len(batch) == MAX_EVENTS or overflows):
             yield _body(session, batch, ended=False)
-            batch, size = [], _ENVELOPE_BYTES
-        batch.append(event)
-        size += event_size
+            batch, size, names = [], _ENVELOPE_BYTES, 0
+        batch.append(record)
+        size, names = size + more_size, names + more_names
     yield _body(session, batch, ended=session.ended)
 
 

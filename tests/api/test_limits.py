@@ -7,6 +7,8 @@ import time_machine
 
 from memory_app.capture.models import Event
 from memory_app.notes.models import Candidate
+from memory_app.transcripts import events as transcript
+from memory_app.transcripts.payloads import payloads
 from tests.api.calls import BASE, Api, Mcp, said
 
 ELEVEN_MEGABYTES = b" " * 11 * 2**20
@@ -38,6 +40,19 @@ def test_a_body_past_a_limit_is_refused_with_the_cause(api, path, name):
 def test_an_upload_at_the_limits_is_stored(api):
     events = [said("word " * 350, f"e{number}") for number in range(5000)]
     assert api.upload(*events).json()["stored"] == 5000
+
+
+@pytest.mark.parametrize("unit", ["key=", "PW=", "to\x1bken="])
+def test_an_upload_that_would_take_minutes_to_redact_is_refused(api, unit):
+    response = api.upload(*[said(unit * 6000, f"e{number}") for number in range(100)])
+    assert (response.status_code, "60,000" in response.json()["detail"]) == (413, True)
+    assert not Event.objects.exists()
+
+
+def test_our_client_sends_such_a_session_in_parts_that_are_accepted(api):
+    events = [transcript.Event(f"e{number}", "human", "keys\n" * 9000) for number in range(8)]
+    bodies = payloads(transcript.Session("codex", "s1", events=events))
+    assert [api.post("sessions", body).json()["stored"] for body in bodies] == [6, 2]
 
 
 @pytest.mark.parametrize("body", [b"", b"null", b"[]", b'"text"'])
