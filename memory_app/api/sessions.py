@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from ninja import Path, Router
 from ninja.errors import HttpError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, FailFast, Field
 
 from memory_app.api.auth import ApiRequest, writer
 from memory_app.api.limits import LONGEST_LIST
@@ -36,7 +36,8 @@ class EventIn(BaseModel):
     tool: str | None = Field(None, max_length=1_000)
     command: str | None = Field(None, max_length=LONGEST_TEXT)
     ok: bool | None = None
-    paths: list[Annotated[str, Field(max_length=4_096)]] | None = None
+    # Without FailFast, one body could hold millions of faults, each to be described.
+    paths: Annotated[list[Annotated[str, Field(max_length=4_096)]], FailFast()] | None = None
     signal: Signal | None = None
 
     def as_read(self) -> Event:

@@ -67,6 +67,11 @@ def test_an_error_names_a_few_faults_and_repeats_no_input(api):
     assert "hunter2" not in detail
 
 
+def test_only_the_first_fault_in_an_events_paths_is_described(api):
+    detail = api.upload(said("Add a cart.", paths=[0] * 5000)).json()["detail"]
+    assert detail == "events.0.paths.0: Input should be a valid string."
+
+
 def test_nul_and_lone_surrogates_cost_only_themselves(api, mcp):
     odd, kept = "a\0b\ud800", "ab\ufffd"
     event = said(odd, odd, origin=odd, tool=odd, command=odd, paths=[odd])
