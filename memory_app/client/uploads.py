@@ -86,9 +86,15 @@ def upload_job(connection: Connection, job: Json) -> None:
     home.save(progress_file, {"cursor": cursor, "sessions": known})
 
 
+def stays_out(session: Session) -> bool:
+    """Whether it is private by its own words, or this laptop has marked it or its parent so."""
+    marked = map(sessions.is_private, filter(None, (session.id, session.parent)))
+    return session.private or any(marked)
+
+
 def upload_session(connection: Connection, session: Session, **extra: object) -> list[Json]:
     """The server's answer to each batch. A private session is erased instead."""
-    if session.private or sessions.is_private(session.id):
+    if stays_out(session):
         erase(connection, session.agent, session.id)
         return []
     return [_post_batch(connection, {**body, **extra}) for body in payloads(session)]

@@ -1,7 +1,7 @@
 """What all readers share: ids, origins, pairing calls with results, privacy and resuming."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from pathlib import Path, PurePosixPath
@@ -45,6 +45,7 @@ class Reader:
     root: str = ""
     ended: bool = False
     private: bool = False
+    parent: str = ""
     anchor: str = ""  # with `position`, identifies a step that has no id of its own
     position: int = 0
     calls: dict[str, list[Any]] = field(default_factory=dict)  # awaiting their results
@@ -64,6 +65,11 @@ class Reader:
 
     def finish(self) -> None:
         """The file has ended: add any event that was waiting for a later record."""
+
+    @staticmethod
+    def parent_files(path: Path, parent: str) -> Iterable[Path]:
+        """Where the session `parent` is kept, given the transcript of one of its sub-agents."""
+        return ()
 
     def feed(self, record: object) -> None:
         if not isinstance(record, dict):
@@ -205,6 +211,7 @@ class Reader:
             events=[] if self.private else list(self.events.values()),
             skipped=self.skipped,
             private=self.private,
+            parent=cleaning.clean_name(self.parent, 200),
         )
         self.events, self.skipped = {}, 0
         return session

@@ -1,6 +1,7 @@
 """Read transcript files into cleaned sessions: whole, or only what is new."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from memory_app.transcripts.records import Record, digest, parse
 
 _PART_WEIGHT = 16_000_000
 _SAMPLE_BYTES = 2048
+_PLAIN_ID = re.compile(r"[\w-]+")  # one that is safe in a file's name
 _CURSOR_VERSION = 1  # raise it when a reader's fields change
 _OTHER_FOLDERS = {".git", "node_modules", "tool-results", "rewind-file-snapshots"}
 _NOT_TRANSCRIPTS = (".meta.json", "sessions-index.json", "logs.json")
@@ -24,13 +26,21 @@ def read_sessions(file: BinaryIO, name: str) -> Iterator[Session]:
 
     A session with more than about 16 MB of events comes in several parts under one id.
     """
-    return _read(file, name, on_disk=False)
+    kind, document = _recognise(file, name)
+    yield from _read(file, kind(name), document)
 
 
 def read_path(path: str | Path) -> Iterator[Session]:
-    """As `read_sessions`, and finds the repository's root if it is on this machine."""
+    """As `read_sessions`, and finds the repository's root if it is on this machine.
+
+    A sub-agent's session is private if its parent's is.
+    """
     with Path(path).open("rb") as file:
-        yield from _read(file, str(path), on_disk=True)
+        kind, document = _recognise(file, str(path))
+        for session in _read(file, kind(str(path), on_disk=True), document):
+            if _has_private_parent(kind, Path(path).absolute(), session.parent):
+                session.private, session.events = True, []
+            yield session
 
 
 def transcript_files(paths: Iterable[str | Path]) -> Iterator[Path]:
@@ -82,17 +92,15 @@ def _recognise(file: BinaryIO, name: str) -> tuple[type[Reader], list[object] | 
         return formats.reader_for(document or formats.json_lines(text), name), document
 
 
-def _read(file: BinaryIO, name: str, *, on_disk: bool) -> Iterator[Session]:
-    kind, document = _recognise(file, name)
-    reader = kind(name, on_disk)
+def _read(file: BinaryIO, reader: Reader, document: list[object] | None) -> Iterator[Session]:
     if document is not None:
         yield from _read_document(reader, document)
         return
     # No part may be handed over while a later line could still make the session private.
-    may_split = cache(lambda: not _ends_private(file, kind(name)))
+    may_split = cache(lambda: not _ends_private(file, type(reader)(reader.name)))
     file.seek(0)
     with formats.as_text(file) as text:
-        for record in formats.json_lines(text, kind.noise):
+        for record in formats.json_lines(text, reader.noise):
             reader.feed(record)
             if reader.weight > _PART_WEIGHT and may_split():
                 yield from reader.take()
@@ -105,6 +113,16 @@ def _read_document(reader: Reader, records: list[object]) -> list[Session]:
         reader.feed(record)
     reader.finish()
     return reader.take()
+
+
+def _has_private_parent(kind: type[Reader], path: Path, parent: str) -> bool:
+    if not _PLAIN_ID.fullmatch(parent):
+        return False
+    for found in filter(os.path.isfile, kind.parent_files(path, parent)):
+        with found.open("rb") as file:
+            if _ends_private(file, kind(str(found))):
+                return True
+    return False
 
 
 def _ends_private(file: BinaryIO, reader: Reader) -> bool:

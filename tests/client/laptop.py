@@ -58,6 +58,12 @@ def say(transcript, text, cwd=None):
     return transcript
 
 
+def write_lines(path, *records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 20
     while not condition():

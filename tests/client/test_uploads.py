@@ -6,7 +6,7 @@ import pytest
 from memory_app.client import home as client_home
 from memory_app.client.main import main
 from memory_app.client.uploads import upload_waiting
-from tests.client.laptop import SECRET, hook, make_repository, say, wait_until
+from tests.client.laptop import SECRET, hook, make_repository, say, wait_until, write_lines
 
 pytestmark = pytest.mark.usefixtures("connected")
 
@@ -108,11 +108,6 @@ def test_handoff_uploads_the_latest_session_first(transcript, server, capsys):
     assert [request.route for request in server.requests[-2:]] == ["sessions", "handoffs"]
     assert server.requests[-1].body == {"agent": "claude-code", "session": "s1"}
     assert "http://x/approve" in capsys.readouterr().out
-
-
-def write_lines(path, *records):
-    path.parent.mkdir(parents=True)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
 def codex_session(home, name, remote):

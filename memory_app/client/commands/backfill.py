@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_app.client import discovery, sessions
+from memory_app.client import discovery
 from memory_app.client.errors import Refused
 from memory_app.client.home import Json
 from memory_app.client.projects import connected
 from memory_app.client.repository import Repository, current_repository
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import ask, count
-from memory_app.client.uploads import upload_session
+from memory_app.client.uploads import stays_out, upload_session
 from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.reading import read_path
 
@@ -66,7 +66,7 @@ def _preview(repository: Repository) -> list[Path]:
 def _sessions(path: Path, repository: Repository) -> Iterator[Session]:
     try:
         for session in read_path(path):
-            wanted = session.events and not sessions.is_private(session.id)
+            wanted = session.events and not stays_out(session)
             if wanted and discovery.belongs(session, repository):
                 session.ended = time.time() - path.stat().st_mtime > _STILL_RUNNING
                 yield session

@@ -5,12 +5,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 
-from memory_app.client import sessions
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
+from memory_app.client.uploads import stays_out
 from memory_app.transcripts.events import NotATranscript
 from memory_app.transcripts.payloads import payload
 from memory_app.transcripts.reading import read_path, transcript_files
@@ -35,8 +34,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_sessions(path: Path) -> None:
-    for (session_id, private), parts in groupby(read_path(path), attrgetter("id", "private")):
-        if private or sessions.is_private(session_id):
+    by_session = groupby(read_path(path), lambda session: (session.id, stays_out(session)))
+    for (session_id, private), parts in by_session:
+        if private:
             print(f"Session {session_id} is private, so none of it is uploaded.", file=sys.stderr)
         else:
             _print_joined(map(payload, parts))

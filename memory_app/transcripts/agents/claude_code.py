@@ -1,7 +1,9 @@
 """Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from memory_app.transcripts.cleaning import TEXT_LIMITS, asks_for_privacy, clean_text
@@ -35,11 +37,18 @@ class ClaudeCode(Reader):
             return "message" in record and ("sessionId" in record or "uuid" in record)
         return kind in ("file-history-snapshot", "queue-operation") or "leafUuid" in record
 
+    @staticmethod
+    def parent_files(path: Path, parent: str) -> Iterable[Path]:
+        # Beside it in older versions; now it is in <parent>/subagents/, or a folder further down.
+        return (folder / f"{parent}.jsonl" for folder in path.parents)
+
     def read(self, record: Record) -> None:
         kind = record["type"]
         if kind in ("user", "assistant", "attachment"):
             # A resumed file can open with records that name the session it came from.
             self.session_id = string(record.get("sessionId")) or self.session_id
+            if record.get("isSidechain") and self.stem != self.session_id:
+                self.parent = self.session_id
             self.branch = string(record.get("gitBranch")) or self.branch
             if not self.cwd:
                 self.locate(record.get("cwd"))

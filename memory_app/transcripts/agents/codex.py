@@ -1,7 +1,9 @@
 """Codex CLI: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, in three generations."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from memory_app.transcripts.cleaning import TEXT_LIMITS, asks_for_privacy, clean_text
 from memory_app.transcripts.events import Event, Role
@@ -55,6 +57,14 @@ class Codex(Reader):
             return "payload" in record
         return _is_oldest_header(record) or "record_type" in record
 
+    @staticmethod
+    def parent_files(path: Path, parent: str) -> Iterable[Path]:
+        name = f"rollout-*{parent}.jsonl"
+        yield from path.parent.glob(name)
+        for folder in path.parents[3:4]:  # the parent may have begun on an earlier day
+            if folder.name == "sessions":
+                yield from folder.glob(f"*/*/*/{name}")
+
     def read(self, record: Record) -> None:
         kind, at = record.get("type"), record.get("timestamp")
         if kind == "response_item":
@@ -88,6 +98,8 @@ class Codex(Reader):
             self.branch, self.remote = string(git.get("branch")), string(git.get("repository_url"))
             self.paginated = header.get("history_mode") == "paginated"
             self.delegated = "subagent" in mapping(header.get("source"))
+            if self.delegated:
+                self.parent = string(header.get("session_id") or header.get("parent_thread_id"))
             self.locate(header.get("cwd"))
         if not self.position:
             copied = not self.paginated and string(header.get("forked_from_id"))
