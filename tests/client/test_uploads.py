@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 
@@ -141,6 +142,61 @@ def test_backfill_uploads_this_repository_only(home, shop, tmp_path, server, cap
     output = capsys.readouterr().out
     assert "[3/3]" in output
     assert "/first-review/" in output
+
+
+def copilot_session(home, root):
+    start = {"sessionId": root.name, "context": {"cwd": str(root)}}
+    write_lines(
+        home / f".copilot/session-state/{root.name}/events.jsonl",
+        {"type": "session.start", "id": "e1", "data": start},
+        {"type": "user.message", "id": "e2", "data": {"content": root.name}},
+    )
+
+
+def cursor_session(home, root, name="{}.jsonl"):
+    slug = re.sub(r"[\W_]+", "-", str(root)).strip("-")
+    content = [{"type": "text", "text": f"<user_query>{root.name}</user_query>"}]
+    write_lines(
+        home / f".cursor/projects/{slug}/agent-transcripts" / name.format(root.name),
+        {"role": "user", "message": {"content": content}},
+    )
+
+
+def cursor_session_in_a_folder(home, root):
+    cursor_session(home, root, "{0}/{0}.jsonl")
+
+
+def pi_session(home, root):
+    write_lines(
+        home / f".pi/agent/sessions/--{root.name}--/1_{root.name}.jsonl",
+        {"type": "session", "version": 3, "id": root.name, "cwd": str(root)},
+        {"type": "message", "id": "m1", "message": {"role": "user", "content": root.name}},
+    )
+
+
+def aider_session(home, root):
+    history = f"# aider chat started at 2026-12-01 09:00:00\n\n#### {root.name}  \n"
+    (root / ".aider.chat.history.md").write_text(history)
+
+
+@pytest.mark.parametrize(
+    ("agent", "write_session"),
+    [
+        ("copilot", copilot_session),
+        ("cursor", cursor_session),
+        ("cursor", cursor_session_in_a_folder),
+        ("pi", pi_session),
+        ("aider", aider_session),
+    ],
+)
+def test_backfill_finds_the_other_agents_sessions(
+    home, shop, tmp_path, server, agent, write_session
+):
+    for root in (shop, make_repository(tmp_path / "shop-old", "git@example.com:dev/diary.git")):
+        write_session(home, root)
+    assert main(["backfill", "--yes"]) == 0
+    assert server.uploaded_texts() == ["shop"]
+    assert [request.body["agent"] for request in server.requests] == [agent]
 
 
 @pytest.mark.parametrize(("flags", "typed"), [(["--dry-run"], "y\n"), ([], "n\n"), ([], "")])
