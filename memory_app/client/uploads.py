@@ -41,6 +41,7 @@ def upload_waiting() -> list[str]:
     problems: list[str] = []
     away: set[Connection] = set()
     for files, job in _waiting_jobs():
+        connection = None
         try:
             connection = settings.connection(job.get("key", ""))
             if connection in away:

@@ -57,6 +57,15 @@ def test_secrets_and_private_text_stay_on_the_laptop(transcript, server):
     assert "leaving" not in text
 
 
+def test_an_upload_with_no_token_for_its_server_keeps_waiting(transcript, server, monkeypatch):
+    turn(transcript, "One")
+    with monkeypatch.context() as patch:
+        patch.setenv("MEMORY_URL", f"{server.url}/other")
+        [problem] = upload_waiting()
+    assert "No token is saved" in problem
+    assert (upload_waiting(), server.uploaded_texts()) == ([], ["One"])
+
+
 def test_a_session_that_only_visits_the_repository_is_not_uploaded(transcript, server, tmp_path):
     other = make_repository(tmp_path / "diary", "git@example.com:dev/diary.git")
     say(transcript, "Dear diary", cwd=other)
