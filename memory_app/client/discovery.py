@@ -9,6 +9,7 @@ from pathlib import Path
 from memory_app.client import home
 from memory_app.client.agents import AGENTS
 from memory_app.client.repository import Repository, find_repository, remote_or_none
+from memory_app.transcripts.agents.cursor import project_slug
 from memory_app.transcripts.events import Session
 
 _PEEK_BYTES = 256_000
@@ -78,7 +79,7 @@ def _gemini(repository: Repository) -> Iterator[Path]:
 
 
 def _cursor(repository: Repository) -> Iterator[Path]:
-    slug = re.sub(r"[^A-Za-z0-9]+", "-", str(repository.root)).strip("-")
+    slug = project_slug(str(repository.root))
     folder = AGENTS["cursor"].folder / "projects" / slug / "agent-transcripts"
     yield from folder.glob("*.jsonl")
     yield from folder.glob("*/*.jsonl")

@@ -178,3 +178,12 @@ def test_an_aider_history_holds_several_sessions(content):
     assert said(first, "assistant") == ["#### A heading in the reply\nIt is faster."]
     assert first.events[-1].paths == ("app/cart.py",)
     assert said(second) == ["Two lines:\none turn"]
+
+
+def test_cursor_tells_a_sub_agent_by_its_folder_not_by_the_projects_name():
+    prompt = [{"role": "user", "message": {"content": "Use pnpm"}}]
+    reply = [{"role": "assistant", "message": {"content": "Done"}}]
+    folder = "projects/src-my-subagents/agent-transcripts/c1"
+    for name, roles in [("c1", ["human", "assistant"]), ("subagents/a1", ["assistant"])]:
+        session = read(prompt + reply, name=f"{folder}/{name}.jsonl")
+        assert [event.role for event in session.events] == roles

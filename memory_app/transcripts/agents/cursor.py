@@ -9,6 +9,10 @@ from memory_app.transcripts.records import Record, edited_paths, objects, text_o
 _SEPARATORS = re.compile(r"[^A-Za-z0-9]+")
 
 
+def project_slug(folder: str) -> str:
+    return _SEPARATORS.sub("-", folder).strip("-")
+
+
 class Cursor(Reader):
     agent = "cursor"
 
@@ -21,7 +25,7 @@ class Cursor(Reader):
             return
         role, content = record["role"], record["message"]["content"]
         text = text_of(content)
-        if role == "user" and "subagents" not in self.name:
+        if role == "user" and "/subagents/" not in self._within_transcripts:
             self.add("human", typed_text(element(text, "user_query") or text))
         elif role == "assistant":
             self.add("assistant", text)
@@ -32,11 +36,15 @@ class Cursor(Reader):
                     self.call("", block["name"], block.get("input"))
                     self.result("", "", ok=None)
 
+    @property
+    def _within_transcripts(self) -> str:
+        return "/" + self.name.replace("\\", "/").rpartition("/agent-transcripts/")[2]
+
     def _locate_by_slug(self, path: str) -> None:
         """The project's slug spells the path of its folder."""
         folders = self.name.replace("\\", "/").partition("/agent-transcripts/")[0]
         slug = folders.rpartition("/")[2].strip("-").lower()
         for separator in re.finditer(r"[/\\]", path[:1000]):
             folder = path[: separator.start()]
-            if _SEPARATORS.sub("-", folder).strip("-").lower() == slug:
+            if project_slug(folder).lower() == slug:
                 self.locate(folder)
