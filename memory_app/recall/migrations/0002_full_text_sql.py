@@ -59,5 +59,5 @@ def running(
 
 
 class Migration(migrations.Migration):
-    dependencies = [("recall", "0001_initial"), ("capture", "0002_initial")]
+    dependencies = [("recall", "0001_initial"), ("capture", "0001_initial")]
     operations = [migrations.RunPython(running(CREATE), running(DROP))]
