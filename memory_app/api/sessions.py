@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from ninja import Path, Router
 from ninja.errors import HttpError
-from pydantic import BaseModel, FailFast, Field
+from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, writer
 from memory_app.api.limits import LONGEST_LIST
@@ -25,6 +25,8 @@ router = Router(tags=["sessions"])
 LONGEST_TEXT = 2_000_000
 Agent = Annotated[str, Field(min_length=1, max_length=50)]
 Id = Annotated[str, Field(min_length=1, max_length=200, coerce_numbers_to_str=True)]
+# Without fail_fast, one body could hold millions of faults, each to be described.
+Paths = Annotated[list[Annotated[str, Field(max_length=4_096)]], Field(fail_fast=True)]
 
 
 class EventIn(BaseModel):
@@ -36,8 +38,7 @@ class EventIn(BaseModel):
     tool: str | None = Field(None, max_length=1_000)
     command: str | None = Field(None, max_length=LONGEST_TEXT)
     ok: bool | None = None
-    # Without FailFast, one body could hold millions of faults, each to be described.
-    paths: Annotated[list[Annotated[str, Field(max_length=4_096)]], FailFast()] | None = None
+    paths: Paths | None = None
     signal: Signal | None = None
 
     def as_read(self) -> Event:
