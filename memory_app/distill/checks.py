@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from memory_app.distill.drafts import Chunk, Draft
 from memory_app.distill.negation import reverses
-from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event, Role
+from memory_app.transcripts.events import PERSONS_TOOLS, Event, Role
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def verified(drafts: Iterable[Draft], chunk: Chunk) -> list[Draft]:
 
 def speaker(event: Event) -> Role:
     """Whose words `event.text` is. Answers to the agent's questions are a person's too."""
-    return "human" if event.tool in (ASK_USER, SLASH_COMMAND) else event.role
+    return "human" if event.tool in PERSONS_TOOLS else event.role
 
 
 def _checked(draft: Draft, chunk: Chunk) -> Draft:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event
+from memory_app.transcripts.events import PERSONS_TOOLS, Event
 from memory_app.transcripts.named_secrets import count_names
 from memory_app.transcripts.redaction import redact
 from memory_app.transcripts.served import serves_memory, strip_served
@@ -40,7 +40,7 @@ def clean_content(event: Event) -> None:
     if event.tool or event.command:
         if serves_memory(event.tool, event.command):
             event.text = ""
-        elif event.tool in (ASK_USER, SLASH_COMMAND):
+        elif event.tool in PERSONS_TOOLS:
             limit = TEXT_LIMITS["human"]
         elif event.role == "tool" and event.ok:
             limit = SUCCESS_LIMIT

@@ -10,6 +10,7 @@ Signal = Literal["", "interrupted", "rejected"]
 # is the agent's question, or the name of the slash command.
 ASK_USER = "ask_user"
 SLASH_COMMAND = "slash_command"
+PERSONS_TOOLS = (ASK_USER, SLASH_COMMAND)
 
 
 class NotATranscript(ValueError):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar
 
 from memory_app.transcripts import cleaning
-from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event, Role, Session, Signal
+from memory_app.transcripts.events import ASK_USER, PERSONS_TOOLS, Event, Role, Session, Signal
 from memory_app.transcripts.paths import checkout_containing, repository_path
 from memory_app.transcripts.records import (
     Record,
@@ -123,7 +123,7 @@ class Reader:
         signal: Signal = "",
     ) -> Event | None:
         """Add a cleaned event, unless nothing is left of it. A repeated `id` replaces its event."""
-        if role == "human" or tool in (ASK_USER, SLASH_COMMAND):
+        if role == "human" or tool in PERSONS_TOOLS:
             self.private = self.private or cleaning.asks_for_privacy(text)
         if self.private or not (text or role == "tool"):
             return None
@@ -144,6 +144,11 @@ class Reader:
         self.events[event.id] = event
         self.weight += 500 + len(event.text) + len(event.command)
         return event
+
+    def held_back(self, text: str) -> str:
+        """A person's words that wait for a later record, cleaned because they go in the cursor."""
+        self.private = self.private or cleaning.asks_for_privacy(text)
+        return "" if self.private else cleaning.clean_text(text, cleaning.TEXT_LIMITS["human"])
 
     def origin_by_position(self, event: Event) -> str:
         # With nothing to tie them to one conversation, the same words may be someone else's.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memory_app.transcripts.cleaning import TEXT_LIMITS, asks_for_privacy, clean_text
 from memory_app.transcripts.events import SLASH_COMMAND
 from memory_app.transcripts.prompts import element, typed_text
 from memory_app.transcripts.reader import Reader
@@ -114,7 +113,7 @@ class ClaudeCode(Reader):
         elif own or self.anchor:
             self.add("human", element(text, "user-memory-input") or text, id=own, at=at)
         else:
-            self.openers.append([self._kept(text), string(at), string(record.get("uuid"))])
+            self.openers.append([self.held_back(text), string(at), string(record.get("uuid"))])
 
     def _add_openers(self) -> None:
         """Only the reply that follows an opening prompt tells its copies from the same words."""
@@ -151,7 +150,7 @@ class ClaudeCode(Reader):
         if attachment.get("type") != "queued_command" or record.get("isSidechain"):
             return
         text = text_of(attachment.get("prompt"))
-        kept = self._kept(typed_text(text))
+        kept = self.held_back(typed_text(text))
         self.delivered = [entry for entry in self.delivered if entry[0] != kept]
         if _from_person(attachment) and attachment.get("commandMode", "prompt") == "prompt":
             self._prompt(record, text)
@@ -161,17 +160,12 @@ class ClaudeCode(Reader):
         operation = record.get("operation")
         if operation == "enqueue":
             text = typed_text(text_of(record.get("content")))
-            self.queued.append("" if text.startswith(("{", "<", "/")) else self._kept(text))
+            self.queued.append("" if text.startswith(("{", "<", "/")) else self.held_back(text))
             del self.queued[:-20]
         elif operation == "popAll":
             self.queued.clear()
         elif self.queued and (text := self.queued.pop(0)) and operation == "remove":
             self.delivered.append([text, string(record.get("timestamp"))])
-
-    def _kept(self, text: str) -> str:
-        """Text that waits in the cursor is cleaned first."""
-        self.private = self.private or asks_for_privacy(text)
-        return "" if self.private else clean_text(text, TEXT_LIMITS["human"])
 
 
 def _id(record: Record, part: int | str = "") -> str:

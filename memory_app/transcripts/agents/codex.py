@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memory_app.transcripts.cleaning import TEXT_LIMITS, asks_for_privacy, clean_text
 from memory_app.transcripts.events import Event, Role
 from memory_app.transcripts.prompts import element, typed_text
 from memory_app.transcripts.reader import Reader
@@ -175,9 +174,7 @@ class Codex(Reader):
                 self._message("assistant", text, kind, at)
             elif item.get("role") == "user" and not self.announces:
                 self.locate(element(text, "cwd"))
-                text = self._typed(text)
-                self.private = self.private or asks_for_privacy(text)
-                self.unannounced.append([clean_text(text, TEXT_LIMITS["human"]), string(at)])
+                self.unannounced.append([self.held_back(self._typed(text)), string(at)])
 
     def _call(self, item: Record) -> None:
         call, name = string(item.get("call_id")), string(item.get("name")) or "shell"
