@@ -8,7 +8,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar
 
 from memory_app.transcripts import cleaning
-from memory_app.transcripts.events import ASK_USER, PERSONS_TOOLS, Event, Role, Session, Signal
+from memory_app.transcripts.events import (
+    ASK_USER,
+    PERSONS_TOOLS,
+    Event,
+    NotATranscript,
+    Role,
+    Session,
+    Signal,
+)
 from memory_app.transcripts.paths import checkout_containing, repository_path
 from memory_app.transcripts.records import (
     Record,
@@ -20,6 +28,7 @@ from memory_app.transcripts.records import (
     string,
 )
 
+MAX_UPLOADED_SECRET_NAMES = 200_000  # real transcripts hold a few hundred in a megabyte
 _MAX_OPEN_CALLS = 200
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 
@@ -54,6 +63,7 @@ class Reader:
         self.events: dict[str, Event] = {}
         self.finished: list[Session] = []
         self.skipped = 0
+        self.secret_names = 0
         self.weight = 0  # roughly the bytes that the events not yet taken occupy
 
     @staticmethod
@@ -129,6 +139,7 @@ class Reader:
             return None
         edited = self._relative(paths) if paths and ok is not False else ()
         event = Event("", role, text, cleaning.timestamp(at), "", tool, command, ok, edited, signal)
+        self._limit_cleaning(event)
         cleaning.clean_content(event)
         if not event.text and role != "tool":
             return None
@@ -148,6 +159,7 @@ class Reader:
     def held_back(self, text: str) -> str:
         """A person's words that wait for a later record, cleaned because they go in the cursor."""
         self.private = self.private or cleaning.asks_for_privacy(text)
+        self._limit_cleaning(Event("", "human", text))
         return "" if self.private else cleaning.clean_text(text, cleaning.TEXT_LIMITS["human"])
 
     def origin_by_position(self, event: Event) -> str:
@@ -200,6 +212,17 @@ class Reader:
     @property
     def path(self) -> Path | None:
         return Path(self.name) if self.on_disk else None
+
+    def _limit_cleaning(self, event: Event) -> None:
+        """A file that is not on this machine came in a request, which must not last for minutes."""
+        if self.on_disk:
+            return
+        self.secret_names += cleaning.secret_names(event)
+        if self.secret_names > MAX_UPLOADED_SECRET_NAMES:
+            raise NotATranscript(
+                f"{self.name} holds more than {MAX_UPLOADED_SECRET_NAMES:,} words such as "
+                '"key" and "token", each to be checked for a secret. Use `memory backfill`.'
+            )
 
     def _relative(self, paths: Sequence[str]) -> tuple[str, ...]:
         relative = (repository_path(path, cwd=self.cwd, root=self.root) for path in paths)

@@ -97,7 +97,7 @@ def _read(file: BinaryIO, reader: Reader, document: list[object] | None) -> Iter
         yield from _read_document(reader, document)
         return
     # No part may be handed over while a later line could still make the session private.
-    may_split = cache(lambda: not _ends_private(file, type(reader)(reader.name)))
+    may_split = cache(lambda: not _ends_private(file, type(reader)(reader.name, reader.on_disk)))
     file.seek(0)
     with formats.as_text(file) as text:
         for record in formats.json_lines(text, reader.noise):
@@ -120,7 +120,7 @@ def _has_private_parent(kind: type[Reader], path: Path, parent: str) -> bool:
         return False
     for found in filter(os.path.isfile, kind.parent_files(path, parent)):
         with found.open("rb") as file:
-            if _ends_private(file, kind(str(found))):
+            if _ends_private(file, kind(str(found), on_disk=True)):
                 return True
     return False
 

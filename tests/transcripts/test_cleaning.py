@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.redaction import HARMLESS, SECRETS, invent, survives
 from memory_app.transcripts.cleaning import TEXT_LIMITS, clean_event, timestamp
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.events import Event, NotATranscript
 from memory_app.transcripts.payloads import payload, payloads
 from memory_app.transcripts.reading import read_new
 from memory_app.transcripts.redaction import redact
@@ -50,6 +50,11 @@ def test_colour_codes_do_not_hide_a_secret():
 def test_a_megabyte_of_near_misses_is_cleaned(unit):
     """A pattern that backtracked would take hours here."""
     assert len(cleaned(unit * (1_000_000 // len(unit)), "tool")) <= TEXT_LIMITS["tool"]
+
+
+def test_an_uploaded_file_that_would_take_minutes_to_redact_is_refused_by_name():
+    with pytest.raises(NotATranscript, match=r"keys\.jsonl holds more than 200,000 words"):
+        read([claude("user", "u1", "key=" * 2_000_000)], "keys.jsonl")
 
 
 def test_every_field_is_redacted():
