@@ -57,6 +57,8 @@ class Call(NamedTuple):
 
     def touched_files(self) -> list[Path]:
         """The files that a tool call read or edited."""
+        from memory_app.transcripts.records import patched_paths  # other moments need none of it
+
         arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
         if isinstance(arguments, str):
             try:
@@ -67,7 +69,7 @@ class Call(NamedTuple):
             return []
         names = [arguments[key] for key in _PATH_KEYS if isinstance(arguments.get(key), str)]
         command = str(arguments.get("command", ""))
-        patched = re.findall(r"(?m)^\*\*\* (?:Add File|Update File|Delete File): (.+)$", command)
+        patched = patched_paths(f"\n{command}")
         # Codex reads through the shell, so any word of a command that names a file counts.
         words = [] if patched else re.split(r"""[\s'";|&<>()]+""", command)[:_MOST_WORDS]
         read = [word for word in words if os.path.isfile(self.folder / word)]
