@@ -4,6 +4,7 @@ import os
 import re
 from decimal import Decimal
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -42,6 +43,17 @@ def hour(name: str, default: int) -> int:
     if (value := whole_number(name, default)) > 23:
         raise ImproperlyConfigured(f"{name} must be an hour from 0 to 23.")
     return value
+
+
+def time_zone(name: str) -> str:
+    text = os.environ.get(name, "").strip() or "UTC"
+    try:
+        ZoneInfo(text)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ImproperlyConfigured(
+            f"{name} must be a time zone such as Europe/Berlin, not {text!r}."
+        ) from None
+    return text
 
 
 def webhook(name: str) -> str:

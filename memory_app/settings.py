@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from memory_app.environment import choice, hour, origin, price, webhook, whole_number
+from memory_app.environment import choice, hour, origin, price, time_zone, webhook, whole_number
 from memory_app.home import data_folder, last_address, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -19,8 +19,8 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 MEMORY_HOME: Path = data_folder()
 MEMORY_IDLE_SECONDS: int = whole_number("MEMORY_IDLE_SECONDS", 1800)
-MEMORY_LEASE_SECONDS: int = env.int("MEMORY_LEASE_SECONDS", default=120)
-MEMORY_LLM_DAILY_TOKENS: int = env.int("MEMORY_LLM_DAILY_TOKENS", default=2_000_000)
+MEMORY_LEASE_SECONDS: int = whole_number("MEMORY_LEASE_SECONDS", 120)
+MEMORY_LLM_DAILY_TOKENS: int = whole_number("MEMORY_LLM_DAILY_TOKENS", 2_000_000)
 MEMORY_LLM_INPUT_PRICE = price("MEMORY_LLM_INPUT_PRICE")  # for a million tokens
 MEMORY_LLM_OUTPUT_PRICE = price("MEMORY_LLM_OUTPUT_PRICE")
 MEMORY_DIGEST_HOUR: int = hour("MEMORY_DIGEST_HOUR", 9)
@@ -215,7 +215,7 @@ DEFAULT_FROM_EMAIL = env.str("MEMORY_EMAIL_FROM", default="") or (
     f"Team Memory <memory@{urlsplit(MEMORY_PUBLIC_URL).hostname}>"
 )
 
-TIME_ZONE = env.str("MEMORY_TIME_ZONE", default="UTC")
+TIME_ZONE = time_zone("MEMORY_TIME_ZONE")
 USE_I18N = False
 
 STATIC_URL = "/static/"
