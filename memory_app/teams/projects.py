@@ -9,8 +9,12 @@ from memory_app.client.remotes import normalise_remote
 from memory_app.teams.models import LONGEST_REMOTE, Project, Remote, Role, User
 
 
+def find_project(slug: str) -> Project | None:
+    return Project.objects.filter(slug=slug).first() if slug.isprintable() else None
+
+
 def project_named(slug: str) -> Project:
-    if slug.isprintable() and (project := Project.objects.filter(slug=slug).first()):
+    if project := find_project(slug):
         return project
     raise ValidationError(f"There is no project {slug!r}. `memory-app add-project` creates one.")
 

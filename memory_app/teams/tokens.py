@@ -38,7 +38,7 @@ def create_token(
 def authenticate(secret: str) -> Token | None:
     now = timezone.now()
     token = _UNREVOKED.first([digest(secret)])
-    if token is None or (token.expires_at and token.expires_at <= now):
+    if token is None or token.expired:
         return None
     if not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)

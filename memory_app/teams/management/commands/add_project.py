@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from memory_app.teams.management.base import PlainCommand
-from memory_app.teams.models import Project
-from memory_app.teams.projects import add_remotes, create_project
+from memory_app.teams.projects import add_remotes, create_project, find_project
 
 
 class Command(PlainCommand):
@@ -16,7 +15,7 @@ class Command(PlainCommand):
         )
 
     def handle(self, *args: Any, slug: str, remote: list[str], **options: Any) -> None:
-        if slug.isprintable() and (project := Project.objects.filter(slug=slug).first()):
+        if project := find_project(slug):
             add_remotes(project, remote)
             self.stdout.write(f"Project {project} already exists.")
         else:
