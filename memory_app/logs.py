@@ -5,7 +5,7 @@ import logging
 import re
 from datetime import UTC, datetime
 
-from memory_app.transcripts.redaction import redact
+from memory_app.transcripts.redaction import REDACTED, redact
 
 # Invitation and reset links carry their key in the path.
 _LINK_KEY = re.compile(r"(?<=/)[\w:=-]{28,}")
@@ -14,7 +14,7 @@ _LINK_KEY = re.compile(r"(?<=/)[\w:=-]{28,}")
 def _message(formatter: logging.Formatter, record: logging.LogRecord) -> str:
     text = record.getMessage()
     if hasattr(record, "request"):
-        text = _LINK_KEY.sub("[REDACTED]", text)
+        text = _LINK_KEY.sub(REDACTED, text)
     if record.exc_info:
         text += "\n" + formatter.formatException(record.exc_info)
     return redact(text)

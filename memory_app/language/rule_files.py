@@ -8,7 +8,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from memory_app.client.globs import clean_glob
 from memory_app.client.rule_paths import is_rule_file
 from memory_app.language.rule_markdown import Passage, passages
-from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END
+from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END, NOTE_BULLET
 
 MOST_CHARACTERS = 500_000
 MOST_LINES = 10_000
@@ -18,7 +18,6 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?=\s*[\w-]+:|#).*?\n)?---[ \t]*$"
 _FIELD = re.compile(r"^([\w-]+):(.*(?:\n(?:[ \t-].*)?$)*)", re.M)
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
 _MEMORY_TYPE = re.compile(r"^\s*type:\s*[\"']?(user|feedback|project|reference)\b", re.M)
-_SERVED_LINE = re.compile(r"- \[n-[a-z0-9]{8}\] ")
 _AGENT_FOLDERS = {".claude", ".cursor", ".github", ".gemini", ".codex"}
 _EVERYWHERE = {"*", "**", "**/*"}
 
@@ -85,7 +84,7 @@ def without_our_block(text: str) -> str:
         elif line.strip() == BLOCK_END and begin is not None:
             lines[begin + 1 : number] = [""] * (number - begin - 1)
             begin = None
-        elif _SERVED_LINE.match(line) or (begin is not None and line.startswith("> ")):
+        elif NOTE_BULLET.match(line) or (begin is not None and line.startswith("> ")):
             lines[number] = ""
     return "\n".join(lines)
 

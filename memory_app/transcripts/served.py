@@ -8,8 +8,8 @@ BLOCK_END = "<!-- team-memory:end -->"
 _TITLE = "# Team memory:"
 # What a pager, a diff, a search or a quotation puts before a line: "12→", "+", "AGENTS.md:3:".
 _GUTTER = r"(?:[\w./-]{1,200}:(?=\d))?[\d\s:|+→│⎿>-]{0,24}"
-_NOTE = re.compile(r"[-*•] \[n-[a-z0-9]{8}\]")
-_NOTE_LINE = re.compile(_GUTTER + _NOTE.pattern)
+NOTE_BULLET = re.compile(r"[-*•] \[n-[a-z0-9]{8}\]")
+_NOTE_LINE = re.compile(_GUTTER + NOTE_BULLET.pattern)
 _TITLE_LINE = re.compile(_GUTTER + _TITLE)
 _FRAME_LINE = re.compile(_GUTTER + r"(?:> |## (?:Notes: )?\S+\s*$|$)")
 
@@ -51,7 +51,7 @@ def _without_served_lines(text: str) -> str:
     for line in text.split("\n"):
         if _NOTE_LINE.match(line) or _TITLE_LINE.match(line):
             in_file = True
-        elif note := _NOTE.search(line):
+        elif note := NOTE_BULLET.search(line):
             kept.append(line[: note.start()])
         elif not (in_file and _FRAME_LINE.match(line)):
             in_file = False

@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from memory_app.client import server
+from memory_app.client.agent_settings import SERVER_NAME
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.outgoing import outgoing
@@ -94,7 +95,7 @@ def _unconnected(message: Json, params: Json) -> Json:
         "initialize": {
             "protocolVersion": params.get("protocolVersion"),
             "capabilities": {"tools": {}},
-            "serverInfo": {"name": "team-memory", "version": "1"},
+            "serverInfo": {"name": SERVER_NAME, "version": "1"},
         },
         "tools/list": {"tools": []},
         "ping": {},
