@@ -15,6 +15,7 @@ from typing import Any
 from memory_app.distill.drafts import Usage
 from memory_app.distill.llm.backend import MAX_OUTPUT_TOKENS, Question, Reply, Settings
 from memory_app.distill.llm.errors import Denied, Misconfigured, TimedOut, error_for
+from memory_app.transcripts.records import objects, parse
 
 _CLAUDE_INPUT_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _CODEX_FEATURES_OFF = (
@@ -91,7 +92,7 @@ class _CLI:
                 # The command may be a launcher, whose child would outlive it.
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
-        if records := _records(output):
+        if records := objects([parse(line) for line in output.split("\n")]):
             return records
         raise Denied(f"`{self.program}` failed: {error_for(None, complaint or 'no output')}")
 
@@ -180,12 +181,3 @@ class CodexCLI(_CLI):
             return Reply("", usage, "refused")
         status = re.search(r"status\W{1,3}(\d{3})\b", message)
         raise error_for(int(status[1]) if status else None, message)
-
-
-def _records(output: str) -> list[dict[str, Any]]:
-    records = []
-    for line in output.split("\n"):
-        with suppress(ValueError):
-            if isinstance(record := json.loads(line), dict):
-                records.append(record)
-    return records
