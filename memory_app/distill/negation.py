@@ -8,7 +8,7 @@ that a negation applies to, and object only when one text denies what the other 
 import re
 from dataclasses import dataclass, field
 
-import Stemmer
+from memory_app.language import terms
 
 _CLAUSE_END = re.compile(
     r"[,;:!?.](?=\s|$)|[\n()—]|\s-+\s|\b(?:but|because|since|so|and (?=always|never|use|do))\b"
@@ -80,5 +80,4 @@ def _stance(text: str) -> _Stance:
 
 
 def _stems(text: str) -> list[str]:
-    words = _WORD.findall(_FILLER.sub(" ", text))
-    return list(Stemmer.Stemmer("english").stemWords(words))
+    return terms.stems(_WORD.findall(_FILLER.sub(" ", text)))

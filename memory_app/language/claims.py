@@ -95,14 +95,14 @@ class Claim:
 
     @cached_property
     def affirmed(self) -> frozenset[str]:
-        return frozenset(word.term for word in self._asked if not word.denied)
+        return frozenset(word.term for word in self.asked if not word.denied)
 
     @cached_property
     def denied(self) -> frozenset[str]:
-        return frozenset(word.term for word in self._asked if word.denied) - self.affirmed
+        return frozenset(word.term for word in self.asked if word.denied) - self.affirmed
 
     @cached_property
-    def _asked(self) -> list[Word]:
+    def asked(self) -> list[Word]:
         return [word for word in self.core if word.parts and word.role != "condition"]
 
 

@@ -46,7 +46,7 @@ def features(first: str, second: str) -> dict[str, float]:
 @lru_cache(maxsize=4_096)
 def _profile(statement: str) -> _Profile:
     claim = read_claim(statement)
-    asked = [word for word in claim.core if word.parts and word.role != "condition"]
+    asked = claim.asked
     label = _LABEL.match(claim.text)
     return _Profile(
         claim=claim,

@@ -82,8 +82,12 @@ def _word_terms(word: str) -> tuple[str, ...]:
         if part not in STOP_WORDS
         for spelling in (_unaccented(part), _unaccented(part.translate(_SPELLED_OUT)))
     )
+    return tuple(dict.fromkeys(stems(list(spellings))))
+
+
+def stems(found: list[str]) -> list[str]:
     with _stemming:
-        return tuple(dict.fromkeys(_stemmer.stemWords(list(spellings))))
+        return list(_stemmer.stemWords(found))
 
 
 def _unaccented(word: str) -> str:
