@@ -17,7 +17,8 @@ _PRIVATE_NAME = re.compile(
     r"|ts\.net|(?:rds|cache|elb)\.amazonaws\.com)$"
     r"|(?:^|[.-])(?:internal|intranet|intra|corp|vpn|staging)[.-](?:[\w-]+\.)*(?:com|net|org|io|dev)$"
 )
-_LOOKS_LIKE_A_HOST = re.compile(r"(?:env|settings|config|compose|threading)\.local$")
+# Names of files and classes.
+_NOT_A_HOST = re.compile(r"(?:env|settings|config|compose|threading)\.local$")
 _LOGIN = re.compile(r"(\b(?:ssh|scp|rsync|mosh)\b[^\n`@]{0,80} )[\w.-]+@[\w-]+(?:\.[\w-]+)*")
 
 
@@ -45,4 +46,4 @@ def _is_internal(host: str) -> bool:
         return not ipaddress.ip_address(host.strip("[]")).is_global
     except ValueError:
         name = host.lower()
-        return bool(_PRIVATE_NAME.search(name)) and not _LOOKS_LIKE_A_HOST.search(name)
+        return bool(_PRIVATE_NAME.search(name)) and not _NOT_A_HOST.search(name)
