@@ -15,7 +15,7 @@ from memory_app.api.links import public_url
 from memory_app.capture.intake import Intake, session_key
 from memory_app.pipeline.handoffs import handoff_now
 from memory_app.pipeline.uploads import receive
-from memory_app.transcripts.cleaning import secret_names, timestamp
+from memory_app.transcripts.cleaning import ID_LIMIT, secret_names, timestamp
 from memory_app.transcripts.events import Event, Role, Session, Signal
 from memory_app.transcripts.payloads import MAX_SECRET_NAMES
 
@@ -24,7 +24,7 @@ router = Router(tags=["sessions"])
 # A longer text is refused. A shorter one is still trimmed when it is cleaned.
 LONGEST_TEXT = 2_000_000
 Agent = Annotated[str, Field(min_length=1, max_length=50)]
-Id = Annotated[str, Field(min_length=1, max_length=200, coerce_numbers_to_str=True)]
+Id = Annotated[str, Field(min_length=1, max_length=ID_LIMIT, coerce_numbers_to_str=True)]
 # Without fail_fast, one body could hold millions of faults, each to be described.
 Paths = Annotated[list[Annotated[str, Field(max_length=4_096)]], Field(fail_fast=True)]
 
@@ -34,7 +34,7 @@ class EventIn(BaseModel):
     role: Role
     text: str | None = Field(None, max_length=LONGEST_TEXT)
     at: str | float | None = Field(None, description="ISO 8601 or epoch time. Ignored if odd.")
-    origin: str | None = Field(None, max_length=200, description="The same in every fork.")
+    origin: str | None = Field(None, max_length=ID_LIMIT, description="The same in every fork.")
     tool: str | None = Field(None, max_length=1_000)
     command: str | None = Field(None, max_length=LONGEST_TEXT)
     ok: bool | None = None

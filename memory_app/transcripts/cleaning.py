@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from memory_app.transcripts.events import PERSONS_TOOLS, Event
 from memory_app.transcripts.named_secrets import count_names
+from memory_app.transcripts.records import digest
 from memory_app.transcripts.redaction import redact
 from memory_app.transcripts.served import serves_memory, strip_served
 
@@ -16,6 +17,7 @@ COMMAND_LIMIT = 1_500
 PATH_LIMIT = 500
 MAX_PATHS = 100
 NAME_LIMIT = 100
+ID_LIMIT = 200
 PRIVATE_SESSION = "private-session"
 
 _USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -28,7 +30,7 @@ _PRIVATE_SESSION_TAG = re.compile(f"<{PRIVATE_SESSION} ?/?>", re.IGNORECASE)
 
 def clean_event(event: Event) -> Event:
     """A copy without private text, served memory, unstorable characters, secrets or bulk."""
-    copy = replace(event, id=storable(event.id), origin=storable(event.origin))
+    copy = replace(event, id=_storable_id(event.id), origin=_storable_id(event.origin))
     copy.at = timestamp(event.at)
     clean_content(copy)
     return copy
@@ -115,6 +117,11 @@ def timestamp(value: object) -> str | None:
     if not 2000 <= moment.year < 2100:
         return None
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _storable_id(text: str) -> str:
+    """A file may state an id of any length. Cutting it could make two the same."""
+    return storable(text) if len(text) <= ID_LIMIT else digest(text)
 
 
 def _without_colours(text: str) -> str:

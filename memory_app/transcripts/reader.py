@@ -231,7 +231,7 @@ class Reader:
     def _session(self) -> Session:
         session = Session(
             agent=self.agent,
-            id=cleaning.clean_name(self.session_id or self.stem, 200),
+            id=cleaning.clean_name(self.session_id or self.stem, cleaning.ID_LIMIT),
             branch=cleaning.clean_name(self.branch, 200),
             cwd=cleaning.storable(self.cwd),  # finds the project, and is never uploaded
             remote=cleaning.clean_name(_CREDENTIALS.sub("", self.remote[:2000]), 500),
@@ -239,7 +239,7 @@ class Reader:
             events=[] if self.private else list(self.events.values()),
             skipped=self.skipped,
             private=self.private,
-            parent=cleaning.clean_name(self.parent, 200),
+            parent=cleaning.clean_name(self.parent, cleaning.ID_LIMIT),
         )
         self.events, self.skipped = {}, 0
         return session

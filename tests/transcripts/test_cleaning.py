@@ -57,6 +57,14 @@ def test_an_uploaded_file_that_would_take_minutes_to_redact_is_refused_by_name()
         read([claude("user", "u1", "key=" * 2_000_000)], "keys.jsonl")
 
 
+def test_overlong_ids_fit_their_columns_and_stay_distinct():
+    ids = ["e" * 300 + ending for ending in "ab"]
+    one, other = (clean_event(Event(each, "human", PROMPT, origin=each)) for each in ids)
+    assert max(len(one.id), len(one.origin)) <= 200
+    assert one.id != other.id
+    assert one.origin != other.origin
+
+
 def test_every_field_is_redacted():
     records = [
         *claude_tool("t1", f"Write{' ' + KEY}", {"file_path": f"{KEY}.txt", "command": KEY}, KEY),
