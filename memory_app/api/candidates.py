@@ -16,6 +16,7 @@ from memory_app.api.recall import Time
 from memory_app.notes.content import LONGEST_ITEM, MOST_ITEMS, Edits
 from memory_app.notes.models import Candidate, Confidence, Evidence, Kind
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
+from memory_app.notes.privacy import readable_candidates
 from memory_app.pipeline.folding import Outcome
 
 router = Router(tags=["candidates"])
@@ -135,7 +136,7 @@ def _described(card: Candidate, quotes: list[Evidence]) -> dict[str, object]:
 @router.get("candidates", response=CandidatesOut)
 def list_candidates(request: ApiRequest, slug: Path[str], query: Query[CandidatesIn]) -> object:
     """Candidates, oldest first, each with its earliest quotes."""
-    cards = reader(request.auth, slug).project.candidates.order_by("pk")
+    cards = readable_candidates(reader(request.auth, slug)).order_by("pk")
     if query.status != "all":
         cards = cards.filter(status=query.status)
     if query.kind:

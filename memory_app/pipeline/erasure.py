@@ -1,6 +1,6 @@
 """Erasing transcripts: when their developer deletes them, and when retention ends (law 6)."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -10,6 +10,7 @@ from memory_app.capture.intake import BATCH
 from memory_app.capture.models import Event, Session
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Evidence, Note
+from memory_app.notes.privacy import DRAFTED_HANDOFF
 from memory_app.pipeline.ranking import rerank
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
@@ -35,17 +36,18 @@ def delete_session(session: Session) -> None:
             count_people(note)
         cards = Candidate.objects.filter(pk__in=[card for card, _ in drawn])
         # No quote, no distilled candidate (law 3).
-        _erase_cards(cards.filter(source=Candidate.Source.DISTILLED, evidence=None, note=None))
+        unquoted = cards.filter(source=Candidate.Source.DISTILLED, evidence=None, note=None)
+        _erase_cards(unquoted, "Its session was deleted.")
         rerank(*cards.filter(status=Candidate.Status.PENDING))
     _erase(session.events.all())
 
 
-def _erase_cards(cards: QuerySet[Candidate]) -> None:
+def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
     digests = [digest(statement) for statement in cards.values_list("statement", flat=True)]
     StoredVector.objects.filter(digest__in=digests).delete()
     cards.update(
         status=Candidate.Status.WITHDRAWN,
-        status_reason="Its session was deleted.",
+        status_reason=why,
         version=F("version") + 1,
         statement=ERASED,
         fingerprint="",
@@ -67,6 +69,17 @@ def expire_transcripts() -> None:
         Evidence.objects.filter(session__project=project, arrived_at__lt=cutoff).exclude(
             candidate__status=Candidate.Status.PENDING
         ).exclude(excerpt=[]).update(excerpt=[])
+        _expire_handoffs(project, cutoff)
+
+
+def _expire_handoffs(project: Project, cutoff: datetime) -> None:
+    old = project.candidates.filter(DRAFTED_HANDOFF, created_at__lt=cutoff).exclude(fingerprint="")
+    while batch := list(old.values_list("pk", flat=True)[:BATCH]):
+        with transaction.atomic():
+            lock_projects([project.pk])
+            cards = old.filter(pk__in=batch)
+            Evidence.objects.filter(candidate__in=cards).delete()
+            _erase_cards(cards, "Its session has expired.")
 
 
 def _erase(events: QuerySet[Event]) -> None:

@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_safe
 
 from memory_app.notes.models import Candidate, Comment, Evidence, Kind
+from memory_app.notes.privacy import readable_candidates
 from memory_app.teams.models import Membership
 from review.actions import bulk
 from review.forms.filters import CardFilter
@@ -28,7 +29,8 @@ def first_review(request: HttpRequest, member: Membership) -> HttpResponse:
         _decide(request, member, _ticked(request, member))
         return redirect(request.get_full_path())
     narrowing = CardFilter(request.GET)
-    cards = narrowing.apply(pending.exclude(kind=Kind.HANDOFF)).order_by("-rank", "id")
+    new_notes = pending.filter(target=None).exclude(kind=Kind.HANDOFF)
+    cards = narrowing.apply(new_notes).order_by("-rank", "id")
     page = Paginator(cards.prefetch_related("evidence__speaker"), BULK_SIZE).get_page(
         request.GET.get("page")
     )
@@ -50,7 +52,7 @@ def _ticked(request: HttpRequest, member: Membership) -> list[Candidate]:
         for public_id, _, version in ticks
         if public_id.isprintable() and version.isdecimal() and len(version) < 10
     }
-    cards = list(member.project.candidates.filter(public_id__in=seen).order_by("-rank", "id"))
+    cards = list(readable_candidates(member).filter(public_id__in=seen).order_by("-rank", "id"))
     for card in cards:
         card.version = seen[card.public_id]
     return cards

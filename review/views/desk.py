@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from memory_app.language.text import one_line
 from memory_app.notes.models import Candidate
+from memory_app.notes.privacy import readable_candidates
 from memory_app.teams.models import Membership
 from review.desk.card import Card
 from review.desk.tray import Tray
@@ -53,7 +54,7 @@ def candidate(request: HttpRequest, member: Membership, public_id: str) -> HttpR
 
 
 def candidate_for(member: Membership, public_id: str) -> Candidate:
-    candidates = member.project.candidates.select_related("author", "target__note__revision")
+    candidates = readable_candidates(member).select_related("author", "target__note__revision")
     return get_object_or_404(candidates, public_id=public_id)
 
 

@@ -9,6 +9,7 @@ from memory_app.notes.models import Candidate, Evidence
 from memory_app.pipeline import claims
 from memory_app.pipeline.distilling import distill_due
 from memory_app.pipeline.erasure import delete_session, expire_transcripts
+from memory_app.pipeline.handoffs import handoff_now
 from memory_app.pipeline.ranking import why_here
 from memory_app.transcripts import events
 from review.actions.candidates import approve, reject
@@ -90,3 +91,14 @@ def test_a_session_erased_before_it_was_distilled_leaves_the_queue(upload, proje
         expire_transcripts()
         distill_due()
     assert not claims.unfinished().exists()
+
+
+def test_a_handoff_expires_with_its_transcript_unless_it_was_approved(upload, project, developer):
+    handoff_now(upload("Please add a map of Zanzibar to the page.", branch="one"))
+    approve(handoff_now(upload("Please add a map of Tahiti to the page.", branch="two")), developer)
+    expire_transcripts()
+    assert Candidate.objects.filter(statement__contains="Zanzibar")
+    with time_machine.travel(timezone.now() + timedelta(days=project.retention_days + 1)):
+        expire_transcripts()
+    assert not is_stored("zanzibar")
+    assert Evidence.objects.filter(quote__contains="Tahiti")
