@@ -27,16 +27,14 @@ class Batch:
 def migrations_of(path: Path) -> Migrations:
     with path.open("rb") as file:
         is_gzip = file.read(2) == b"\x1f\x8b"
-    match next(_lines(path), None) if is_gzip else None:
-        case {"format": name, "version": int(layout), **header} if name == FORMAT:
-            pass
-        case _:
-            raise CommandError(
-                f"{path} is not an export. Give the gzipped file that `export` wrote; "
-                "for a backup, use `restore`."
-            )
+    header = next(_lines(path), None) if is_gzip else None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise CommandError(
+            f"{path} is not an export. Give the gzipped file that `export` wrote; "
+            "for a backup, use `restore`."
+        )
     newer = CommandError(f"A newer version of Team Memory made {path}. Upgrade first.")
-    if layout > VERSION:
+    if header.get("version") != VERSION:
         raise newer
     try:
         migrations = {(str(app), str(name)) for app, name in header["migrations"]}
@@ -64,8 +62,8 @@ def batches_of(path: Path) -> Iterator[Batch]:
                 if batch:
                     yield batch
                 batch = Batch(table, [str(column) for column in columns], [])
-            case {"rows": int(promised)}:
-                pass
+            case {"rows": int(count)}:
+                promised = count
             case _:
                 raise damaged(path, f"line {number:,} is neither a table nor one of its rows")
     if promised is None:

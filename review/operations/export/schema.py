@@ -32,7 +32,7 @@ def unknown_among(migrations: Migrations) -> Migrations:
 def tables_at(migrations: Migrations) -> dict[str, Table]:
     """By label, the tables that an export carries."""
     loader = MigrationLoader(None)
-    state = loader.project_state(sorted(_nodes(loader, migrations)))  # type: ignore[arg-type]
+    state = loader.project_state(sorted(_nodes(loader, migrations)))
     tables = state.apps.get_models(include_auto_created=True)
     return {table._meta.label_lower: table for table in tables if _is_carried(table)}
 
