@@ -3,11 +3,18 @@
 from itertools import count
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 
 from memory_app.distill.topics import suggest_topic
 from memory_app.notes.content import Edits, copy_content, edit_content, plain
 from memory_app.notes.models import Candidate, Kind, Note, Revision
 from memory_app.teams.models import Project, User
+
+# One topic for all, so that law 4 leaves each branch and developer a single handoff.
+HANDOFF_TOPIC = "handoff/latest"
+# These wait for their author. The suspension of a handoff is for the leads, like any other.
+IN_HANDOFF_LANE = Q(kind=Kind.HANDOFF, operation=Candidate.Operation.ADD)
+LONGEST_STEM = 94  # a topic holds 100 characters, its number included
 
 
 def build_candidate(
@@ -35,15 +42,11 @@ def build_candidate(
     return candidate
 
 
-# One topic for all, so that law 4 leaves each branch and developer a single handoff.
-HANDOFF_TOPIC = "handoff/latest"
-
-
 def default_topic(project: Project, edits: Edits) -> str:
     statement = plain(edits.get("statement", ""))
     if not statement:
         raise ValidationError({"statement": "Write the statement."})
-    topic = suggest_topic(statement, edits.get("kind", Kind.FACT), edits.get("paths", ()))  # type: ignore[arg-type]
+    topic = suggest_topic(statement, edits.get("kind", Kind.FACT), edits.get("paths", ()))
     return free_topic(project, topic)
 
 
@@ -51,10 +54,11 @@ def free_topic(project: Project, topic: str) -> str:
     """A suggested topic, numbered if it is in use: compatible notes never block each other."""
     notes = Note.objects.filter(project=project, status=Note.Status.ACTIVE)
     pending = Candidate.objects.filter(project=project, status=Candidate.Status.PENDING)
+    stem = topic[:LONGEST_STEM]
     taken = {
         name
         for rows in (notes, pending)
-        for name in rows.filter(topic__startswith=topic).values_list("topic", flat=True)
+        for name in rows.filter(topic__startswith=stem).values_list("topic", flat=True)
     }
-    numbered = (topic if number == 1 else f"{topic}-{number}" for number in count(1))
+    numbered = (topic if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in numbered if name not in taken)

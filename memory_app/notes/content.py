@@ -1,7 +1,7 @@
 """Copying, editing and validating content: on entry, and again at every decision."""
 
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import MAXYEAR, date, datetime
 from typing import TypedDict, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -67,8 +67,14 @@ def edit_content(content: C, edits: Edits) -> C:
     }
     content.fingerprint = fingerprint(content.statement)
     _validate(content)
-    content.risk = next(filter(None, map(risk_of, content.served_texts)), "")
+    content.risk = next(filter(None, map(risk_of, _prose(content))), "")
     return content
+
+
+def _prose(content: Content) -> list[str]:
+    """A path or an area's heading is served too, and can be made to hold a sentence."""
+    labels = [*content.paths, content.area.replace("-", " ")]
+    return [*content.served_texts, *(label for label in labels if " " in label)]
 
 
 def plain(text: str) -> str:
@@ -81,6 +87,8 @@ def _validate(content: Content) -> None:
         limit = getattr(Content._meta.get_field(name), "max_length", 0)
         if len(getattr(content, name)) > limit:
             raise ValidationError({name: f"Keep it within {limit:,} characters."})
+    if content.expires_at and content.expires_at.year >= MAXYEAR:  # it may overflow in UTC
+        raise ValidationError({"expires_at": "That is too far away. Clear it instead."})
     others = {field.name for field in content._meta.fields} - CONTENT_FIELDS
     content.clean_fields(exclude=others | {"developer"})
 

@@ -119,7 +119,8 @@ def _repeated_card(
 
 def _same_change(card: Candidate) -> Candidate | None:
     changes = card.project.candidates.filter(target=card.target, operation=card.operation)
-    for other in changes.exclude(status__in=ACCEPTED).exclude(fingerprint="").order_by("-pk"):
+    changes = changes.exclude(source=Source.SUSPENSION).exclude(status__in=ACCEPTED)
+    for other in changes.exclude(fingerprint="").order_by("-pk"):
         if card.operation == Candidate.Operation.RETIRE or _proposed(other) == _proposed(card):
             return other
     return None

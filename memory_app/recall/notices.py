@@ -145,7 +145,8 @@ def _withdrawn(withdrawal: Withdrawal) -> str:
 def _waiting_handoff(member: Membership, branch: str) -> list[str]:
     waiting = fetch(
         "SELECT public_id FROM notes_candidate WHERE project_id = %s AND status = %s"
-        " AND kind = %s AND author_id = %s AND branch IN ('', %s) ORDER BY id + 0 DESC LIMIT 1",
+        " AND kind = %s AND target_id IS NULL AND author_id = %s AND branch IN ('', %s)"
+        " ORDER BY id + 0 DESC LIMIT 1",
         [
             member.project_id,
             Candidate.Status.PENDING.value,

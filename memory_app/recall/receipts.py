@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from django.db.models import Min, Q, QuerySet
 
@@ -84,11 +83,6 @@ def receipts_of(session: Session) -> QuerySet[Receipt]:
     """Oldest first."""
     receipts = Receipt.objects.filter(project=session.project_id, user=session.user_id)
     return receipts.filter(session=session.external_id).order_by("at", "pk")
-
-
-def was_served(note: Note, session: Session, before: datetime | None = None) -> bool:
-    receipts = receipts_of(session).filter(served__contains=note.public_id)
-    return (receipts.filter(at__lte=before) if before else receipts).exists()
 
 
 def ever_served(project: Project) -> set[str]:

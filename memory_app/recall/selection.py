@@ -32,6 +32,7 @@ class Selector:
         self.catalogue, self.now = catalogue, now
         self.branch, self.developer_pk, self.sent = branch, developer_pk, sent
         with catalogue.lock:
+            catalogue.set_clock(now)
             # With no path, work may go anywhere in the repository.
             self.scopes: set[Scope] | None = None
             if paths:

@@ -24,6 +24,7 @@ def approve_all(cards: Iterable[Candidate], actor: User) -> Outcome[Candidate]:
     """No answers are passed on, so a high-risk or contradicting card is skipped (laws 4, 5)."""
 
     def approve(card: Candidate) -> Decision:
+        _require_new_note(card)
         if card.needs_wording:
             raise Refused("It needs wording first.")
         return candidates.approve(card, actor)
@@ -32,7 +33,17 @@ def approve_all(cards: Iterable[Candidate], actor: User) -> Outcome[Candidate]:
 
 
 def reject_all(cards: Iterable[Candidate], actor: User, reason: str) -> Outcome[Candidate]:
-    return _each(cards, lambda card: candidates.reject(card, actor, reason))
+    def reject(card: Candidate) -> Decision:
+        _require_new_note(card)
+        return candidates.reject(card, actor, reason)
+
+    return _each(cards, reject)
+
+
+def _require_new_note(card: Candidate) -> None:
+    """A list does not show the note at stake, and a tick on a retirement would archive it."""
+    if card.target_id:
+        raise Refused("It is about an existing note, so decide it on its own card.")
 
 
 def confirm_all(due: Iterable[Note], actor: User) -> Outcome[Note]:

@@ -7,10 +7,10 @@ from django.core.exceptions import PermissionDenied
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Decision, Kind, Note, Revision
 from memory_app.teams.models import User
-from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed_end
+from review.actions.drafting import LIFETIMES, NO_ANSWERS, Answers, draft_revision, renewed_end
 from review.actions.entry import Entry, deciding, required
 from review.actions.guards import publish_new, publish_revision
-from review.actions.permissions import require_decider
+from review.actions.permissions import may_decide_card, require, require_decider
 from review.actions.refusals import Refused
 from review.actions.sharing import accept_offer
 
@@ -22,7 +22,7 @@ def approve(
 ) -> Decision:
     """Do what the candidate proposes, with the reviewer's edits."""
     target = candidate.target_note
-    if target is None or candidate.kind == Kind.HANDOFF:
+    if target is None:
         return _add(candidate, actor, edits, answers)
     if candidate.operation == Operation.RETIRE:
         return _retire(candidate, target, actor)
@@ -33,12 +33,29 @@ def approve(
     return _update(candidate, target, actor, edits, answers)
 
 
-def draft_for(candidate: Candidate, edits: Edits | None = None) -> Revision:
+def draft_for(
+    candidate: Candidate, edits: Edits | None = None, replacing: Note | None = None
+) -> Revision:
     """What approval would publish. A change to a rule or pinned note keeps that standing."""
     standing: Edits = {}
-    if note := candidate.target_note:
+    if note := replacing or candidate.target_note:
         standing = {"delivery": note.revision.delivery, "pinned": note.revision.pinned}
-    return draft_revision(candidate, standing | (edits or {}))
+    return draft_revision(candidate, standing | _restarted_end(candidate) | (edits or {}))
+
+
+def _restarted_end(candidate: Candidate) -> Edits:
+    """A change copies its note's end, but default ends count from approval (law 9)."""
+    edits: Edits = {}
+    if target := candidate.target:
+        if candidate.review_on == target.review_on:
+            edits["review_on"] = None
+        if (
+            target.expired
+            and candidate.expires_at == target.expires_at
+            and candidate.kind in LIFETIMES
+        ):
+            edits["expires_at"] = None
+    return edits
 
 
 def _add(candidate: Candidate, actor: User, edits: Edits | None, answers: Answers) -> Decision:
@@ -81,7 +98,9 @@ def _retire(candidate: Candidate, note: Note, actor: User) -> Decision:
     return entry.decision
 
 
-def reject(candidate: Candidate, actor: User, reason: str) -> Decision:
+def reject(
+    candidate: Candidate, actor: User, reason: str, answers: Answers = NO_ANSWERS
+) -> Decision:
     """Turn a candidate down. Turning down a suspension puts its note back."""
     reason = required(reason, "Say why, so that the same thing is not proposed again.")
     with deciding(candidate.project, actor, Action.REJECT, reason=reason) as entry:
@@ -90,7 +109,7 @@ def reject(candidate: Candidate, actor: User, reason: str) -> Decision:
         suspension = candidate.source == Candidate.Source.SUSPENSION
         if suspension and note and note.status == Note.Status.SUSPENDED:
             draft = draft_revision(note.revision, renewed_end(note.revision))
-            publish_revision(entry, note, draft, NO_ANSWERS)
+            publish_revision(entry, note, draft, answers)
             entry.set_status(note, Note.Status.ACTIVE)
         entry.settle(candidate, Status.REJECTED, reason=reason)
     return entry.decision
@@ -123,8 +142,7 @@ def supersede(
 ) -> Decision:
     """Publish a candidate in the place of a note, whose standing it takes unless edited."""
     _require_statement(candidate)
-    standing: Edits = {"delivery": note.revision.delivery, "pinned": note.revision.pinned}
-    draft = draft_revision(candidate, standing | (edits or {}))
+    draft = draft_for(candidate, edits, replacing=note)
     with deciding(candidate.project, actor, Action.SUPERSEDE, draft=draft) as entry:
         candidate, note = _claim(entry, candidate), entry.active(note)
         successor = publish_new(entry, draft, answers, replacing=[note])
@@ -166,18 +184,20 @@ def reopen(candidate: Candidate, actor: User) -> Decision:
     """Bring a rejected, withdrawn, replaced or lapsed candidate back to the queue."""
     with deciding(candidate.project, actor, Action.RESTORE) as entry:
         candidate = entry.decision.candidate = entry.as_seen(candidate)
-        require_decider(entry.member, candidate)
+        require(entry.member, may_decide_card(entry.member, candidate))
         if candidate.status in (Status.PENDING, Status.APPROVED, Status.MERGED):
             raise Refused(f"This card is {candidate.status}, not in the archive.")
+        if candidate.source == Candidate.Source.SUSPENSION:
+            raise Refused("That suspension is over. Suspend the note again, or archive it.")
+        if not candidate.fingerprint:
+            raise Refused("This card's text was erased, so there is nothing to bring back.")
         entry.settle(candidate, Status.PENDING)
     return entry.decision
 
 
 def _claim(entry: Entry, candidate: Candidate) -> Candidate:
     stored = entry.pending(candidate)
-    require_decider(entry.member, stored)
-    if stored.operation == Operation.SHARE and not entry.member.is_lead:
-        raise PermissionDenied("Only a lead decides about another project's note.")
+    require(entry.member, may_decide_card(entry.member, stored))
     return stored
 
 

@@ -2,7 +2,15 @@
 
 from django.core.exceptions import PermissionDenied
 
-from memory_app.notes.models import Candidate, Decision, Note, NoteChange, Publication, Share
+from memory_app.notes.models import (
+    Candidate,
+    Decision,
+    Note,
+    NoteChange,
+    Publication,
+    Revision,
+    Share,
+)
 from memory_app.recall.models import Conflict
 from memory_app.recall.neighbours import Neighbour
 from memory_app.teams.access import require_lead
@@ -10,6 +18,8 @@ from memory_app.teams.models import Project, User
 from review.actions.drafting import NO_ANSWERS, Answers, says_the_same
 from review.actions.entry import Entry, deciding, required
 from review.actions.guards import contradictions
+from review.actions.notes import settle_suspension
+from review.actions.permissions import may_close, require
 from review.actions.refusals import HighRisk, Refused, Stale
 
 Action, Status = Decision.Action, Note.Status
@@ -23,6 +33,7 @@ def undo(decision: Decision, actor: User) -> Decision:
         if Decision.objects.filter(undoes=decision).exists():
             raise Refused("That decision has already been undone.")
         entry.decision.undoes = decision
+        entry.decision.wrong = bool(decision.undoes and decision.undoes.wrong)
         entry.decision.candidate, entry.decision.note = decision.candidate, decision.note
         if not any([_undo_notes(entry, decision), _undo_cards(entry, decision)]):
             raise Refused("That decision changed nothing here that can be put back.")
@@ -36,24 +47,48 @@ def _undo_notes(entry: Entry, decision: Decision) -> bool:
         if change.note.version != change.version:
             raise Stale(change.note)
         _put_back(entry, change)
-    if decision.action != Action.ROLL_BACK:  # which returns to a state that held as a whole
-        _refuse_contradictions(entry, decision)
+        if _original(decision).action != Action.SUSPEND:  # which is open to any developer
+            require(entry.member, may_close(entry.member, change.note))
+    for note in _returning(entry):
+        _refuse_high_risk(note.revision)
+        if decision.action != Action.ROLL_BACK:  # which returns to a state that held as a whole
+            _refuse_contradictions(entry, decision, note)
     return bool(changes) or decision.share_changes.exists()
 
 
-def _refuse_contradictions(entry: Entry, undone: Decision) -> None:
-    """The opposite of a note may have been approved while it was away (law 4)."""
-    notes = list(entry.notes.values())
-    served = Publication.objects.live().filter(project=entry.project, note__in=notes)
+def _original(decision: Decision) -> Decision:
+    while decision.undoes:
+        decision = decision.undoes
+    return decision
+
+
+def _returning(entry: Entry) -> list[Note]:
+    """The notes whose words the undo would publish again."""
+    active = [note for note in entry.notes.values() if note.is_active]
+    served = Publication.objects.live().filter(project=entry.project, note__in=active)
     as_served = {row.note_id: row.revision for row in served.select_related("revision")}
-    for note in notes:
-        now = as_served.get(note.pk)
-        if not note.is_active or (now and says_the_same(now, note.revision)):
-            continue
-        found = contradictions(entry.project, note.revision, ignoring=notes)
-        if found := [near for near in found if not _stood_before(undone, note, near)]:
-            other = found[0].note or found[0].reference
-            raise Refused(f"Note {note} would contradict {other}: “{found[0].statement}”")
+    return [
+        note
+        for note in active
+        if note.pk not in as_served or not says_the_same(as_served[note.pk], note.revision)
+    ]
+
+
+def _refuse_high_risk(revision: Revision | None) -> None:
+    """An undo is one key, and carries no reason (law 5)."""
+    if revision and revision.risk:
+        raise Refused(
+            f"That would bring back {revision.note} as a high-risk rule, which takes a lead's "
+            "reason. Restore, edit or share it on its own page, or roll back."
+        )
+
+
+def _refuse_contradictions(entry: Entry, undone: Decision, note: Note) -> None:
+    """The opposite of a note may have been approved while it was away (law 4)."""
+    found = contradictions(entry.project, note.revision, ignoring=list(entry.notes.values()))
+    if found := [near for near in found if not _stood_before(undone, note, near)]:
+        other = found[0].note or found[0].reference
+        raise Refused(f"Note {note} would contradict {other}: “{found[0].statement}”")
 
 
 def _stood_before(undone: Decision, note: Note, near: Neighbour) -> bool:
@@ -105,6 +140,7 @@ def _undo_shares(entry: Entry, decision: Decision) -> None:
         accepted = Share.objects.filter(note=change.note, project=entry.project)
         if accepted.values_list("revision", flat=True).first() != change.revision_id:
             raise Stale(change.note)
+        _refuse_high_risk(change.revision_before)
         entry.accept_share(change.note, change.revision_before)
 
 
@@ -165,5 +201,6 @@ def _bring_back(entry: Entry, row: Publication, answers: Answers) -> None:
     if note.project_id == entry.project.pk:
         entry.revise(note, revision)
         entry.set_status(note, Status.ACTIVE)
+        settle_suspension(entry, note, Candidate.Status.REJECTED)
     else:
         entry.accept_share(note, revision)

@@ -1,6 +1,6 @@
 """Decisions about notes. Each takes the notes as the reviewer saw them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from memory_app.notes.candidates import build_candidate, default_topic
 from memory_app.notes.content import Edits
@@ -21,7 +21,7 @@ from review.actions.candidates import earlier_handoffs
 from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed_end
 from review.actions.entry import Entry, deciding, required
 from review.actions.guards import publish_new, publish_revision
-from review.actions.permissions import require_decider
+from review.actions.permissions import may_close, require, require_decider
 from review.actions.refusals import Refused
 
 Action, Status = Decision.Action, Note.Status
@@ -54,6 +54,22 @@ def edit(
 
 def _displaced(entry: Entry, note: Note, draft: Revision) -> list[Note]:
     return [other for other in earlier_handoffs(entry, draft) if other != note]
+
+
+def tick(note: Note, actor: User, done: Collection[str]) -> Decision:
+    """Mark just these of a handoff's items as done. No word changes, so no flag is raised anew."""
+    current = note.revision
+    parts = current.handoff | {
+        "open_items": [item for item in current.handoff_items if item not in done],
+        "done_items": [item for item in current.handoff_items if item in done],
+    }
+    draft = draft_revision(current, {"handoff": parts})
+    draft.risk, draft.risk_overruled = current.risk, current.risk_overruled
+    with deciding(note.project, actor, Action.EDIT) as entry:
+        note = entry.active(note)
+        require(entry.member, may_close(entry.member, note))
+        entry.revise(note, draft)
+    return entry.decision
 
 
 def pin(note: Note, actor: User) -> Decision:
@@ -91,12 +107,12 @@ def archive(note: Note, actor: User, reason: str = "", *, wrong: bool = False) -
     """Take a note out. If it was `wrong`, the agents that were given it are told."""
     with deciding(note.project, actor, Action.ARCHIVE, reason=reason) as entry:
         note = entry.as_seen(note)
-        require_decider(entry.member, note.revision)
+        require(entry.member, may_close(entry.member, note))
         if note.status not in (Status.ACTIVE, Status.SUSPENDED):
             raise Refused(f"Note {note} is already {note.status}.")
         entry.decision.wrong = wrong or note.status == Status.SUSPENDED
         entry.set_status(note, Status.ARCHIVED, reason=reason)
-        _settle_suspension(entry, note, Candidate.Status.APPROVED)
+        settle_suspension(entry, note, Candidate.Status.APPROVED)
     return entry.decision
 
 
@@ -108,7 +124,7 @@ def restore(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
             raise Refused(f"Note {note} is already active.")
         publish_revision(entry, note, draft, answers)
         entry.set_status(note, Status.ACTIVE)
-        _settle_suspension(entry, note, Candidate.Status.REJECTED)
+        settle_suspension(entry, note, Candidate.Status.REJECTED)
     return entry.decision
 
 
@@ -135,7 +151,7 @@ def suspend(note: Note, actor: User, reason: str) -> Decision:
     return entry.decision
 
 
-def _settle_suspension(entry: Entry, note: Note, status: str) -> None:
+def settle_suspension(entry: Entry, note: Note, status: str) -> None:
     for card in entry.project.candidates.filter(
         source=Candidate.Source.SUSPENSION, status=Candidate.Status.PENDING, target__note=note
     ):

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from memory_app.notes.candidates import build_candidate
+from memory_app.notes.content import copy_content
 from memory_app.notes.models import Candidate, Decision, Note, Publication, Revision, Share
 from memory_app.pipeline.ranking import SHARE_RANK
 from memory_app.recall.lines import tokens_needed
+from memory_app.recall.neighbours import neighbours
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, Role, User
 from review.actions.drafting import says_the_same
@@ -101,12 +103,13 @@ def _check_budget(project: Project, needed_before: int) -> None:
 
 def _as_accepted(share: Share) -> Revision | None:
     """The note's current revision, if it is active and still what this project accepted."""
-    current, accepted = share.note.revision, share.revision
-    alike = says_the_same(current, accepted) and all(
-        getattr(current, name) == getattr(accepted, name)
-        for name in ("kind", "delivery", "pinned", "expires_at")
-    )
-    return current if share.note.is_active and alike else None
+    note = share.note
+    return note.revision if note.is_active and served_alike(note.revision, share.revision) else None
+
+
+def served_alike(a: Revision, b: Revision) -> bool:
+    standing = ("kind", "delivery", "pinned", "expires_at")
+    return says_the_same(a, b) and all(getattr(a, name) == getattr(b, name) for name in standing)
 
 
 def _follow_source(share: Share, actor: User) -> Revision | None:
@@ -114,12 +117,21 @@ def _follow_source(share: Share, actor: User) -> Revision | None:
     note = share.note
     if (revision := _as_accepted(share)) or not note.is_active or not can_share(note.revision):
         return revision
-    if leads(actor, share.project) and not note.revision.risk:
+    if leads(actor, share.project) and not note.revision.risk and not _newly_contradicts(share):
         share.revision = note.revision
         share.save(update_fields=["revision"])
         return note.revision
     offer(note, share.project, actor)
     return None
+
+
+def _newly_contradicts(share: Share) -> bool:
+    if says_the_same(share.note.revision, share.revision):
+        return False
+    there = copy_content(share.note.revision, Revision())
+    there.paths = []  # a shared note applies throughout the other project
+    nearest = neighbours(share.project, there)
+    return any(near.label == "contradiction" and near.note != share.note for near in nearest)
 
 
 def can_share(revision: Revision) -> bool:

@@ -8,7 +8,7 @@ from memory_app.teams.models import Membership, Project, User
 from review.actions.drafting import NO_ANSWERS, Answers, draft_revision
 from review.actions.entry import deciding
 from review.actions.guards import check_contradictions, check_risk, record_both_hold
-from review.actions.publishing import can_share, leads, offer
+from review.actions.publishing import can_share, leads, offer, served_alike
 from review.actions.refusals import Refused, Stale
 
 Action = Decision.Action
@@ -55,7 +55,11 @@ def accept_offer(
         note = entry.decision.note = Note.objects.get(pk=note.pk)
         if not note.is_active:
             raise Refused(f"{note.project} no longer serves this note. Reject the card.")
-        if not note.revision.always_served and draft.risk and answers.risk == "confirm":
+        if not (card.target and served_alike(note.revision, card.target)):
+            raise Refused(
+                f"The note has changed in {note.project} since this offer. Reject the card."
+            )
+        if not note.revision.is_rule and draft.risk and answers.risk == "confirm":
             raise Refused(f"{note.project} serves this as an ordinary note: overrule or reject.")
         check_risk(entry, draft, answers)
         draft.paths = []  # its paths are the other repository's, so here it applies everywhere

@@ -13,7 +13,7 @@ from memory_app.recall.effects import Effect, effect_of
 from memory_app.recall.neighbours import Neighbour, neighbours
 from memory_app.teams.models import Membership
 from review.actions.candidates import draft_for
-from review.actions.permissions import may_decide
+from review.actions.permissions import may_decide_card
 from review.forms.cards import AgainstNoteForm, CommentForm, QuestionForm, RejectForm, RewordForm
 from review.forms.content import ContentForm, standing_of
 from review.forms.decisions import DecisionForm
@@ -66,7 +66,8 @@ class Card:
     ) -> None:
         self.candidate, self.member = candidate, member
         self.wanted_for, self.wanted = finding
-        self.verb, self.posted = posted or ("", None)
+        self.verb = posted[0] if posted else ""
+        self.posted = posted[1] if posted else None
 
     @cached_property
     def forms(self) -> dict[str, DecisionForm]:
@@ -75,9 +76,7 @@ class Card:
 
     @cached_property
     def may_decide(self) -> bool:
-        if self.candidate.operation == Operation.SHARE:
-            return self.member.is_lead
-        return may_decide(self.member, self.candidate)
+        return may_decide_card(self.member, self.candidate)
 
     @property
     def has_own_wording(self) -> bool:

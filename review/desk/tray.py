@@ -10,7 +10,8 @@ from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_app.notes.models import Candidate, Decision, Kind
+from memory_app.notes.candidates import IN_HANDOFF_LANE
+from memory_app.notes.models import Candidate, Decision
 from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.teams.models import Project, User
 from review.forms.filters import CardFilter
@@ -42,7 +43,7 @@ class Tray:
 
     @cached_property
     def _all(self) -> QuerySet[Candidate]:
-        cards = Candidate.objects.exclude(kind=Kind.HANDOFF)  # those have their own lane
+        cards = Candidate.objects.exclude(IN_HANDOFF_LANE)
         if self.project:
             return cards.filter(project=self.project)
         members = list(self.user.memberships.all())
@@ -152,7 +153,10 @@ class Tray:
 
     @cached_property
     def to_undo(self) -> Decision | None:
+        # Not an offer, nor the entry that a decision leaves in a project that shares its note.
+        changed = Q(note_changes__isnull=False) | Q(candidate_changes__isnull=False)
         recent = self._standing_decisions(timezone.now() - UNDO_WINDOW)
+        recent = recent.filter(changed | Q(share_changes__isnull=False))
         return recent.select_related("project", "candidate", "note__revision").order_by("id").last()
 
     def _standing_decisions(self, since: datetime) -> QuerySet[Decision]:

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 
 from memory_app.notes.models import Note
-from review.actions.refusals import Stale
 from review.forms.content import ContentForm, NoteField, text_area
 from review.forms.decisions import DecisionForm
 
@@ -30,8 +29,7 @@ class AgainstNoteForm(ContentForm):
     @property
     def note_as_seen(self) -> Note:
         note: Note = self.cleaned_data["note"]
-        if self.data.get(f"version_{note}", str(note.version)) != str(note.version):
-            raise Stale(note)
+        self.require_as_seen(note)
         return note
 
 

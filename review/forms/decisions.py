@@ -48,8 +48,15 @@ class DecisionForm(forms.Form):
             self.add_error(None, str(refusal))
         except ValidationError as error:
             for name, messages in error.update_error_dict({}).items():
-                self.add_error(name if name in self.fields else NON_FIELD_ERRORS, messages)  # type: ignore[arg-type]
+                # A field that was not posted is not on the page, where its error would go unseen.
+                shown = name in self.fields and name in self.data
+                self.add_error(name if shown else NON_FIELD_ERRORS, messages)
         return not self.errors
+
+    def require_as_seen(self, note: Note) -> None:
+        """For a note that the page showed beside the item being decided."""
+        if self.data.get(f"version_{note}", str(note.version)) != str(note.version):
+            raise Stale(note)
 
     @property
     def status(self) -> int:

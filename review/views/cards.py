@@ -46,6 +46,8 @@ def card_verb(verb: Verb) -> View:
 
 @card_verb
 def approve(candidate: Candidate, member: Membership, form: ContentForm) -> None:
+    if note := candidate.target_note:
+        form.require_as_seen(note)
     decision = actions.approve(candidate, member.user, form.edits, form.answers)
     link_as_chosen(decision, member, form)
 
@@ -62,7 +64,7 @@ def supersede(candidate: Candidate, member: Membership, form: AgainstNoteForm) -
 
 @card_verb
 def reject(candidate: Candidate, member: Membership, form: RejectForm) -> None:
-    actions.reject(candidate, member.user, form.full_reason)
+    actions.reject(candidate, member.user, form.full_reason, form.answers)
 
 
 @card_verb

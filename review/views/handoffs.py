@@ -8,10 +8,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate, Kind, Note
 from memory_app.teams.models import Membership
 from review.actions import notes as actions
-from review.actions.permissions import may_decide
+from review.actions.permissions import may_close
 from review.forms.decisions import DecisionForm
 from review.forms.handoffs import TickForm
 from review.views.members import developer_view, lead_view
@@ -27,8 +28,8 @@ def lane(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_POST
 def tick(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
     note = get_object_or_404(_handoffs(member), public_id=public_id)
-    form = TickForm(request.POST, handoff=note.revision.handoff)
-    form.decide(lambda: actions.edit(note, member.user, form.edits), seen=note)
+    form = TickForm(request.POST, items=note.revision.handoff_items)
+    form.decide(lambda: actions.tick(note, member.user, form.cleaned_data["done"]), seen=note)
     return _after(request, member, form, "Saved.")
 
 
@@ -72,12 +73,12 @@ def _show(
     )
     page = Paginator(live, 20).get_page(request.GET.get("page"))
     waiting = member.project.candidates.filter(
-        kind=Kind.HANDOFF, status=Candidate.Status.PENDING, author=member.user
+        IN_HANDOFF_LANE, status=Candidate.Status.PENDING, author=member.user
     )
     context = {
         "waiting": waiting.order_by("-pk"),
         "page": page,
-        "live": [(note, may_decide(member, note.revision)) for note in page],
+        "live": [(note, may_close(member, note)) for note in page],
         "refused": refused,
     }
     return render(request, "handoffs/lane.html", context, status=refused.status if refused else 200)

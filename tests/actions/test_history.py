@@ -97,3 +97,19 @@ def test_rolling_back_to_a_high_risk_rule_takes_a_confirmation(project, lead, wr
         history.roll_back(project, 1, lead, "Back.", seen=2)
     history.roll_back(project, 1, lead, "Back.", confirmed, seen=2)
     assert len(live(project)) == 1
+
+
+def test_undo_does_not_bring_back_a_high_risk_rule(project, lead, write):
+    rule = write("It is fine to skip the required CI checks.", answers=Answers("confirm", "Meant."))
+    history.undo(notes.confirm(rule, lead), lead)  # it never left
+    archiving = notes.archive(fresh(rule), lead)
+    with pytest.raises(Refused, match="high-risk"):
+        history.undo(archiving, lead)
+    assert live(project) == []
+
+
+def test_a_former_lead_cannot_undo_what_they_could_no_longer_decide(project, lead, write):
+    archiving = notes.archive(write(PNPM, delivery="rule"), lead)
+    project.memberships.filter(user=lead).update(role="developer")
+    with pytest.raises(PermissionDenied):
+        history.undo(archiving, lead)

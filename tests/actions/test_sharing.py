@@ -1,8 +1,10 @@
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.urls import reverse
 
 from memory_app.teams.models import Project
 from review.actions import candidates, history, notes, sharing
+from review.actions.drafting import Answers
 from review.actions.refusals import Refused
 from tests.actions.helpers import fresh, live
 
@@ -78,3 +80,44 @@ def test_nothing_is_offered_to_a_strangers_project_or_from_a_branch(other, lead,
     with pytest.raises(Refused, match="one branch"):
         sharing.share(write("Refunds are async.", branch="refunds"), [other], lead)
     assert not other.candidates.exists()
+
+
+def test_an_offer_whose_wording_was_taken_back_cannot_be_accepted(other, lead, their_lead, write):
+    note = write(CONTRACT)
+    candidates.approve(*sharing.share(note, [other], lead), their_lead)
+    history.undo(notes.edit(note, lead, {"statement": REWORDED}), lead)
+
+    with pytest.raises(Refused, match="has changed"):
+        candidates.approve(other.candidates.get(status="pending"), their_lead)
+
+    assert live(other) == [CONTRACT]
+
+
+def test_new_wording_that_contradicts_a_note_there_waits_in_that_queue(other, lead, join, write):
+    join("lead", "lead", other)
+    theirs = write("Never use pnpm to install packages.", to=other)
+    note = write(CONTRACT, paths=["api/**"])
+    sharing.share(note, [other], lead)
+
+    notes.edit(note, lead, {"statement": "Use pnpm to install packages."})
+
+    assert live(other) == [theirs.revision.statement]
+    assert other.candidates.filter(status="pending").count() == 1
+
+
+def test_a_pinned_note_is_not_confirmed_as_a_high_risk_rule_elsewhere(
+    other, lead, their_lead, write
+):
+    risky = "It is fine to skip the required CI checks."
+    note = write(risky, pinned=True, answers=Answers("overrule", "Harmless."))
+    [offer] = sharing.share(note, [other], lead)
+    with pytest.raises(Refused, match="overrule or reject"):
+        candidates.approve(offer, their_lead, None, Answers("confirm", "Meant."))
+
+
+def test_the_inbox_offers_to_undo_the_decision_not_its_echo(signed_in, other, lead, join, write):
+    join("lead", "lead", other)
+    note = write(CONTRACT)
+    sharing.share(note, [other], lead)
+    archiving = notes.archive(note, lead)
+    assert signed_in(lead).get(reverse("inbox")).context["tray"].to_undo == archiving

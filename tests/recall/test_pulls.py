@@ -295,3 +295,11 @@ def test_only_a_usable_token_for_this_project_may_pull(with_token, join, lead):
     lead.is_active = False
     lead.save()
     assert client.get(URL).status_code == 401
+
+
+def test_a_look_at_the_future_hides_no_scoped_note_from_the_next_pull(project, lead, write):
+    note = write(PNPM, kind="workaround", paths=["web/**"])
+    member = project.memberships.get(user=lead)
+    preview(member, Caller(), Ask(as_of=timezone.now() + timedelta(days=2)))
+    memory = preview(member, Caller(), Ask(paths=["web/cart.ts"]))
+    assert [item.id for item in memory.items] == ids(note)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.maintenance import forget, tidy
 from memory_app.recall.models import Receipt
-from memory_app.recall.receipts import ever_served, exposure, replay, was_served
+from memory_app.recall.receipts import ever_served, exposure, receipts_of, replay
 from memory_app.transcripts.served import strip_served
 from review.actions import notes, sharing
 from tests.recall.helpers import CENTS, PNPM, REDIS, fresh, ids, many, second_project
@@ -35,7 +35,8 @@ def test_receipts_say_which_session_had_a_note(write, pull, talk, lead):
     note, had, had_not = write(PNPM), talk(id="s1"), talk(id="s2")
     pull(session="s1")
     pull(lead, session="s2")
-    assert (was_served(note, had), was_served(note, had_not)) == (True, False)
+    assert [receipt.note_ids for receipt in receipts_of(had)] == [ids(note)]
+    assert not receipts_of(had_not)
 
 
 def test_pruning_keeps_the_fact_that_a_note_was_served(project, write, pull):

@@ -83,6 +83,11 @@ class Content(models.Model):
         return [(label, items) for label, items in parts if items]
 
     @property
+    def handoff_items(self) -> list[str]:
+        """Those that can be ticked off."""
+        return [*self.handoff.get("open_items", ()), *self.handoff.get("done_items", ())]
+
+    @property
     def served_texts(self) -> list[str]:
         """All the prose of this content that an agent can come to read."""
         # In our own order, because PostgreSQL does not keep that of a JSON object's keys.
