@@ -83,6 +83,10 @@ class Card:
         return self.candidate.operation not in (Operation.RETIRE, Operation.SHARE)
 
     @property
+    def in_handoff_lane(self) -> bool:
+        return self.candidate.kind == Kind.HANDOFF and not self.candidate.target_id
+
+    @property
     def is_mine(self) -> bool:
         return self.candidate.author_id == self.member.user_id
 

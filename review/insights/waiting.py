@@ -10,7 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from memory_app.notes.models import Candidate, Kind
+from memory_app.notes.candidates import IN_HANDOFF_LANE
+from memory_app.notes.models import Candidate
 from memory_app.teams.models import Membership, Project, Role
 from review.grooming.models import URGENT
 
@@ -58,7 +59,7 @@ def _waiting_for(member: Membership) -> Waiting:
     now = timezone.now()
     cards = member.project.candidates.filter(
         Q(snoozed_until=None) | Q(snoozed_until__lte=now), status=Candidate.Status.PENDING
-    ).exclude(kind=Kind.HANDOFF)
+    ).exclude(IN_HANDOFF_LANE)
     # The others can wait for the weekly session, so they are mentioned only when they are new.
     pressing = Q(kind__in=URGENT) | Q(raised_at__gt=now - NEWS_FOR)
     findings = member.project.findings.open().filter(pressing)

@@ -14,8 +14,10 @@ from urllib.parse import parse_qs, urldefrag, urljoin, urlsplit
 import pytest
 from django.urls import resolve
 
+from memory_app.notes.models import Note
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.models import User
+from review.actions import notes
 from review.operations.demo import load_demo
 from review.operations.demo.story import LEAD
 
@@ -24,7 +26,7 @@ pytestmark = pytest.mark.browser
 AXE_VERSION = "4.14.1"
 LINK = re.compile(r'<a [^>]*href="([/?][^"]*)"')
 # Cards and findings look different for each kind.
-SAMPLES = {"candidate": 12, "finding": 14, "note": 4, "session": 2}
+SAMPLES = {"candidate": 10, "finding": 13, "note": 3}
 PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1360, "height": 860}
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((found) => ["serious", "critical"].includes(found.impact))
@@ -49,11 +51,11 @@ def crawl(client, *starts):
         route = resolve(parts.path)
         name = route.url_name or route.func.__name__
         kind = "-".join([name, *parse_qs(parts.query).get("tab", [])])
-        if taken[kind] >= SAMPLES.get(kind, 1) and kind not in ("queue", "grooming"):
+        if taken[kind] >= SAMPLES.get(kind, 1):
             continue
-        response = client.get(url)
-        assert response.status_code in (200, 302, 403), url
-        if response.status_code == 302 or "text/html" not in response["Content-Type"]:
+        response = client.get(url, follow=True)
+        assert response.status_code == 200, url
+        if "text/html" not in response["Content-Type"]:
             continue
         taken[kind] += 1
         pages[f"{kind}-{taken[kind]}"] = url
@@ -93,8 +95,12 @@ def test_full(page_of, client, with_token, faults_on):
     with_token(lead).get("/api/v1/projects/demo-shop/memory", {"session": "one", "agent": "codex"})
     page = page_of(lead)
     client.post("/p/demo-warehouse/grooming/start/")
+    note = Note.objects.filter(project__slug="demo-warehouse", status="active").earliest("pk")
+    client.post(f"{note.get_absolute_url()}route/", {"version": note.version, "to": "hook"})
+    handoff = {"kind": "handoff", "developer": lead, "handoff": {"open_items": ["Test it."]}}
+    notes.write(note.project, lead, {"statement": "Add returns."} | handoff)
 
-    starts = ["grooming", "insights", "log", "references", "open-items"]
+    starts = ["grooming", "insights", "log", "references", "open-items", "handoffs"]
     pages = crawl(
         client,
         "/p/demo-shop/queue/",
@@ -102,7 +108,8 @@ def test_full(page_of, client, with_token, faults_on):
         *(f"/p/demo-warehouse/{name}/" for name in starts),
     )
 
-    assert {"candidate-1", "finding-1", "note-1", "receipt-1", "route-1"} <= pages.keys()
+    reached = {label.rpartition("-")[0] for label in pages}
+    assert {"candidate", "finding", "grooming-session", "note", "open-item", "receipt"} <= reached
     assert faults_on(page, pages) == []
 
 

@@ -155,3 +155,10 @@ def test_bulk_decides_the_ticked_cards_as_seen(project, signed_in, lead, propose
 
     assert live(project) == [PNPM]
     assert "only be published as a rule" in page.text
+
+
+def test_the_form_for_an_update_carries_the_version_of_its_note(signed_in, lead, propose, write):
+    note = write(PNPM)
+    card = propose("Use pnpm 10.", operation="update", target=note.revision)
+    form = signed_in(lead).get(card.get_absolute_url()).text.partition("approve/")[2]
+    assert f'name="version_{note}" value="{note.version}"' in form.partition("</form>")[0]
