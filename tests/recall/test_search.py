@@ -128,13 +128,15 @@ def passages(user, query):
         "src/shop/cart.py",
         "cafe",
         "CAFÉ",
+        "viet",
+        "한국",
         "決済",
         '"cart" (import* -:!',
         "504",
     ],
 )
 def test_transcripts_are_found_alike_on_both_databases(developer, talk, query):
-    text = "ImportError: cart_total in src/shop/cart.py, Café 504 の決済画面"
+    text = "ImportError: cart_total in src/shop/cart.py, Café Việt 한국어 504 の決済画面"
     talk(text, "Something else")
     assert passages(developer, query) == [text]
 

@@ -6,9 +6,6 @@ from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
-ACCENTED = "àáâãäåçèéêëìíîïñòóôõöùúûüýÿāăąćčďēėęěğīįńňōőřśşšţťūůűźżž"
-PLAIN = "aaaaaaceeeeiiiinooooouuuuyyaaaccdeeeegiinnoorsssttuuuzzz"
-
 _ADD = """INSERT INTO recall_event_words (rowid, text, command)
     VALUES (new.id, new.text, new.command);"""
 _REMOVE = """INSERT INTO recall_event_words (recall_event_words, rowid, text, command)
@@ -27,14 +24,16 @@ CREATE = {
         "INSERT INTO recall_event_words (recall_event_words) VALUES ('rebuild')",
     ],
     "postgresql": [
-        f"""CREATE FUNCTION recall_unaccented(text) RETURNS text LANGUAGE sql IMMUTABLE
-            RETURN translate($1, '{ACCENTED}{ACCENTED.upper()}', '{PLAIN}{PLAIN}')""",
+        # Latin letters only, as on SQLite. translate() would take most of an upload's time.
+        r"""CREATE FUNCTION recall_unaccented(text) RETURNS text LANGUAGE sql IMMUTABLE
+            RETURN normalize(
+                regexp_replace(normalize($1, NFD), '([A-Za-z])[\u0300-\u036f]+', '\1', 'g'))""",
         # Without punctuation, a path or an address is several words, as it is to SQLite.
         """CREATE FUNCTION recall_words(text) RETURNS tsvector LANGUAGE sql IMMUTABLE
             RETURN to_tsvector(
                 'simple', regexp_replace(recall_unaccented($1), '[[:punct:]]+', ' ', 'g'))""",
         """CREATE INDEX recall_event_words ON capture_event
-            USING gin (recall_words(text || ' ' || command))""",
+            USING gin (recall_words(text || ' ' || command)) WHERE NOT erased""",
     ],
 }
 DROP = {
