@@ -41,7 +41,7 @@ def _run(database: str, settings: dict[str, str]) -> float:
         rounds = [[_approve(lead, slug) for slug in SIZES] for _ in range(WARM_UP + ROUNDS)]
     large, small = (median(times) * 1000 for times in zip(*rounds[WARM_UP:], strict=True))
     print(f"deciding, on {database}: {large:.0f} ms / {small:.0f} ms", file=sys.stderr)
-    return large / small
+    return float(large / small)
 
 
 def _approve(lead: Lead, slug: str) -> float:
