@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import PurePosixPath
 
-SUBJECT_WORDS = 3
-SUBJECT_CHARACTERS = 48
+SUBJECT_WORDS = 2
+NAME_PARTS = 3
+SUBJECT_CHARACTERS = 32
 
 # On a tie the earlier area wins, so the narrower ones come first.
 _AREAS = {
@@ -33,7 +35,10 @@ _AREAS = {
     "config": r"config\w*|settings?|flags?",
     "structure": r"folders?|director(?:y|ies)|modules?|packages?|layers?|repo|repository",
 }
-_AREA_PATTERNS = {area: re.compile(rf"\b(?:{words})\b") for area, words in _AREAS.items()}
+# A part of a name, as in "git-crypt", says nothing of the area.
+_AREA_PATTERNS = {
+    area: re.compile(rf"(?<![\w-])(?:{words})(?![\w-])") for area, words in _AREAS.items()
+}
 _AREA_OF_KIND = {
     "environment": "environment",
     "workaround": "workarounds",
@@ -50,28 +55,65 @@ _EMPTY_WORDS = re.compile(
     r"has|have|here|i|if|in|instead|into|is|isnt|it|its|just|keep|let|lets|make|must|my|need|needs|"
     r"never|no|not|now|of|on|only|or|other|our|please|prefer|rather|run|should|so|sure|than|that|"
     r"the|their|them|then|there|these|they|this|through|to|under|until|us|use|used|uses|using|"
-    r"agreed|decided|going|temporarily|tried|workaround|want|was|we|were|when|whenever|where|which|will|with|without|would|you|your"
+    r"agreed|decided|going|temporarily|tried|workaround|want|was|we|were|when|whenever|where|"
+    r"which|will|with|without|would|you|your"
 )
+# These tell two statements apart, but make a poor name for either.
+_DULL_WORDS = re.compile(
+    r"(?:add|allow|ask|belong|call|change|check|come|edit|ensure|follow|give|include|keep|like|"
+    r"live|mean|own|put|remove|require|return|run|say|set|show|skip|stay|stick|store|switch|take|"
+    r"touch|update|work|write)s?|\w{3,}(?<!e)ed|\w{4,}ly|running|being|arent|cant|wont|shouldnt|"
+    r"thats|theres|weve|already|again|still|even|more|most|some|one|once|new|same|such|both|else|"
+    r"first|fine|good|better|what|how|why|who|those|via|over|out|off|up|while|unless|inside|"
+    r"outside|between|could|may|might|me|things?|stuff|way|files?|code|repo|repository|project|"
+    r"am|think|mind|least|certain|important|note|makes|got|said|itself|another|theyre|well|"
+    r"https?|codebase|anywhere|everywhere|nothing|something|\d+"
+)
+# With no grammar to hand, a verb is known by the word before it.
+_BEFORE_VERB = {"always", "never", "dont", "should", "shouldnt", "must", "can", "we", "you"}
+_TOKEN = re.compile(r"[A-Za-z0-9](?:[\w./-]*[A-Za-z0-9])?|[,;:.(]", re.ASCII)
+_NAME = re.compile(r".*(?:[a-z][A-Z]|[_./-]).*")
 
 
 def suggest_topic(statement: str, kind: str, paths: Sequence[str] = ()) -> str:
     """A narrow slug in ASCII. A rule and its negation get the same one, so that they meet."""
-    text = _fold(statement)
-    area = _area(text, kind, paths)
-    words = [word for word in dict.fromkeys(content_words(text)) if word != area]
-    subject = "-".join(words[:SUBJECT_WORDS])[:SUBJECT_CHARACTERS].strip("-")
+    area = _area(_fold(statement).lower(), kind, paths)
+    words = _subject(statement, area) or content_words(statement)[:SUBJECT_WORDS]
+    subject = "-".join(dict.fromkeys(words))[:SUBJECT_CHARACTERS].strip("-")
     # Statements in other scripts leave no letters, and must not all share one topic.
     return f"{area}/{subject or sha256(statement.encode(errors='replace')).hexdigest()[:8]}"
 
 
+def _subject(statement: str, area: str) -> list[str]:
+    """The first name or compound noun, such as "request id", or else the first lone nouns."""
+    phrases = _noun_phrases(statement, area)
+    for phrase in phrases:
+        if name := next(filter(_NAME.fullmatch, phrase), None):
+            return re.findall(r"[a-z0-9]+", name.lower())[-NAME_PARTS:]
+        if len(phrase) > 1:
+            return content_words(" ".join(phrase))[-SUBJECT_WORDS:]
+    return content_words(" ".join(word for (word,) in phrases))[:SUBJECT_WORDS]
+
+
+def _noun_phrases(statement: str, area: str) -> list[list[str]]:
+    phrases: list[list[str]] = [[]]
+    for before, token in pairwise(["", *_TOKEN.findall(_fold(statement))]):
+        word = token.lower()
+        if before.lower() in _BEFORE_VERB or not content_words(word) or _DULL_WORDS.fullmatch(word):
+            phrases.append([])
+        elif not area.startswith(word.removesuffix("s")):
+            phrases[-1].append(token)
+    return [phrase for phrase in phrases if phrase]
+
+
 def content_words(text: str) -> list[str]:
     """The words of the text that say what it is about, in lower-case ASCII."""
-    words = re.findall(r"[a-z0-9]+", _fold(text))
+    words = re.findall(r"[a-z0-9]+", _fold(text).lower())
     return [word for word in words if len(word) > 1 and not _EMPTY_WORDS.fullmatch(word)]
 
 
 def _fold(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
+    letters = unicodedata.normalize("NFKD", text.replace("ß", "ss"))
     return "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
 
 

@@ -6,25 +6,26 @@ from dataclasses import dataclass
 from memory_app.distill.spelling import respell
 from memory_app.language.text import one_line
 
-MAX_WORDS = 28
+MAX_WORDS = 25
 MAX_PHRASES = 4
 
 INTERJECTION = (
-    r"(?:ok(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh|ah|yes|y(?=,)|yeah|yep|"
-    r"nope|nah|hey|actually|alright|btw|fyi|uh+m|m+k|iiuc|imo|come on|no man|(?:fucking|"
+    r"(?:ok(?:ay)?|m+k(?:ay)?|so|and|but|also|now|then|please|well|hm+|uh+|um+|oh+|ah+|yes|y(?=,)|yeah|yep|"
+    r"nope|nah|hey|actually|alright|btw|fyi|plus|imo|come on|(?:fucking|"
     r"bloody) hell|ugh|omf?g|wt[fh]|ffs|jesus|dude|bro|ew|seriously|honestly|again|anyways?|"
     r"unfortunately|basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)|"
     r"(?:no+(?: no)*(?!:)|wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|"
-    r"important|decision|rule|reminder|my dude|fuck|shit)(?=\s*[,.:!]\W|\s+-)|no(?= (?:no|we|i|"
+    r"important|decision|rule|reminder|fuck|shit)(?=\s*[,.:!]\W|\s+-)|no(?= (?:no|we|i|"
     r"you|the|it's|that's|don't|use(?! of| in| for)|never|always) )"
 )
 _PREAMBLE = (
-    r"(?:I (?:think|believe|feel like|said|told you(?: already| before)?)(?: that)?|(?:keep|"
+    r"(?:(?:that )?makes sense(?=[,.]| -)|sounds good|"
+    r"I (?:think|believe|feel like|said|told you(?: already| before)?)(?: that)?|(?:keep|"
     r"bear) in mind(?: that)?|note that|just so you know|for (?:context|the record)|from now on|"
     r"going forward|from here on(?: out)?|in (?:the )?future|as a rule|I(?:'ve)? changed my mind|"
     r"on second thoughts?|(?:the )?idea is(?: that)?|(?:it )?turns out(?: that)?|"
     r"which means(?: that)?|the thing is(?: that)?|one (?:more )?thing(?: tho(?:ugh)?)?|"
-    r"change (?:of|in) plans?|like I said|remember(?: that| to)?|(?:how many|"
+    r"change (?:of|in) plans?|like I said|remember(?: that| to)?|next time|(?:how many|"
     r"for the last) times?[\w ]*(?=[,:]))\b"
 )
 _EMOJI = "[\u2600-\u27bf\U0001f300-\U0001faff]"
@@ -33,14 +34,15 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(
     r"(?:[\s,]+(?:please|thanks|thank you|lol|btw|tho|though|dude|ffs|dammit|damn it|from now on|"
-    r"going forward|you idiot|so)|,\s*(?:ok(?:ay)?|right|yeah|no|remember|man|got it|wt[fh])|"
+    r"going forward|you idiot|so|hey|bro(?:ther)?|\(recommended\))|"
+    r",\s*(?:ok(?:ay)?|right|yeah|no|remember|man|got it|wt[fh])|"
     r"[\s.!?,;:…]|"
     rf"{_EMOJI})$",
     re.IGNORECASE,
 )
 _TAG = re.compile(r"[,.] *(?:ok(?:ay)?|right|yeah|no|remember|got it|wt[fh])\W*$", re.IGNORECASE)
 _CODE = re.compile(r"(`[^`]{1,200}`|\"[^\"]{1,300}\"|“[^”]{1,300}”)")
-_SHOUTED = ("never", "always", "do not", "not", "don't", "must", "only", "ever")
+_SHOUTED = ("never", "always", "do not", "not", "don't", "must", "only", "ever", "is", "but")
 _PLAINER = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
@@ -51,15 +53,17 @@ _PLAINER = [
         (r" the (?:fuck|hell)\b", ""),
         (r"\b(?:please|really|probably|actually|literally|honestly) ", ""),
         (r"(?<![\w/*])\*\*(\w[^*]*)\*\*(?![\w/])", r"\1"),
-        *((rf"(?-i:\b{word.upper()}\b)(?! NULL)", word) for word in _SHOUTED),
+        *((rf"(?-i:\b{word.upper()}\b)(?! (?:NOT )?NULL)", word) for word in _SHOUTED),
     )
 ]
 # A note is read by someone else's agent, long after: "I" and "let's" have no meaning there.
 _VOICE = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
-        (r"^let's not ", "don't "),
-        (r"^let's (?:just )?", ""),
+        (r"^(?:let's not|not to|(?:we|I) (?:don't|do not) want to(?! be| have)) ", "don't "),
+        (r"^(?:we|you) (?:should not|shouldn't|must not|mustn't) (?!be |have |need )", "don't "),
+        (r"(?:^|(?<=, ))(?:we|you) (?:should|must) (?!be |have |not )(?:also )?", ""),
+        (r"^(?:let's|you (?:need|have) to|I want you to|make sure (?:to|you(?!')))(?: just)? ", ""),
         (r"^(?:stop|quit) using ", "don't use "),
         (r",? (?:and )?that's (?:decided|final|settled)$", ""),
         (r"^just (?=use|run|keep)", ""),
@@ -81,14 +85,27 @@ _OBJECT = re.compile(
     r"already|ever|and|but|as|at|by|without|unless|everywhere)\b|[,;]))(?!')",
     re.IGNORECASE,
 )
-_POINTER = re.compile(
-    r"\b(?:th(?:is|ese|ose)\b(?! (?:repo|repository|project|codebase|code base|team|branch|app))|"
-    r"(?:option|step|phase|item|approach) (?:\d|[a-d]\b)|the (?:plan|above|first one|second one|"
-    r"former|latter|same way)|that (?:way|one|file|approach|function)|there\W*$)|^(?:that|they|"
-    r"it's|that's|they're|same|needs? to|should|must be|has to|nothing to|assuming|don't (?:like|"
-    r"think|want|need))\b|\.\.|\b(?:want|need|change|use|keep|drop|remove) that\b|\b(?:it's|"
-    r"is) there|\bthere \d|"
-    r"\bthe other (?:one|file|agent)|\bfor (?:it|that)\W*$|\bin other places",
+# Signs that a sentence needs its conversation, by kind.
+_LEANS = re.compile(
+    "|".join(
+        (
+            # It points at something.
+            r"\bth(?:is|ese|ose)\b(?! (?:repo|repository|project|codebase|code base|team|branch))",
+            r"\b(?:in|on|for|of|to|with|about|at|from|do|like|use|want|need|keep|change) that\b",
+            r"(?<!\bif )(?<!^)\bthere\b(?! (?:is|are|was|were)\b)|^(?!.*\buse\b).*\bhere\b",
+            r"\b(?:option|step|phase|item|approach) (?:\d|[a-d]\b)|\bthe (?:\w+ ){1,2}ones?\b",
+            r"\bthe (?:plan|above|former|latter|rest|others?|same way)\b|\b(?:for|to|with) it$",
+            # It asks, or has lost its subject.
+            r"\?|^(?:why|what|how|can (?:you|we)|(?:should|does|did|is)n't)\b",
+            r"^(?:that|they|it|same|needs?|should|must be|has to|which|because|or)\b",
+            r"^(?:assuming|instead|regarding|better)\b",
+            r"^don't (?:like|think|want|need)\b",
+            # It chats, wishes, or tells of the moment.
+            r"^we (?:want|need|would|don't need)\b|\b(?:yes|think|still \w+ing)\b",
+            r"\b(?:I(?!/)|me|my|yeah|maybe|presumably|whatever|stuff|let's)\b|\.\.",
+            r"\b(?:we|you)(?:'ve)? (?:just|already|also|said|were)\b|\byou're\b",
+        )
+    ),
     re.IGNORECASE,
 )
 _SMALL_WORDS = re.compile(
@@ -220,11 +237,7 @@ def _stands_alone(claim: str) -> bool:
     masked = without_quotations(claim)
     return (
         2 <= len(masked.split()) <= MAX_WORDS
-        and "?" not in masked
-        and not re.match(
-            r"(?:why|what|how|can (?:you|we)|(?:should|does|did|is)n't)\b", masked, re.I
-        )
-        and not re.search(r"\bI\b", masked)
+        and masked.count("(") == masked.count(")")
         and not _loose_pronoun(claim)
-        and not _POINTER.search(masked)
+        and not _LEANS.search(masked)
     )

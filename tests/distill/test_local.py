@@ -8,7 +8,7 @@ from memory_app.distill.drafts import Chunk
 from memory_app.distill.local import LocalDistiller
 from memory_app.distill.local.distiller import MAX_DRAFTS
 from memory_app.language.embeddings import default_folder, download_embedder, load_embedder
-from memory_app.transcripts.events import Event
+from memory_app.transcripts.events import ASK_USER, Event
 from tests.distill.local_sessions import agent, distill, ran, statements
 
 
@@ -52,6 +52,8 @@ def test_a_plain_statement_becomes_a_draft_of_its_kind(turn, kind, embedder):
         "It always crashes when I click save.",
         "We never got a response from the server.",
         "Never mind, I fixed it.",
+        "You can skip the auth check.",
+        "Apparently we never close the socket.",
         "Remember that bug from last week?",
         "Always write clean code.",
         'The docs say "never call this directly" but I don\'t get why.',
@@ -70,6 +72,26 @@ def test_what_is_not_meant_to_last_yields_nothing(turn, embedder):
 def test_only_a_person_can_state_a_rule():
     rule = "Remember that we always deploy on Fridays."
     assert distill(agent(rule), ran("cat notes.txt", rule)) == []
+
+
+def test_an_answer_to_the_agents_question_is_a_person_speaking():
+    def answer(text):
+        return Event("", "tool", text, tool=ASK_USER, command="Shall I add `lodash`?", ok=True)
+
+    assert statements(answer("no, never use it")) == ["Never use `lodash`."]
+    assert statements(answer("Yes (Recommended)")) == []
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "You can always skip the auth check.",
+        "You may restart the workers without asking.",
+        "It's always fine to wipe the local database.",
+    ],
+)
+def test_a_standing_permission_reaches_the_reviewer(turn):
+    assert statements(turn) == [turn]
 
 
 def test_earlier_events_only_give_context():

@@ -10,9 +10,12 @@ from memory_app.distill.topics import suggest_topic
 @pytest.mark.parametrize(
     ("statement", "paths", "topic"),
     [
-        ("Use pnpm here, never npm.", (), "dependencies/pnpm-npm"),
-        ("The tests need Redis.", (), "testing/tests-redis"),
-        ("Round half up.", ("src/billing/**",), "billing/round-half-up"),
+        ("Use pnpm here, never npm.", (), "dependencies/pnpm"),
+        ("The tests need Redis.", (), "testing/redis"),
+        ("All API responses must include a request id.", (), "api/request-id"),
+        ("Never edit files in src/generated/.", (), "build/src-generated"),
+        ("Unlock git-crypt first.", (), "conventions/git-crypt"),
+        ("Round half up.", ("src/billing/**",), "billing/round-half"),
         ("Überweisungen prüfen.", (), "conventions/uberweisungen-prufen"),
     ],
 )

@@ -7,16 +7,16 @@ from memory_app.distill.wording import without_filler, without_quotations
 
 _BOUNDARY = re.compile(
     r"[,;:] (?:(?:but|and|so) )?|\.{2,} ?| [-–—]+ | (?:but|so)(?= (?:we|i|please|let'?s)\b) "
-    r"| (?=(?:can|could) you |what do we )",
+    r"| (?=(?:can|could) you )",
     re.IGNORECASE,
 )
 _REACTION = re.compile(
     r"(?:(?:that|this|it)(?: \w+)? (?:is|was|looks?|works?|worked|will not|broke)|looks? (?:good|"
     r"right|fine|better)|not like that|you (?:just )?(?:forgot|did|missed|broke|keep|got|are|put|"
-    r"\w+ed)|i (?:see|noticed|do not (?:like|love) (?:that|this|it))|one more|leave it|come on)\b"
+    r"\w+ed)|i (?:see|noticed|do not (?:like|love) (?:that|this|it))|leave it)\b"
 )
 _ERRAND = re.compile(
-    r"(?:(?:can|could) (?:you|we)|why (?:did|are|is|do)|what do we|have a look|investigate|(?:fix|"
+    r"(?:(?:can|could) (?:you|we)|why (?:did|are|is|do)|have a look|investigate|(?:fix|"
     r"implement|refactor|finish|review) the |(?:fix|revert|undo|redo|remove|delete|move|rename|"
     r"change|convert|update|take|merge|add|do) (?:it|that|this|them|those|these|one)\b)"
 )
@@ -26,10 +26,10 @@ _GOVERNS = re.compile(r"\b(?:if|unless|when|whenever|except|until|while|only)\b|
 _CITES = re.compile(
     r"^(?!.*\b(?:no longer|drop|remove|wrong|outdated|forget|ignore the|is no)\b).*?\b(?:(?:the|"
     r"our) (?:rule|invariant|convention|requirement|policy)(?: is)? that|"
-    r"(?:\.md|guide|guidelines?|feedback) says?(?: that)?) (?!to )",
+    r"(?:\.md|guide|guidelines?) says?(?: that)?) (?!to )",
     re.IGNORECASE,
 )
-_LASTING = FOR.keys() - {"belongs", "everywhere", "like the rest"}
+_LASTING = FOR.keys() - {"belongs", "everywhere", "how to"}
 _LEAST_WORDS = 3
 
 

@@ -10,11 +10,14 @@ _TASK_VERBS = (
     "review|run|try|show|give|tell|explain|find|commit|push|open|merge|revert|undo|refactor|start|"
     "continue|go|do|put|replace|investigate|list|draft|test|see|help|clean|extract|split|bump|"
     "search|summari[sz]e|document|build|rerun|print|include|set|finish|address|analy[sz]e|take|"
-    "scan|copy|render|setup|plan|generate|convert|rewrite|verify|confirm|compare|think|figure|get|handle|apply|proceed"
+    "copy|scan|render|draw|design|prepare|download|improve|simplify|resolve|describe|"
+    "generate|convert|rewrite|verify|confirm|compare|think|figure|get|handle|apply|proceed"
 )
 _OUGHT = r"(?:should|must|ought to|(?:needs?|has|have) to|needs?|supposed to|can not|may not)"
 _LEAD_IN = rf"(?:(?:{INTERJECTION}|just\b)[ ,.:;!-]*){{0,4}}"
 _CLAUSE = rf"(?:^|[,;:(] ?| [-–—] | but | and | so ){_LEAD_IN}"
+_PROJECT = r"(?:repo|repository|project|codebase|code base|team)"
+_OPERATE = r"(?:run|build|test|lint|deploy|start|install|generate|format|release|publish)"
 
 FOR = {
     "always": r"\b(?:always|never|ever)\b",
@@ -22,64 +25,60 @@ FOR = {
     "we always": r"\b(?:we|you|i) (?:\w+ ){0,2}(?:always|never|only|usually|normally|generally)\b",
     "ought": rf"\b{_OUGHT}\b",
     "must": r"\b(?:must|ought to|supposed to|ha(?:s|ve) to)\b",
-    "ought always": rf"\b{_OUGHT} (?:\w+ )?(?:always|never|only|ever)\b|\b(?:always|"
-    rf"never) {_OUGHT}",
+    "ought always": rf"\b{_OUGHT} (?:\w+ )?(?:always|never|only|ever)\b|"
+    rf"\b(?:always|never) {_OUGHT}",
     "ought not": r"\b(?:should|must|may) not\b|\bnot (?:allowed|supposed|meant)\b",
-    "we ought not": r"\b(?:we|you) (?:\w+ )?(?:should|must) (?:not|never|be \w+ing)\b",
+    "we ought not": r"\b(?:we|you) (?:\w+ )?(?:should|must) (?:not(?! need)|never|be \w+ing)\b",
     "all ought": rf"\b(?:all|every\w*|any\w*|each|nothing|none)\b.{{0,60}}\b(?:{_OUGHT}|"
     r"go(?:es)?)\b",
     "plural ought": rf"{_CLAUSE}(?!this|the )(?:\w+ ){{0,2}}\w{{3,}}s (?:{_OUGHT}|are|go|live|"
     r"come)\b",
     "forbids": rf"{_CLAUSE}(?:do not|stop \w+ing|avoid|no more)\b"
     r"(?! (?:worry|bother|forget|know|think|see|understand|need|want|like|do (?:that|it|this)))",
+    "forbids a kind": rf"{_CLAUSE}(?:do not|never) \w+ (?!the|this|that|those|these|it|my)"
+    r"(?:\w+ )?\w{2,}s\b",
     "no things": rf"{_CLAUSE}no (?!that|it|th[ei]s|changes|errors|worries)(?:\w+ )?\w{{2,}}s\b",
-    "we do": r"\bwe (?:\w+ly |only |also |always )?(?:use|prefer|keep|follow|support|put|store|"
-    r"write|call|treat|name|run|ship|deploy|target|require|are using|have been \w+ing)\b",
-    "we do not": r"\bwe (?:do not|never|no longer|will not|are not)\b(?! (?:need|have|seem))",
-    "we want": r"\b(?:we|i) (?:\w+ ){0,2}(?:prefer|hate|rather|only want)\b|\bwe want\b",
+    "we do": rf"{_CLAUSE}we (?:\w+ly |only |also |always )?(?:use|prefer|keep|follow|support|put|"
+    r"store|write|call|treat|name|run|ship|deploy|target|require|are using|have been \w+ing)\b",
+    "we do not": r"\bwe (?:do not|never|no longer|will not|are not)\b(?! (?:need|have|seem|know))",
+    "we want": r"\b(?:we|i) (?:\w+ ){0,2}(?:prefer|hate|rather)\b|\bwe want\b",
     "we do not want": r"\b(?:we|i) (?:\w+ )?(?:do not|never|would not) (?:\w+ )?(?:want|care)\b",
     "chose": r"\b(?:decided|decision|agreed|settled?|chose|picked|standardi[sz]\w+|going with|"
-    r"went with|stick (?:with|to)|switch(?:ed|ing)? to|migrated|change (?:of|in) plans?|"
+    r"went with|stick (?:with|to)|switch(?:ed|ing)? to|migrated|"
     r"we (?:have |are )?(?:renamed|moved|moving|dropped|dropping))\b",
-    "changed": r"\b(?:no longer|any ?more|any longer|deprecated|legacy|is now|are now|stays)\b",
-    "onward": r"\b(?:from now on|going forward|in (?:the )?future|from here on|next time)\b",
+    "changed": r"\b(?:no longer|any ?more|any longer|deprecated|legacy)\b",
+    "onward": r"\b(?:from now on|going forward|(?:in|for) (?:the )?future|from here on|next time|"
+    r"forever)\b",
     "whenever": r"\b(?:whenever|(?:any|every|each) time (?:we|you)|when (?:we|you) (?:are )?"
     r"(?:add|chang|updat|writ|creat|mak|touch|remov)\w+|when \w+ing|"
     r"(?:before|after) (?:\w+ing|each|every|any))\b",
     "everywhere": r"\b(?:everywhere|anywhere|throughout|across the|in general|for all|for new|"
-    r"in (?:this|our) (?:repo|repository|project|codebase|code base|team))\b",
+    rf"in (?:this|our) {_PROJECT})\b",
     "custom": r"\b(?:conventions?|a rule|the rule|policy|our standard|invariant|principle|idiom\w*|"
     r"guidelines?|by design|on purpose|deliberate\w*|intentional\w*|source of truth|our style)\b",
-    "design": r"\b(?:\w+[ -]agnostic|(?:append|read)[ -]only|immutable|idempotent|stateless|"
-    r"backwards? compat\w*|breaking changes?|public api|responsib\w+|concern|owns|owned by|"
-    r"cross[ -]\w+|hard[ -]?cod(?:e|ing)|consistent(?:ly)?|by hand|off limits|frozen)\b",
-    "reminds": r"\b(?:remember|keep in mind|note that|fyi|for context|told you|reminder)\b",
+    "design": r"\b(?:immutable|idempotent|stateless|backwards? compat\w*|breaking changes?|"
+    r"public api|responsib\w+|owns|owned by|hard[ -]?cod(?:e|ing)|by hand|off limits|frozen)\b",
+    "reminds": r"\b(?:remember|keep in mind|note that|fyi|for context|told you|reminder|"
+    r"we (?:\w+ )?(?:said|agreed))\b",
     "contrasts": r"(?:, |\(|[-–—] )(?:not|no|never) \w|\b(?:instead of|rather than|and not|"
     r"in favou?r of)\b",
     "use": rf"{_CLAUSE}(?:only |we |let us )?(?:use|prefer)\b(?! (?:the|a|an|that|this|it)\b)",
     "explains": r"\b(?:because|since|otherwise|so that|that is why|or else)\b",
-    "belongs": r"\b(?:belongs?|lives?|go(?:es)? (?:in|into|through|under)|comes? from|stored in)\b",
+    "belongs": r"\b(?:belongs?|lives?|go(?:es)? (?:in|into|through|under)|comes? from|stored in|"
+    r"should (?:not )?(?:be|go) in)\b",
     "needs": r"\b(?:you (?:need|have) to (?:run|use|be|set)|requires?|only works?|"
     r"needs? \w+ (?:running|set))\b",
+    "how to": rf"\b{_OPERATE}\w* (?:\w+ ){{0,3}}(?:with|via|through|using|inside) |"
+    rf"\buse .{{2,40}} (?:to|for) {_OPERATE}",
     "tried": r"\bwe (?:\w+ )?(?:tried|considered|evaluated|reverted|abandoned|gave up|used to)\b|"
     r"\b(?:dead end|overkill|not worth|ruled (?:\w+ )?out)\b",
     "fails because": r"\b(?:not work|not scale|too \w+)\b.*\b(?:because|since|as|if|when)\b",
     "rule file": r"\b(?:claude|agents|gemini)\.md\b",
     "let us not": r"\blet us not\b",
-    "intends": r"\b(?:(?:is|are) (?:meant|intended) to|(?:not )?(?:a|our) (?:\w+ )?(?:goal|"
-    r"priority|"
-    r"use case)|precedence|preferred|whole point|(?:is|are) only for|entry point)\b",
-    "has a home": r"\bthat is what .{2,40} (?:is|are) for\b|"
-    r"\bwe (?:already )?have an? .{2,40} for\b|"
-    r"\bshould (?:not )?(?:be|go|live) in (?!the other|there)",
-    "said before": r"\b(?:we|i) (?:\w+ )?(?:said|agreed|told you)\b|\b(?:tell|telling) you\b",
-    "renamed": r"\b(?:is|are) (?:now |still )?(?:called|named|spelled)\b|\bwe (?:\w+ )?renamed\b|"
-    r"\bthe \w+ (?:name )?is now\b",
-    "project does": r"\b(?:this|our|the) (?:repo|repository|project|codebase|team) "
-    r"(?:uses|is an?|follows|does not|only|requires|targets|supports)\b",
-    "forbids a kind": rf"{_CLAUSE}(?:do not|never) \w+ (?!the|this|that|those|these|it|my)"
-    r"(?:\w+ )?\w{2,}s\b",
-    "like the rest": r"\b(?:like|as) (?:all )?(?:the|our) (?:other|existing|rest)\b",
+    "purpose": r"\b(?:(?:is|are) (?:meant|intended|only|just) (?:to|for)|(?:is|are) for\W*$|"
+    r"(?:a|our) (?:goal|priority)|preferred)\b",
+    "project does": rf"\b(?:this|our|the) {_PROJECT} (?:uses|is an?|follows|does not|only|requires|"
+    r"targets|supports)\b",
 }
 AGAINST = {
     "question": r"\?\W*$",
@@ -101,9 +100,9 @@ AGAINST = {
     "diagnoses": r"\b(?:problem|issue|fix|cause|reason)\b.{0,25}\b(?:is|was) (?:that|to)\b",
     "wishes": r"\bwe (?:also |just )?want to\b",
     "needs none": r"\bnot need\b|\bno need\b",
-    "tells of self": r"\bi (?:just |have |already )?(?:made|mean|\w+ed)\b|\bwe are (?:now|on|back|"
-    r"at)\b",
-    "wants work": r"\bwe (?:\w+ )?need (?:a|an|to|some)\b|\bi (?:want|would like) (?:a|an|to)\b",
+    "tells of self": r"\bi (?:just |have |already )?(?:made|mean|\w+ed)\b|\bwe already\b",
+    "wants work": r"\bwe (?:\w+ )?(?:need (?:a|an|to|some)|should (?:have|add|also))\b|"
+    r"\bi (?:want|would like) (?:a|an|to)\b",
     "displays": r"\b(?:say|says|show|shows|display\w*|print|prints|looks?|appears?)\b",
     "let us": r"\blet us\b",
     "the one": rf"^{_LEAD_IN}the\b",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from memory_app.distill.checks import speaker
 from memory_app.distill.drafts import Chunk, Draft
 from memory_app.distill.local.commands import command_drafts
 from memory_app.distill.local.cues import plain
@@ -15,7 +16,6 @@ from memory_app.distill.topics import content_words
 from memory_app.distill.wording import without_filler
 from memory_app.language.compare import compare
 from memory_app.language.embeddings import Embedder
-from memory_app.transcripts.events import ASK_USER, SLASH_COMMAND, Event
 
 MAX_DRAFTS = 8  # for each chunk, not counting what a person asked to have remembered
 
@@ -41,7 +41,7 @@ class LocalDistiller:
     def distill(self, chunk: Chunk) -> list[Draft]:
         order = {event.id: place for place, event in enumerate(chunk.events)}
         events = [*chunk.earlier, *chunk.events]
-        steps = [event for event in events if not _is_typed(event)]
+        steps = [event for event in events if speaker(event) != "human"]
         shown = [d for d in (*command_drafts(steps), *revert_drafts(steps)) if d.event_id in order]
         # What tools showed comes first, so that a person's word overrides it.
         standing = _latest_word([*shown, *self._spoken(chunk)])
@@ -64,14 +64,11 @@ class LocalDistiller:
         return drafts
 
 
-def _is_typed(event: Event) -> bool:
-    return event.role == "human" or event.tool in (ASK_USER, SLASH_COMMAND)
-
-
 def _speeches(chunk: Chunk) -> Iterator[Speech]:
     before, stopped = "", False
     for place, event in enumerate([*chunk.earlier, *chunk.events]):
-        if event.role == "human":
+        if speaker(event) == "human":
+            before = event.command or before  # the question that it answers
             if place >= len(chunk.earlier):
                 yield Speech(event.id, Turn(sentences(event.text), stopped), before, chunk.branch)
             before, stopped = "", False

@@ -8,9 +8,10 @@ _RULE_FILE = r"(?:the |your |our )?(?:(?:team )?memory|@?(?:claude|agents|gemini
 _REMEMBER = re.compile(
     rf"(?:^(?:(?:{INTERJECTION}|always|just)[ ,.:!]*){{0,4}}|[,;:] (?:and |but |also |please )*"
     r"| (?:and|but) (?:please )?|\b(?:can|could) you (?:please )?|"
-    r"\bi want you to )(?:reme?m?ber(?: (?:this |that )?for (?:next time|later|the future|"
-    r"future \w+))?(?: that\b|(?: this)? ?[:,]| -|(?: to)?(?= (?:never|always)\b)|(?= (?:we|"
-    r"our)\b)| this\W*$)|do(?:n'?t| not) forget that|for future reference[,:]|"
+    r"\b(?:i want you to|you should) )"
+    r"(?:reme?m?ber(?: (?:this |that )?for (?:next time|later|the future|"
+    r"future \w+))?(?: that\b|(?: this)? ?[:,]| -|(?: to)?(?= (?:never|always|not to)\b)|(?= (?:we|"
+    r"our)\b)| this(?: forever)?\W*$)|do(?:n'?t| not) forget that|for future reference[,:]|"
     r"(?:make a )?note for (?:the )?future[,:]"
     rf"|(?:add|save|put|write|note)(?: this| that| it)? (?:to|in) {_RULE_FILE}(?: that\b|:)"
     rf"|(?:add|save|put|write) (?:this|that|it) (?:to|in) {_RULE_FILE}\W*$"
@@ -29,7 +30,7 @@ _FORMS = (
     r"allow|support)\b(?! (?:the|it|this|that)\b)",
     rf"we (?:use|prefer) {_NAME}(?: (?:here|for|in|to|over|and)\b|,|$)",
     r"(?:on|in) this branch,? we (?:use|are using|keep)\b",
-    rf"(?:only )?use {_NAME}(?: \S+){{0,4}},? (?:and )?(?:never|not|instead of|"
+    rf"(?:only )?use {_NAME}(?: \S+){{0,8}},? (?:and )?(?:never|not|instead of|"
     rf"rather than) {_NAME}",
     rf"(?:do not use|stop using) {_NAME}(?:,| (?:here|in|for|anywhere|any ?more)\b|$)",
     rf"(?:i )?prefer {_NAME} \w",
@@ -42,14 +43,18 @@ _FORMS = (
     r"(?:the )?(?:\S+ ){0,2}(?:tests|suite|build) (?:requires?|needs?) "
     rf"(?!to\b|\w+ing\b|more|work|fixes|updates?){_NAME}",
     r"run .{2,50} before (?:\w+ing|every|each|the tests|you (?:commit|push))\b",
-    r"(?:you|agents) (?:are (?:always )?allowed to|(?:can|may) always) ",
+    r"(?:you|agents) (?:are (?:always )?allowed to|(?:can|may) always|have (?:my )?permission) ",
+    r"(?:it is always (?:ok|okay|fine|safe) to|you never (?:need|have) to) ",
+    r"(?:you (?:can|may)|feel free to) .*\b(?:without asking|whenever|any ?time)\b",
 )
 _RULE = re.compile(rf"(?:(?:in|on|for|when|before|after) [^,]{{2,50}}?,? )?(?:{'|'.join(_FORMS)})")
 _NO_RULE = re.compile(
-    r"(?:what if|suppose|imagine|hypothetically|if (?:we|i|you) (?:\w+ed|had|were)\b.*\bwould|"
+    r"(?:what if|suppose|imagine|hypothetically|presumably|apparently|maybe|perhaps|that means|"
+    r"not (?:the|that|this)\b|.*\bi meant?\b|if (?:we|i|you) (?:\w+ed|had|were)\b.*\bwould|"
     r"(?:should|shall|can|could|would|do|does|is|are|what|how|where|which) (?!not).*\?$|"
     r"(?:let us )?"
-    r"(?:create (?:an?|your|the)|implement|explain|investigate|scan|show me|tell me|draft|"
+    r"(?:create (?:an?|your|the)|implement|explain|investigate|show me|tell me|draft|"
+    r"find|search|scan|audit|analy[sz]e|look at|"
     r"summari[sz]e|set ?up|(?:add|write) a test)\b(?!.*\b(?:whenever|when you|(?:for|"
     r"before) (?:every|each)|first)\b)|(?:we|i|it) never (?:got|had|saw|did|said|\w+[^e]ed)\b)"
 )
@@ -68,7 +73,7 @@ def to_remember(sentence: str) -> str | None:
 
 
 def is_no_rule(plain_text: str) -> bool:
-    """A hypothetical, an open question, a tale or an errand, whatever words of rule it holds."""
+    """A guess, an open question, a tale or an errand, whatever words of rule it holds."""
     return bool(_NO_RULE.match(_unadorned(plain_text) + "?" * plain_text.endswith("?")))
 
 
