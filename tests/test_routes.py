@@ -12,6 +12,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from memory_app.api.app import api
+from review.forms.content import ContentForm
 from tests.api.calls import Mcp
 from tests.routes import world as planted
 from tests.routes.table import ANY_CALLER, ANYONE, ROWS, SIGNED_IN, TOKENS, TOOLS
@@ -27,6 +28,7 @@ READERS = {
     planted.IN_EXCERPT: {"author", "author's token", "owner", "lead"},
     planted.ELSEWHERE: {"outsider", "outsider's token"},
 }
+CONTENT_FIELDS = set(ContentForm.base_fields) - {"statement", "reason", "version"}
 ODD_VALUES = ["a\0b", "9" * 30, "-1", "²", "{[(*\\'\"%s\r\n\u202e😀", "9999-12-31T23:59-23:59"]
 
 
@@ -195,9 +197,12 @@ def test_no_odd_value_in_a_query_or_form_is_a_server_error(walker, asked_for):
         caller = min(row.allowed, key=lambda name: (not name.startswith("lead"), name))
         asked_for.clear()
         walker.send(row, caller)
-        view = resolve(walker.filled(row.path)).func.__code__  # verbs share theirs, and their forms
+        # Verbs that share a view share its fields, and several views share the content form.
+        view = getattr(resolve(walker.filled(row.path)).func, "__code__", row.path)
         for name in sorted((asked_for | set(row.data)) - {"csrfmiddlewaretoken"}):
-            key = view, row.method, name, row.path.split("/")[-2] if name in row.data else ""
+            where = row.path if name in row.data else view
+            shared = row.method == "POST" and name in CONTENT_FIELDS
+            key = row.method, name, None if shared else where
             for value in () if key in tried else ODD_VALUES:
                 odd = {name: value}
                 if walker.send(row, caller, odd, odd).status_code >= 500:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django import template
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -52,3 +53,9 @@ def ago(moment: datetime | None) -> SafeString | str:
         words = f"in {timeuntil(moment, depth=1)}"
     exact = f"{timezone.localtime(moment):%Y-%m-%d %H:%M %Z}"
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def pairs(query: QueryDict) -> list[tuple[str, object]]:
+    """In a template, `query.items` would mean the parameter of that name if there were one."""
+    return list(query.items())
