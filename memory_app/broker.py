@@ -65,7 +65,7 @@ class Transport(virtual.Transport):
     driver_type = driver_name = "folder"
     polling_interval = POLL_SECONDS
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **options: Any) -> None:
         # Celery acknowledges between drains, and takes no new message until it has.
         super().drain_events(connection, timeout=POLL_SECONDS)
 
