@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from ninja import Path, Router
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, reader, writer
 from memory_app.api.links import public_url
+from memory_app.api.recall import Time
 from memory_app.client.misses import Miss, Sought
 from memory_app.client.rule_paths import is_team_rule_file
 from memory_app.pipeline.branches import follow_branch
@@ -50,7 +51,9 @@ class MissIn(SoughtOut):
 
 class NoteIn(BaseModel):
     id: Name
-    misses: list[MissIn] | None = Field(description="Null if a shallow clone cannot tell.")
+    misses: Annotated[list[MissIn], Field(fail_fast=True)] | None = Field(
+        description="Null if a shallow clone cannot tell."
+    )
 
 
 class RuleFileIn(BaseModel):
@@ -61,12 +64,12 @@ class RuleFileIn(BaseModel):
 class BranchIn(BaseModel):
     name: Name
     state: Literal["merged", "open", "gone"]
-    committed_at: AwareDatetime | None = None
+    committed_at: Time | None = None
 
 
 class ReportIn(BaseModel):
     commit: Hash = Field(description="Of the default branch.")
-    committed_at: AwareDatetime
+    committed_at: Time
     version: int = Field(description="From the plan. Notes changed since then are left alone.")
     notes: list[NoteIn] = Field(description="All that the plan had and this omits were found.")
     rule_files: list[RuleFileIn] = Field(description="Every one in the repository.")
