@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -132,6 +132,14 @@ RIVALS = [
     for choices, _, purpose in (line.partition(":") for line in lexicon.RIVALS.splitlines())
 ]
 CHOICES = frozenset().union(*(choices for choices, _ in RIVALS))
+CLOSE = {
+    term_of(word): line.split()[0] for line in lexicon.CLOSE.splitlines() for word in line.split()
+}
+
+
+def loose_parts(words: Iterable[Word]) -> set[str]:
+    """The parts of the words, with close words made one."""
+    return {CLOSE.get(part, part) for word in words for part in word.parts}
 
 
 @lru_cache(maxsize=4_096)

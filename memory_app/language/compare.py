@@ -1,7 +1,8 @@
 """Compare two statements: do they say the same, contradict each other, or both hold?
 
 Two small logistic models ask whether the statements answer the same question and, if so, whether
-their answers differ. `python -m training.pairs` fits them.
+their answers differ. `python -m training.pairs` fits them. Statements that plainly speak of
+different things never reach them.
 """
 
 import json
@@ -14,6 +15,7 @@ from typing import Literal
 
 from memory_app.language.pair_features import features
 from memory_app.language.repeats import is_repeat
+from memory_app.language.subjects import about_different_things
 
 Label = Literal["duplicate", "contradiction", "compatible"]
 # Each model's name, then each feature's weight.
@@ -39,6 +41,8 @@ CONFLICTS = (
 # A wrong "duplicate" only prefills a form, while a missed one leaves two notes for one rule.
 _DUPLICATE_BIAS = 1.5
 _CONTRADICTION_BIAS = 1.2
+# About the share of labelled pairs with different subjects that are compatible.
+_SIBLING_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ def compare(a: str, b: str, similarity: float | None) -> Comparison:
 def compare_with(weights: Weights, a: str, b: str, similarity: float | None) -> Comparison:
     if is_repeat(a, b):
         return Comparison("duplicate", 1.0, sure=True)
+    if about_different_things(a, b):
+        return Comparison("compatible", _SIBLING_CONFIDENCE)
     found = features(a, b) | {"similarity": similarity or 0.0, "bias": 1.0}
     related = _chance(weights["related by words" if similarity is None else "related"], found)
     differ = _chance(weights["differ"], found)

@@ -172,3 +172,29 @@ OPPOSITES = """
     english chinese german french spanish
     monday tuesday wednesday thursday friday
 """
+
+# Where the subject of a sentence ends. The verbs count with a final "s" too.
+HELPERS = """
+    is are was were be has have does do must should can cannot may will shall isn't aren't doesn't
+    don't mustn't shouldn't can't won't not no longer never always only now still
+"""
+VERBS = """
+    use run need require live go belong listen expire start stop take get keep hold return contain
+    depend default stay last allow accept expect support send talk write read come happen point
+    connect serve own handle deploy fail goes retries
+"""
+
+# Ways to say "here", which tell no two subjects apart.
+WHOLE = "project repo repository codebase app application service team new anything everything"
+
+# Words that end a phrase, besides those that give its place or its purpose.
+LINKS = """
+    to from with without at by before after as via through into over than when if unless while
+    until not and or but that which so instead rather , :
+"""
+
+# A number after one of these says which is meant, not how many.
+NUMBERED = """
+    service worker module shard server host cluster team queue job step stage phase tier region zone
+    tenant customer partition replica runner table database app package component rule level group
+"""

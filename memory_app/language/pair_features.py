@@ -8,13 +8,20 @@ from functools import lru_cache
 from itertools import groupby, takewhile
 
 from memory_app.language import lexicon
-from memory_app.language.claims import CHOICES, RIVALS, Claim, Word, read_claim, term_of, terms_of
+from memory_app.language.claims import (
+    CHOICES,
+    CLOSE,
+    RIVALS,
+    Claim,
+    Word,
+    loose_parts,
+    read_claim,
+    terms_of,
+)
+from memory_app.language.subjects import value_changed
 
 _OPPOSITES = [terms_of(line) for line in lexicon.OPPOSITES.splitlines()]
-_CLOSE = {
-    term_of(word): line.split()[0] for line in lexicon.CLOSE.splitlines() for word in line.split()
-}
-_COMMON = {_CLOSE.get(term, term) for term in terms_of(lexicon.COMMON)}
+_COMMON = {CLOSE.get(term, term) for term in terms_of(lexicon.COMMON)}
 _LIMITS = terms_of("only also either both can may optional")
 _NUMBER = re.compile(r"(?<![a-z\d.])v?(\d+(?:\.\d+)*)")
 _LABEL = re.compile(r"(.{2,60}?)(?::| [-—–]) ")
@@ -50,17 +57,17 @@ def _profile(statement: str) -> _Profile:
     label = _LABEL.match(claim.text)
     return _Profile(
         claim=claim,
-        said=_loosely(claim.words),
-        core=_loosely(claim.core),
-        wanted=_loosely(word for word in asked if not word.denied),
-        stressed=_loosely([w for w in asked if not w.denied and w.role == "main"][:8]),
+        said=loose_parts(claim.words),
+        core=loose_parts(claim.core),
+        wanted=loose_parts(word for word in asked if not word.denied),
+        stressed=loose_parts([w for w in asked if not w.denied and w.role == "main"][:8]),
         refusals=[list(run) for denied, run in groupby(asked, lambda w: w.denied) if denied],
         names=[w for w in claim.core if w.parts and (w.literal or w.term in CHOICES)],
-        named=_loosely(word for word in claim.words if word.literal),
+        named=loose_parts(word for word in claim.words if word.literal),
         numbers={number for word in claim.core for number in _NUMBER.findall(word.term)},
-        condition=_loosely(word for word in claim.core if word.role == "condition"),
-        place=_loosely(_places(claim)),
-        label=_loosely(read_claim(label[1]).words) if label else set(),
+        condition=loose_parts(word for word in claim.core if word.role == "condition"),
+        place=loose_parts(_places(claim)),
+        label=loose_parts(read_claim(label[1]).words) if label else set(),
     )
 
 
@@ -70,10 +77,6 @@ def _places(claim: Claim) -> Iterable[Word]:
         if word.opener in {"in", "for", "on", "under", "before", "after"}:
             yield word
             yield from (w for w in claim.core[at + 1 : at + 2] if not w.opener)
-
-
-def _loosely(words: Iterable[Word]) -> set[str]:
-    return {_CLOSE.get(part, part) for word in words for part in word.parts}
 
 
 def _weight(parts: Set[str]) -> float:
@@ -91,7 +94,7 @@ def _unmatched(words: Iterable[Word], other: _Profile) -> list[Word]:
         word
         for word in words
         if word.parts
-        and not _loosely([word])
+        and not loose_parts([word])
         <= (other.named if "/" in word.term and other.named else other.said)
     ]
 
@@ -116,7 +119,7 @@ def _overlap(a: _Profile, b: _Profile) -> dict[str, float]:
 
 
 def _signs(a: _Profile, b: _Profile) -> dict[str, float]:
-    refused_a, refused_b = (_loosely(w for run in p.refusals for w in run) for p in (a, b))
+    refused_a, refused_b = (loose_parts(w for run in p.refusals for w in run) for p in (a, b))
     agree = bool((refused_a - a.wanted) & (refused_b - b.wanted) - _COMMON)
     clashes = (_clash(a, b), _clash(b, a))
     return {
@@ -135,19 +138,21 @@ def _signs(a: _Profile, b: _Profile) -> dict[str, float]:
 
 def _clash(a: _Profile, b: _Profile) -> float:
     """The largest share of one thing ruled out by `a` that `b` asks for."""
-    return max((_share(_loosely(run) - a.wanted, b.stressed) for run in a.refusals), default=0.0)
+    return max((_share(loose_parts(run) - a.wanted, b.stressed) for run in a.refusals), default=0.0)
 
 
 def _refuses_first(a: _Profile, b: _Profile) -> bool:
     return any(
-        _share(_loosely(run[:1]) - a.wanted - _COMMON, b.stressed) > 0.9 for run in a.refusals
+        _share(loose_parts(run[:1]) - a.wanted - _COMMON, b.stressed) > 0.9 for run in a.refusals
     )
 
 
 def _refuses_phrase(a: _Profile, b: _Profile) -> bool:
     """Whether `b` asks for all that a negation names, up to "in", "for" and the like."""
     phrases = ([run[0], *takewhile(lambda word: not word.opener, run[1:])] for run in a.refusals)
-    return any(_share(_loosely(words) - a.wanted - _COMMON, b.stressed) == 1 for words in phrases)
+    return any(
+        _share(loose_parts(words) - a.wanted - _COMMON, b.stressed) == 1 for words in phrases
+    )
 
 
 def _refuses_name(a: _Profile, b: _Profile) -> bool:
@@ -220,6 +225,7 @@ def _subjects(a: _Profile, b: _Profile) -> dict[str, float]:
     places = _foreign(a.place, b), _foreign(b.place, a)
     labels = _foreign(a.label, b), _foreign(b.label, a)
     return {
+        "value changed": value_changed(a.claim.text, b.claim.text),
         "same label": bool(a.label) and a.label == b.label,
         "labels differ": min(labels) > 0,
         "one label": max(labels),

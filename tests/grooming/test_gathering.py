@@ -51,7 +51,7 @@ def test_only_one_side_of_a_known_contradiction_is_served(rivals, gathered, serv
 def test_a_series_of_notes_from_one_template_is_no_contradiction(write, gathered):
     def add(*numbers):
         for number in numbers:
-            statement = f"The refund handler `refund_{number}` retries with exponential backoff."
+            statement = f"Give refund handler {number} a timeout of {number + 4} seconds."
             write(statement, answers=Answers(both_hold="Another handler."))
         Link.objects.all().delete()
 

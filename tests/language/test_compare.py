@@ -37,6 +37,37 @@ REVERSALS = [
     ("Reset the data with `make reset`", "`make reset` - never use this"),
     ("Indent with tabs", "Indent with spaces"),
     ("The API gateway listens on port 8080", "The API gateway listens on port 9090"),
+    ("Use Jest for unit tests", "Use Vitest for unit tests"),
+    ("Use structlog for logging", "Use loguru for logging"),
+    ("We use Node 18", "We use Node 22"),
+    ("Node 18 is required", "Node 20 is required"),
+    ("Jest runs the unit tests", "Vitest runs the unit tests"),
+    ("Tests need Redis", "Tests no longer need Redis"),
+    ("Service 3 retries 5 times", "Service 3 retries 2 times"),
+    ("Allow 3 retries", "Allow 5 retries"),
+    ("Two reviewers must approve", "Three reviewers must approve"),
+    ("Use npm in docs/", "Use pnpm in docs/"),
+    ("Put fixtures in tests/data", "Put fixtures in tests/fixtures"),
+]
+
+# The same kind of thing, said of different subjects.
+SIBLINGS = [
+    ("The billing service listens on port 8001", "The search service listens on port 8002"),
+    ("Postgres listens on 5432", "MySQL listens on 3306"),
+    ("Service 3 retries 5 times", "Service 4 retries 2 times"),
+    ("Service 3 retries 4 times", "Service 4 retries 3 times"),
+    ("The orders table is owned by team Red", "The users table is owned by team Blue"),
+    ("The refund job `a_1` retries with backoff", "The refund job `b_2` retries with backoff"),
+    ("Run module_12's tests with make test-12", "Run module_13's tests with make test-13"),
+    ("Indent Go files with tabs", "Indent Python files with spaces"),
+    ("Never log passwords", "Always log the request id"),
+    ("Never log passwords", "Never log card numbers"),
+    ("Use pytest in api/", "Use vitest in web/"),
+    ("In api/, use npm", "In web/, use pnpm"),
+    ("The timeout is 5 seconds in staging", "The timeout is 30 seconds in production"),
+    ("Use snake_case for columns", "Use PascalCase for classes"),
+    ("We use Node 18", "We use Python 3.12"),
+    ("Tests need Redis", "Tests need Postgres"),
 ]
 
 # Alike enough to tempt, and different in meaning.
@@ -122,6 +153,13 @@ def test_a_different_meaning_never_folds_however_similar(a, b):
 @pytest.mark.parametrize(("a", "b"), COMPATIBLE)
 def test_rules_about_different_things_are_compatible(a, b, similarity):
     assert compare(a, b, similarity).label == "compatible"
+
+
+@pytest.mark.parametrize("similarity", [None, 0.95])
+@pytest.mark.parametrize(("a", "b"), SIBLINGS)
+def test_siblings_are_compatible_however_similar(a, b, similarity):
+    assert compare(a, b, similarity).label == "compatible"
+    assert compare(b, a, similarity).label == "compatible"
 
 
 def test_a_loose_rewording_is_left_to_a_person():

@@ -22,6 +22,7 @@ REAL_WEIGHT = 3
 # Whether answers differ is judged without overlap or cosine, which a reversal leaves high.
 DIFFER_FEATURES = [
     *CONFLICTS,
+    "value changed",
     "mutual clash",
     "rivals for one purpose",
     "one word swapped",
