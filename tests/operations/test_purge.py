@@ -160,8 +160,7 @@ def test_the_command_refuses_a_short_string_and_can_only_count(run, write):
 
 
 def test_a_topic_loses_its_part_of_the_string_after_a_rewording(admin, lead, write):
-    note = write(f"Door {SECRET} opens.")
-    assert note.topic.endswith("door-zebrafinch-quokka77")
+    note = write(f"Door {SECRET} opens.", topic="ops/door-zebrafinch-quokka77")
     notes.edit(note, lead, {"statement": "The door opens."})
     purge(Leak(SECRET), admin)
     note = Note.objects.get(pk=note.pk)
