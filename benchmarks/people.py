@@ -67,8 +67,11 @@ class Agent:
     def upload(self, body: dict[str, Any]) -> str:
         return self._open("sessions", json.dumps(body).encode())
 
-    def pull(self, **query: str | int) -> str:
+    def pull(self, **query: str) -> str:
         return self._open(f"memory?{urlencode(query)}")
+
+    def search(self, words: str) -> str:
+        return self._open(f"search?{urlencode({'q': words})}")
 
     def _open(self, route: str, data: bytes | None = None) -> str:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}

@@ -1,6 +1,5 @@
 """What must hold after the faults. Each check names the things that break it."""
 
-import json
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
@@ -75,22 +74,22 @@ def _log(setup: Setup, record: Acknowledged) -> list[str]:
 
 
 def _publication(setup: Setup, record: Acknowledged) -> list[str]:
-    """The notes of the approved cards and no others, in the table and from every web process."""
+    """The notes of the approved cards and no others, in the table and in every web process."""
     approved = setup.product.sql(
-        "SELECT c.public_id, n.public_id FROM notes_candidate c"
+        "SELECT c.public_id, n.public_id, c.statement FROM notes_candidate c"
         " JOIN notes_note n ON n.id = c.note_id WHERE c.status = 'approved'"
     )
-    notes = [note for _, note in approved]
     acknowledged = [each.card for _, each in record.decisions if each.verb == "approve"]
     live = setup.product.sql(
         "SELECT n.public_id FROM notes_publication p JOIN notes_note n ON n.id = p.note_id"
         " WHERE p.to_version IS NULL"
     )
-    found = _missing(acknowledged, (card for card, _ in approved))
-    found += _differences(notes, (note for (note,) in live))
-    for number in range(len(setup.urls)):
-        memory = json.loads(setup.agent(number).pull(format="json", budget=20_000))
-        found += _differences(notes, (note["id"] for note in memory["notes"]))
+    found = _missing(acknowledged, (card for card, _, _ in approved))
+    found += _differences(((note,) for _, note, _ in approved), live)
+    # By search, because a memory file holds only the best 20 notes.
+    for agent in map(setup.agent, range(len(setup.urls))):
+        unserved = (note for _, note, words in approved if note not in agent.search(words))
+        found += [f"not served at {agent.url}: {note}" for note in unserved]
     return found
 
 
