@@ -7,6 +7,9 @@ from memory_app.notes.candidates import build_candidate
 from memory_app.notes.models import Candidate, Note
 from memory_app.teams.models import Membership, Project, User
 from memory_app.teams.tokens import create_token
+from review.actions import notes
+
+pytest.register_assert_rewrite("tests.loop.story")
 
 
 @pytest.fixture
@@ -88,7 +91,6 @@ def propose(project, developer):
 @pytest.fixture
 def write(project, lead):
     """write("statement", **fields) -> an active note."""
-    from review.actions import notes
 
     def write(statement, *, to=project, actor=lead, answers=notes.NO_ANSWERS, **edits):
         decision = notes.write(to, actor, {"statement": statement, **edits}, answers)
