@@ -48,9 +48,10 @@ class Lead:
 
     def decide(self, queue: str, verb: str) -> Decided | None:
         """Approve or reject the open card of the queue at that path, if it has one."""
-        page = self.pages.pop(queue, "") or self.open(queue)
         action = rf'<form method="post" action="([^"]*/(c-\w+)/{verb}/[^"]*)"(.*?)</form>'
-        if not (found := re.search(action, page, re.S)):
+        # Another lead may have decided the card that came up after the last one.
+        found = re.search(action, self.pages.pop(queue, ""), re.S)
+        if not (found := found or re.search(action, self.open(queue), re.S)):
             return None
         form = {name: unescape(value) for name, value in _HIDDEN.findall(found[3])}
         start = time.perf_counter()

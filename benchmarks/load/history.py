@@ -7,8 +7,10 @@ One session in 50 has left a note, one in 150 a pending card, and one in 250 a r
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.db import connection, transaction
+from django.utils import timezone
 
 from benchmarks import invented
 from benchmarks.speed import deciding_data
@@ -93,11 +95,12 @@ def _events(project: Project, count: int) -> None:
         "INSERT INTO steps VALUES (%s, %s, %s, %s)",
         [(n, step["role"], step["text"], step.get("command", "")) for n, step in enumerate(steps)],
     )
-    cutoff = _ago(project.retention_days * 24 * 3600 - 3600)
+    cutoff = timezone.now() - timedelta(days=project.retention_days, hours=-1)
+    last_erased = project.sessions.filter(arrived_at__lt=cutoff).latest("pk").pk
     step = f"JOIN steps ON steps.n = (s.id * {count} + counted.n - 1) % {len(steps)}"
     for erased, words, joined in (
-        (True, "'tool', '', ''", f"WHERE arrived_at < {cutoff}"),
-        (False, "role, text, command", f"{step} WHERE arrived_at >= {cutoff}"),
+        (True, "'tool', '', ''", f"WHERE s.id <= {last_erased}"),
+        (False, "role, text, command", f"{step} WHERE s.id > {last_erased}"),
     ):
         # Origins are hashes, so they must land all over their index.
         _run(f"""
