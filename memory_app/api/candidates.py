@@ -10,9 +10,9 @@ from ninja import Path, Query, Router, Schema
 from pydantic import BaseModel, ConfigDict, Field
 
 from memory_app.api.auth import ApiRequest, reader, writer
-from memory_app.api.links import public_url
 from memory_app.api.proposals import propose
 from memory_app.api.recall import Time
+from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, MOST_ITEMS, Edits
 from memory_app.notes.models import Candidate, Confidence, Evidence, Kind
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT

@@ -8,10 +8,10 @@ from ninja import Path, Router
 from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, reader, writer
-from memory_app.api.links import public_url
 from memory_app.api.recall import Time
 from memory_app.client.misses import Miss, Sought
 from memory_app.client.rule_paths import is_team_rule_file
+from memory_app.links import public_url
 from memory_app.pipeline.branches import follow_branch
 from memory_app.pipeline.drift import checked_notes, record_misses, reliances
 from memory_app.pipeline.models import LastCheck

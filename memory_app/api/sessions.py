@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, writer
 from memory_app.api.limits import LONGEST_LIST
-from memory_app.api.links import public_url
 from memory_app.capture.intake import Intake, session_key
+from memory_app.links import public_url
 from memory_app.pipeline.handoffs import handoff_now
 from memory_app.pipeline.uploads import receive
 from memory_app.transcripts.cleaning import ID_LIMIT, secret_names, timestamp

@@ -6,7 +6,8 @@ from typing import Literal, Protocol
 
 from memory_app.transcripts.events import Event
 
-Kind = Literal[
+# Handoffs are drafted by code, in a lane of their own.
+NoteKind = Literal[
     "invariant",
     "decision",
     "fact",
@@ -14,9 +15,9 @@ Kind = Literal[
     "rejected",
     "incident",
     "commitment",
-    "handoff",
     "workaround",
 ]
+Kind = Literal[NoteKind, "handoff"]
 Operation = Literal["add", "update", "supersede", "retire"]
 
 

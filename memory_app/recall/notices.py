@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 
+from memory_app.links import public_url
 from memory_app.notes.models import Candidate, Decision, Kind, Publication
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.models import Receipt, Told
@@ -157,5 +157,5 @@ def _waiting_handoff(member: Membership, branch: str) -> list[str]:
     )
     if not waiting:
         return []
-    url = settings.MEMORY_PUBLIC_URL + reverse("candidate", args=[member.project.slug, *waiting[0]])
+    url = public_url(reverse("candidate", args=[member.project.slug, *waiting[0]]))
     return [f"A handoff from an earlier session is served once this user approves it: {url}"]

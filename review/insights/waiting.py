@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db.models import Min, Q
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from memory_app.links import public_url
 from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate
 from memory_app.teams.models import Membership, Project, Role
@@ -41,11 +41,7 @@ class Waiting:
     def links(self) -> list[str]:
         counts = {"queue": self.cards, "grooming": self.findings}
         slug = self.member.project.slug
-        return [
-            settings.MEMORY_PUBLIC_URL + reverse(page, args=[slug])
-            for page, count in counts.items()
-            if count
-        ]
+        return [public_url(reverse(page, args=[slug])) for page, count in counts.items() if count]
 
 
 def waiting_in(project: Project) -> list[Waiting]:

@@ -1,6 +1,5 @@
 """What an installation's admin can do beyond their own projects. Members are told of all of it."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count, Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from memory_app.links import public_url
 from memory_app.teams import users
 from memory_app.teams.members import admit
 from memory_app.teams.models import Membership, Project, Role, TeamChange, User
@@ -39,7 +39,7 @@ def password_link(request: HttpRequest, pk: int) -> HttpResponse:
         TeamChange(project_id=member.project_id, actor=signed_in_user(request), text=text)
         for member in person.memberships.all()
     )
-    link = settings.MEMORY_PUBLIC_URL + users.password_link(person)
+    link = public_url(users.password_link(person))
     return _page(request, person=person, link=link)
 
 

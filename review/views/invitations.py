@@ -16,6 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from memory_app.links import public_url
 from memory_app.teams import invitations
 from memory_app.teams.models import Invitation, Membership, Project
 from review.forms.accounts import JoinForm
@@ -37,7 +38,7 @@ def invite(request: HttpRequest) -> HttpResponse:
     context: dict[str, object] = {"by_email": settings.MEMORY_SENDS_EMAIL}
     if form.is_valid():
         chosen = form.cleaned_data
-        link = settings.MEMORY_PUBLIC_URL + invitations.invite(inviter, **chosen)
+        link = public_url(invitations.invite(inviter, **chosen))
         context |= chosen | {"inviter": inviter, "link": link}
         if settings.MEMORY_SENDS_EMAIL:
             _send(

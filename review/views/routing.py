@@ -38,6 +38,8 @@ def route_card(request: HttpRequest, member: Membership, public_id: str) -> Http
         return redirect(card)
 
     def route(form: RouteForm) -> OpenItem | None:
+        if note := card.target_note:
+            form.require_as_seen(note)
         if "delivery" in form.edits:
             _check_delivery(form)
             candidates.approve(card, member.user, form.edits, form.answers)

@@ -242,3 +242,16 @@ def test_an_item_is_closed_and_reopened_by_hand(
     for verb, expected in [("done", "done"), ("reopen", "open"), ("drop", "dropped")]:
         assert client.post(f"{address}{verb}/", follow=True).status_code == 200
         assert status(project) == expected
+
+
+def test_a_change_is_not_routed_over_a_note_that_changed_since(client, route, propose, write, lead):
+    note = write(STATEMENT)
+    card = propose("Use `bun`.", operation="update", target=note.revision)
+    page = client.get(f"{card.get_absolute_url()}route/").text
+    seen = dict(re.findall(r'name="(version_[^"]+)" value="(\d+)"', page))
+    notes.edit(note, lead, {"reason": "Its lock file is stricter."})
+
+    response = route(card, "rule", **seen)
+
+    assert response.status_code == 409
+    assert Note.objects.get().revision.statement == STATEMENT

@@ -6,9 +6,10 @@ from mcp.server.mcpserver import Context
 from pydantic import Field
 
 from memory_app.api.candidates import Items
-from memory_app.api.links import public_url
 from memory_app.api.mcp.calls import AGENT, Call
 from memory_app.api.proposals import Operation, propose
+from memory_app.distill.drafts import NoteKind
+from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, Edits
 from memory_app.notes.models import Kind
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
@@ -30,16 +31,6 @@ NoteId = Annotated[str, Field(max_length=20, description="Such as n-7k2m9xq4.")]
 Statement = Annotated[str, Field(min_length=1, max_length=STATEMENT_LIMIT)]
 Reason = Annotated[str, Field(max_length=REASON_LIMIT)]
 Words = Annotated[str, Field(max_length=20_000)]
-NoteKind = Literal[
-    "invariant",
-    "decision",
-    "fact",
-    "environment",
-    "rejected",
-    "incident",
-    "commitment",
-    "workaround",
-]
 
 
 def memory_context(

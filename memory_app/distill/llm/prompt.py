@@ -5,7 +5,7 @@ from itertools import chain, islice, zip_longest
 from typing import Literal
 
 from memory_app.distill.checks import speaker
-from memory_app.distill.drafts import Chunk, Known, Operation
+from memory_app.distill.drafts import Chunk, Known, NoteKind, Operation
 from memory_app.distill.llm.asking import Answer, AnyCase
 from memory_app.transcripts.events import Event
 
@@ -62,18 +62,6 @@ exactly, with its spelling mistakes and any negation. Code checks it.
 - confidence: how likely the lead is to approve it.
 """
 
-# Handoffs are drafted by code, in a lane of their own.
-_Kind = Literal[
-    "invariant",
-    "decision",
-    "fact",
-    "environment",
-    "rejected",
-    "incident",
-    "commitment",
-    "workaround",
-]
-
 
 class Proposal(Answer):
     # The evidence comes first, so that the statement is written with the quote in view.
@@ -81,7 +69,7 @@ class Proposal(Answer):
     quote: str
     operation: AnyCase[Operation]
     target_id: str
-    kind: AnyCase[_Kind]
+    kind: AnyCase[NoteKind]
     statement: str
     reason: str
     topic: str

@@ -2,12 +2,12 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.db import transaction
 
+from memory_app.links import public_url
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.members import admit
 from memory_app.teams.models import Role, User
@@ -38,7 +38,7 @@ class Command(PlainCommand):
         self.stdout.write(f"{user.username} is a {role} of {project}.")
         if not (user.has_password or user.last_login):
             self.stdout.write("They set a password at this one-time link:")
-            self.stdout.write(settings.MEMORY_PUBLIC_URL + password_link(user))
+            self.stdout.write(public_url(password_link(user)))
 
     def set_password(self, user: User, password: str) -> None:
         try:

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
 from django.urls import reverse
 
 from memory_app.language.text import one_line
+from memory_app.links import public_url
 from memory_app.pipeline.phrases import count
 from memory_app.pipeline.references import MOST_BYTES, Importing
 from memory_app.pipeline.rule_folders import rule_files
@@ -44,7 +44,7 @@ class Command(PlainCommand):
                 importing.refusals.append(f"{path}: {error.strerror}.")
         self.stdout.write(importing.summary())
         if importing.counts["candidate"]:
-            page = settings.MEMORY_PUBLIC_URL + reverse("first-review", args=[slug])
+            page = public_url(reverse("first-review", args=[slug]))
             self.stdout.write(f"Review them at {page}")
         for refusal in importing.refusals:
             self.stderr.write(one_line(refusal))

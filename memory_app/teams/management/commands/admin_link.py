@@ -1,7 +1,6 @@
 from typing import Any
 
-from django.conf import settings
-
+from memory_app.links import public_url
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.management.base import PlainCommand
 
@@ -11,6 +10,6 @@ class Command(PlainCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if path := first_admin_link():
-            self.stdout.write(settings.MEMORY_PUBLIC_URL + path)
+            self.stdout.write(public_url(path))
         else:
             self.stderr.write("There is an admin. `memory-app password-link USER` lets them in.")

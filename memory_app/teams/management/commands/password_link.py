@@ -1,8 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.conf import settings
-
+from memory_app.links import public_url
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.users import password_link, user_named
 
@@ -14,4 +13,4 @@ class Command(PlainCommand):
         parser.add_argument("username", metavar="user")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
-        self.stdout.write(settings.MEMORY_PUBLIC_URL + password_link(user_named(username)))
+        self.stdout.write(public_url(password_link(user_named(username))))
