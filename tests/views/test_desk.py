@@ -50,6 +50,15 @@ def test_the_card_shows_the_quote_among_its_turns_as_text(signed_in, lead, quote
     assert "Install packages with pnpm, from the root." in page
 
 
+def test_long_turns_around_the_quote_are_folded_but_never_its_own(signed_in, lead, quoted):
+    filler = "More words. " * 30
+    turns = [("assistant", f"Start. {filler}Shall I use <npm>?"), ("human", f"{filler}use <pnpm>")]
+    quoted.evidence.update(excerpt=[{"role": role, "text": text} for role, text in turns])
+    page = signed_in(lead).get(QUEUE).text
+    assert "Shall I use &lt;npm&gt;?</span></summary>Start." in page
+    assert f"</span>{filler}<mark>" in page
+
+
 def test_other_members_see_the_quote_but_not_the_turns_or_the_buttons(signed_in, viewer, quoted):
     page = signed_in(viewer).get(quoted.get_absolute_url()).text
     assert "use &lt;pnpm&gt;" in page
