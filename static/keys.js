@@ -38,8 +38,9 @@ document.addEventListener("keydown", (event) => {
   const control = controls().findLast((candidate) => candidate.dataset.key === event.key);
   if (!control) return;
   event.preventDefault();
-  control.click();
-  if (control.matches("summary") && control.parentElement.open) focusInside(control.parentElement);
+  if (!control.matches("summary")) return control.click();
+  control.parentElement.open = true;
+  focusInside(control.parentElement);
 });
 
 function focusInside(details) {

@@ -60,7 +60,9 @@ def test_twenty_mixed_cards_by_keyboard_alone(live_server, page_of, project, lea
     until_next(page, "a")
     until_next(page, "s")
     until_next(page, "m")
-    page.keyboard.press("Control+a")  # it opened in the editor
+    assert page.get_by_label("Statement").first.is_visible()  # it needs wording
+    for key in ("a", "e", "Control+a"):  # so the first of these does nothing
+        page.keyboard.press(key)
     page.keyboard.type("Exports are written as Parquet.")
     until_next(page, "Control+Enter")
     until_next(page, "r", "1")
