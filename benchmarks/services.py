@@ -23,6 +23,8 @@ from typing import Any, Self, TypeVar
 import psycopg
 import redis
 
+from review.operations.child import WORKER_OPTIONS
+
 T = TypeVar("T")
 
 HOST = "127.0.0.1"
@@ -193,6 +195,11 @@ class Redis(Process):
         with redis.Redis.from_url(self.url) as server:
             server.flushall()
 
+    def readers(self) -> int:
+        """How many workers are waiting for a message."""
+        with redis.Redis.from_url(self.url) as server:
+            return sum(client["cmd"] == "brpop" for client in server.client_list())
+
     def _answers(self) -> bool:
         with suppress(redis.ConnectionError), redis.Redis.from_url(self.url) as server:
             return bool(server.ping())
@@ -261,7 +268,7 @@ class Product(ExitStack):
         return self.start("web", command, lambda: is_healthy(at))
 
     def worker(self) -> Process:
-        return self.start("worker", ["celery", "-A", "memory_app", "worker", "--pool=solo"])
+        return self.start("worker", ["celery", "-A", "memory_app", "worker", *WORKER_OPTIONS])
 
     def beat(self) -> Process:
         return self.start("beat", ["celery", "-A", "memory_app", "beat"])

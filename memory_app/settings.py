@@ -148,6 +148,8 @@ if env.str("REDIS_URL", default=""):
         "max_retries": 0,
         "socket_connect_timeout": 1,
         "socket_timeout": 2,
+        # Law 7 needs no redelivery, and a worker whose acknowledgement fails never reads again.
+        "ack_emulation": False,
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"

@@ -40,6 +40,7 @@ def faults_for(setup: Setup) -> list[Fault]:
         Fault("A second beat starts, and stays", setup.product.beat),
         Fault("kill -9 both workers, mid-task", partial(_kill_workers, setup)),
         Fault("Redis is flushed", setup.redis.flush),
+        Fault("Redis restarts, mid-task", partial(_restart_redis, setup)),
         Fault("Redis is down all round", before=setup.redis.kill, after=setup.redis.start),
         Fault("PostgreSQL crashes and restarts", partial(_crash_postgres, setup), unnoticed=False),
         Fault("kill -9 every web process", partial(_kill_role, setup, "web"), unnoticed=False),
@@ -47,7 +48,7 @@ def faults_for(setup: Setup) -> list[Fault]:
 
 
 def _freeze_mid_task(setup: Setup) -> None:
-    """Freeze the workers at a moment when one holds a session, so that a kill cannot miss."""
+    """Freeze the workers at a moment when one holds a session, so that a fault cannot miss."""
     workers, deadline = setup.pids("worker"), time.monotonic() + 120
     while time.monotonic() < deadline:
         _signal(workers, signal.SIGSTOP)
@@ -96,6 +97,17 @@ def _empty_folder(setup: Embedded) -> None:
 def _kill_workers(setup: Team) -> None:
     _freeze_mid_task(setup)
     _kill_role(setup, "worker")
+
+
+def _restart_redis(setup: Team) -> None:
+    """It is away when the task ends. The other worker must not hide one that never comes back."""
+    _freeze_mid_task(setup)
+    setup.redis.kill()
+    _signal(setup.pids("worker"), signal.SIGCONT)
+    wait_for(lambda: not setup.product.count(LEASED), "the tasks to end")
+    time.sleep(1)
+    setup.redis.start()
+    wait_for(lambda: setup.redis.readers() == len(setup.pids("worker")), "every worker to return")
 
 
 def _kill_role(setup: Team, role: str) -> None:

@@ -12,6 +12,8 @@ import threading
 import time
 
 GRACE_SECONDS = 5
+# One process with one copy of the model. SQLite has one writer at a time anyway.
+WORKER_OPTIONS = ("--pool=solo", "--concurrency=1", "--without-mingle", "--without-gossip")
 
 
 def end_with_parent() -> None:
@@ -44,8 +46,7 @@ def main(role: str, *arguments: str) -> None:
     if role == "web":
         web(*arguments)
     elif role == "worker":
-        # One process with one copy of the model. SQLite has one writer at a time anyway.
-        celery("worker", "--pool=solo", "--concurrency=1", "--without-mingle", "--without-gossip")
+        celery("worker", *WORKER_OPTIONS)
     else:
         celery("beat")
 
