@@ -60,7 +60,10 @@ def _evidence(setup: Setup, record: Acknowledged) -> list[str]:
 
 
 def _log(setup: Setup, record: Acknowledged) -> list[str]:
-    """It may also hold decisions whose answer was lost, but one at most for a card."""
+    """It may also hold decisions whose answer was lost, but one at most each time a card waited.
+
+    A rejected card waits again when another person says the same.
+    """
     logged = setup.product.sql(
         "SELECT c.public_id, d.action, u.username FROM notes_decision d"
         " JOIN notes_candidate c ON c.id = d.candidate_id JOIN teams_user u ON u.id = d.actor_id"
@@ -70,7 +73,15 @@ def _log(setup: Setup, record: Acknowledged) -> list[str]:
         " FROM notes_candidate WHERE status IN ('approved', 'rejected')"
     )
     acknowledged = [(each.card, each.verb, lead) for lead, each in record.decisions]
-    return _missing(acknowledged, logged) + _differences(decided, (row[:2] for row in logged))
+    speakers = setup.product.sql(
+        "SELECT DISTINCT c.public_id, e.speaker_id"
+        " FROM notes_evidence e JOIN notes_candidate c ON c.id = e.candidate_id"
+    )
+    returns = Counter(card for card, _ in speakers) - Counter({card for card, _ in speakers})
+    possible = Counter(decided) + Counter((card, "reject") for card in returns.elements())
+    made = Counter(row[:2] for row in logged)
+    extra = [f"doubled or unexpected: {item}" for item in (made - possible).elements()]
+    return _missing(acknowledged, logged) + _missing(decided, made.elements()) + extra
 
 
 def _publication(setup: Setup, record: Acknowledged) -> list[str]:

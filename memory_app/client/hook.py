@@ -23,6 +23,9 @@ from memory_app.client.settings import Connection, load_settings
 # Seconds that each request may take. With git's share, a start stays under two.
 DEADLINES = {"start": 1.2, "prompt": 1.0, "touch": 0.6, "notices": 0.3}
 _GIT_SECONDS = 0.25
+# Copilot runs its start and first prompt hooks at once, and every agent calls tools in parallel.
+# A hook waits for another for as long as a start can take, unless it is listed here.
+_PATIENCE = {"start": 0.2, "stop": 0.2, "end": 0.2}
 _TASK_BYTES = 1500  # the task travels in a URL
 _SERVER = "memory_app.client.server"  # takes about as long to import as git takes to answer
 
@@ -44,17 +47,18 @@ def _handle(call: Call, moment: str) -> str:
     if call.is_foreign or (call.is_sub_agent and moment != "start"):
         return ""
     state_file = sessions.state_file(call.agent.name, call.session)
-    saved = home.load(state_file) if call.session else {}
     # A session stays with the repository that it started in, wherever its shell wanders.
-    pinned = moment != "start" and saved.get("root")
+    pinned = moment != "start" and home.load(state_file).get("root")
     repository = find_repository(Path(pinned) if pinned else call.folder)
     connection = repository and load_settings().connection(repository.key)
     if not repository or not connection:
         return ""
-    hook = Hook(call, repository, connection, saved)
-    text: str = getattr(hook, moment)()
-    if call.session and hook.state != saved:
-        home.save(state_file, hook.state)
+    with sessions.in_turn(call.agent.name, call.session, _PATIENCE.get(moment, 1.5)):
+        saved = home.load(state_file)
+        hook = Hook(call, repository, connection, saved)
+        text: str = getattr(hook, moment)()
+        if call.session and hook.state != saved:
+            home.save(state_file, hook.state)
     return text
 
 

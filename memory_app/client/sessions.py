@@ -1,8 +1,11 @@
 """What the laptop remembers about sessions between one hook and the next."""
 
+import fcntl
 import os
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from memory_app.client import home
@@ -13,6 +16,21 @@ from memory_app.client.repository import Repository
 
 def state_file(agent: str, session: str) -> Path:
     return home.file_for("sessions", agent, session)
+
+
+@contextmanager
+def in_turn(agent: str, session: str, seconds: float) -> Iterator[None]:
+    """Wait for the session's other hooks, which would overwrite its state, but only so long."""
+    path, deadline = home.file_for("turns", agent, session), time.monotonic() + seconds
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        while time.monotonic() < deadline:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                time.sleep(0.005)
+        yield
 
 
 def find_session(repository: Repository, session: str | None) -> Json:

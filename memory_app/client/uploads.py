@@ -142,7 +142,7 @@ def _waiting_jobs() -> list[tuple[list[Path], Json]]:
 
 
 def _tidy() -> None:
-    for kind in ("sessions", "cursors", "cache", "waiting", "erased"):
+    for kind in ("sessions", "turns", "cursors", "cache", "waiting", "erased"):
         for file in home.files(kind):
             with suppress(FileNotFoundError):
                 if time.time() - file.stat().st_mtime > _KEPT_FOR:

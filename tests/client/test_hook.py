@@ -1,6 +1,7 @@
 import json
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -171,6 +172,25 @@ def test_only_the_first_touch_of_a_scope_costs_a_request(server, shop, agent, to
     assert hook("touch", agent, **tool("api/b.py")) is None
     assert moments(server) == ["start", "touch"]
     assert server.requests[-1].query["path"] == ["api/a.py"]
+
+
+def test_a_prompt_that_overlaps_the_start_does_not_undo_it(server, shop):
+    server.moments["start"]["globs"] = ["api/**"]
+    server.moments["touch"] = {"text": SCOPED}
+    answer, prompts = server.answer, []
+
+    def answer_slowly(request):
+        moment = request.query["moment"][0]
+        if moment == "start":
+            prompts.append(pool.submit(hook, "prompt", prompt="Add refunds."))
+        time.sleep({"start": 0.25, "prompt": 0.35}.get(moment, 0))
+        return answer(request)
+
+    server.answer = answer_slowly
+    with ThreadPoolExecutor() as pool:
+        hook("start")
+        prompts[0].result()
+    assert SCOPED in injected("touch", tool_name="Read", tool_input={"file_path": "api/a.py"})
 
 
 def test_a_resumed_context_gets_only_new_notes_and_a_compacted_one_gets_all(server):
