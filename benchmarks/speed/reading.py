@@ -98,7 +98,7 @@ def read_and_parse_seconds(path: Path) -> tuple[float, float]:
             for line in file:
                 json.loads(line)
 
-    rounds = [(seconds(lambda: list(read_path(path))), seconds(parse)) for _ in range(5)]
+    rounds = [(seconds(lambda: list(read_path(path))), seconds(parse)) for _ in range(15)]
     return min(read for read, _ in rounds), min(parsed for _, parsed in rounds)
 
 

@@ -155,10 +155,13 @@ class Selection(Generic[Key]):
             self.mask[:] = False
             self.mask[self._slots_of(only)] = True
         self.mask[self._slots_of(without)] = False
-        self.count = int(self.mask.sum())
-        lengths = corpus.lengths[: corpus.size]
-        average = max(lengths[self.mask].sum(), 1) / max(self.count, 1)
-        self._damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths / average)
+        self.count = int(np.count_nonzero(self.mask))
+        total = float(corpus.lengths[: corpus.size] @ self.mask)
+        self._average_length = max(total, 1) / max(self.count, 1)
+
+    def _damping(self, slots: Slots) -> Scores:
+        relative = self.corpus.lengths[slots] / self._average_length
+        return _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)
 
     def _slots_of(self, keys: Collection[Key]) -> Slots:
         slots = np.fromiter(map(self.corpus.slots.get, keys, repeat(-1)), dtype=np.intp)
@@ -185,7 +188,7 @@ class Selection(Generic[Key]):
         strength, held, total = np.zeros(len(self.mask)), np.zeros(len(self.mask)), 0.0
         for weight, slots, counts in found:
             worth = weight * self._rarity(len(slots))
-            damping = self._damping[slots] if by_length else _SATURATION
+            damping = self._damping(slots) if by_length else _SATURATION
             strength[slots] += worth * counts * (_SATURATION + 1) / (counts + damping)
             held[slots] += worth
             total += worth

@@ -23,10 +23,10 @@ def read_entities(project: Project) -> None:
         found = [entity for revision in batch for entity in _entities(project, revision)]
         with transaction.atomic():
             unmoved = EntityCursor.objects.filter(project=project, position=position)
-            if not unmoved.update(position=batch[-1].pk):
-                return  # another process is doing the same
-            Entity.objects.bulk_create(found)
-        position = batch[-1].pk
+            if unmoved.update(position=batch[-1].pk):  # or else another process was first
+                Entity.objects.bulk_create(found)
+        cursor.refresh_from_db()
+        position = cursor.position
 
 
 def _entities(project: Project, revision: Revision) -> Iterator[Entity]:

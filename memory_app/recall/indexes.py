@@ -9,8 +9,8 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from memory_app.language.index import Document, Index
-from memory_app.notes.models import Revision
 from memory_app.recall.catalogue import Catalogue
+from memory_app.recall.items import with_revisions
 from memory_app.recall.models import StoredVector
 from memory_app.recall.queries import batches
 from memory_app.recall.vectors import digest, stored_vectors
@@ -102,14 +102,12 @@ class NoteIndex(_Embedded):
         catalogue = self._catalogue
         with catalogue.lock:
             changed = {pk: catalogue.items.get(pk) for pk in next(batches(catalogue.unindexed))}
-        live = {item.revision_pk: item for item in changed.values() if item}
         documents = {}
-        rows = Revision.objects.filter(pk__in=live).values_list(
-            "pk", "statement", "reason", "applies_when", "topic"
-        )
-        for revision_pk, statement, reason, applies_when, topic in rows:
-            item = live[revision_pk]
-            documents[item.note_pk] = Document(statement, reason, applies_when, topic, item.paths)
+        for item, revision in with_revisions(filter(None, changed.values())):
+            item.set_words(revision)  # so that a hit costs no query
+            documents[item.note_pk] = Document(
+                item.statement, revision.reason, revision.applies_when, item.topic, item.paths
+            )
         self._drop(changed)
         self._put(documents)
         with catalogue.lock:

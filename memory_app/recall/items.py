@@ -47,15 +47,11 @@ class Item:
     paths: Scope
     shared_in: bool
     marks: Marks
-    _revision: Revision | None = None
-    # These two are there once `load_words` has run.
-    line: str = ""
+    # These are there once `load_words` has run, or the note has been indexed.
+    statement: str = ""
+    topic: str = ""
     section: tuple[int, str] = (0, "")
-
-    @property
-    def revision(self) -> Revision:
-        assert self._revision, "load_words comes first"
-        return self._revision
+    line: str = ""
 
     @property
     def name(self) -> str:
@@ -97,9 +93,10 @@ class Item:
         return self.expires_at is not None and self.expires_at <= now
 
     def set_words(self, revision: Revision) -> None:
-        self.line = note_line(self.id, revision, shared_in=self.shared_in)
+        self.statement, self.topic = revision.statement, revision.topic
         self.section = section(revision)
-        self._revision = revision
+        # Last, because other threads take it as the sign that all are there.
+        self.line = note_line(self.id, revision, shared_in=self.shared_in)
 
 
 _ITEM_COLUMNS = (
@@ -134,8 +131,12 @@ def read_items(project: Project, rows: PublicationQuerySet) -> Iterator[Item]:
         yield Item(*fields)
 
 
+def with_revisions(items: Iterable[Item]) -> Iterator[tuple[Item, Revision]]:
+    for batch in batches(items):
+        revisions = Revision.objects.in_bulk([item.revision_pk for item in batch])
+        yield from ((item, revisions[item.revision_pk]) for item in batch)
+
+
 def load_words(items: Iterable[Item]) -> None:
-    wanting = {item.revision_pk: item for item in items if not item._revision}
-    for batch in batches(wanting):
-        for revision in Revision.objects.filter(pk__in=batch):
-            wanting[revision.pk].set_words(revision)
+    for item, revision in with_revisions(item for item in items if not item.line):
+        item.set_words(revision)

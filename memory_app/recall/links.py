@@ -1,19 +1,34 @@
 """Following links between notes: those that people set, supersession, and shared entities."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from sys import intern
+from typing import NamedTuple
+
+from django.db.models import Value
 
 from memory_app.notes.models import Link
-from memory_app.recall.catalogue import Catalogue
+from memory_app.recall.catalogue import Catalogue, Stamp
 from memory_app.recall.entities import read_entities, same_thing
-from memory_app.recall.queries import fetch
+from memory_app.recall.models import Entity
+from memory_app.teams.models import Project
 
 HOPS = 2
 # What is left of a score after one hop.
 BY_LINK = 0.85
 BY_ENTITY = 0.6
 RARE = 6  # a thing that more notes mention than this links nothing in particular
+COMMON = 50  # mentions of one name, in any folder or revision, past which none is looked at
+
+
+class Mention(NamedTuple):
+    leaf: str
+    key: str
+    name: str
+    revision: int
+    note: int
 
 
 @dataclass(frozen=True)
@@ -32,20 +47,26 @@ class Reached:
 
 
 class Graph:
+    """Held in memory, and read again only after a decision or a mark: a search makes no query."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._entities_read_at: int | None = None
+        self._lock = threading.Lock()
+        self._read_at: Stamp | None = None
+        self._links: dict[int, list[Step]] = {}
+        self._by_revision: dict[int, list[Mention]] = defaultdict(list)
+        self._by_leaf: dict[str, list[Mention]] = defaultdict(list)
+        self._last_entity = 0
 
     def reach(self, seeds: dict[int, float]) -> dict[int, Reached]:
         """The notes within two hops, by their best route. It may pass through former notes."""
-        if self._entities_read_at != (version := self._catalogue.version):
-            read_entities(self._catalogue.project)
-            self._entities_read_at = version
+        self._catch_up()
         best = {note: Reached(score, note, ()) for note, score in seeds.items()}
         edge = dict(best)
         for _ in range(HOPS):
             starts, edge = edge, {}
-            for step in sorted(self._steps(starts), key=lambda s: (s.start, s.end, s.how)):
+            steps = [step for note in starts for step in self._steps(note)]
+            for step in sorted(steps, key=lambda s: (s.start, s.end, s.how)):
                 start = starts[step.start]
                 score = start.score * step.weight
                 if step.end not in best or score > best[step.end].score:
@@ -53,43 +74,41 @@ class Graph:
                     best[step.end] = edge[step.end] = reached
         return {note: reached for note, reached in best.items() if reached.route}
 
-    def _steps(self, notes: Collection[int]) -> list[Step]:
-        return [*_links(notes), *self._shared_entities(notes)] if notes else []
+    def _catch_up(self) -> None:
+        with self._lock:
+            stamp, project = self._catalogue.stamp, self._catalogue.project
+            if stamp == self._read_at:
+                return
+            if not self._read_at or stamp.version != self._read_at.version:
+                self._read_mentions(project)
+            self._links, self._read_at = _links(project), stamp
 
-    def _shared_entities(self, notes: Collection[int]) -> Iterator[Step]:
-        items = self._catalogue.items
-        by_revision = {item.revision_pk: pk for pk in notes if (item := items.get(pk))}
-        if not by_revision:
-            return
-        sharing = defaultdict(set)
-        for revision, key, name, other_key, other in fetch(
-            _SHARED.format(revisions=", ".join(["%s"] * len(by_revision))),
-            [*by_revision, self._catalogue.project.pk],
-        ):
-            if other in items and other != by_revision[revision] and same_thing(key, other_key):
-                sharing[by_revision[revision], name].add(other)
-        for (note, name), others in sharing.items():
-            if len(others) < RARE:
+    def _read_mentions(self, project: Project) -> None:
+        read_entities(project)
+        new = Entity.objects.filter(project=project, pk__gt=self._last_entity).order_by("pk")
+        columns = ("pk", "leaf", "key", "name", "revision", "revision__note")
+        for pk, leaf, key, name, revision, note in new.values_list(*columns).iterator():
+            mention = Mention(intern(leaf), intern(key), intern(name), revision, note)
+            self._by_revision[revision].append(mention)
+            self._by_leaf[mention.leaf].append(mention)
+            self._last_entity = pk
+
+    def _steps(self, note: int) -> Iterator[Step]:
+        yield from self._links.get(note, ())
+        item = self._catalogue.items.get(note)
+        for mine in self._by_revision.get(item.revision_pk, ()) if item else ():
+            if len(alike := self._by_leaf[mine.leaf]) > COMMON:
+                continue
+            others = {m.note for m in alike if self._is_live(m) and same_thing(mine.key, m.key)}
+            if len(others := others - {note}) < RARE:
                 for other in others:
-                    yield Step(note, other, f"also mentions {name}", BY_ENTITY)
+                    yield Step(note, other, f"also mentions {mine.name}", BY_ENTITY)
+
+    def _is_live(self, mention: Mention) -> bool:
+        item = self._catalogue.items.get(mention.note)
+        return item is not None and item.revision_pk == mention.revision
 
 
-_SHARED = """
-SELECT mine.revision_id, mine.key, mine.name, theirs.key, note.id
-FROM recall_entity mine
-JOIN recall_entity theirs ON theirs.project_id = mine.project_id AND theirs.leaf = mine.leaf
-JOIN notes_note note ON note.revision_id = theirs.revision_id
-WHERE mine.revision_id IN ({revisions}) AND mine.project_id + 0 = %s AND NOT EXISTS (
-  SELECT 1 FROM recall_entity WHERE project_id = mine.project_id AND leaf = mine.leaf
-  LIMIT 1 OFFSET 50
-)
-"""
-_LINKS = """
-SELECT source_id, target_id, relation FROM notes_link WHERE source_id IN ({notes})
-UNION SELECT source_id, target_id, relation FROM notes_link WHERE target_id IN ({notes})
-UNION SELECT successor_id, id, 'supersedes' FROM notes_note WHERE successor_id IN ({notes})
-UNION SELECT successor_id, id, 'supersedes' FROM notes_note WHERE id IN ({notes})
-"""
 # How a link's source stands to its target, and the target to its source.
 _WORDING: dict[str, tuple[str, str]] = {
     Link.Relation.CAUSED_BY: ("caused by it", "its cause"),
@@ -98,12 +117,15 @@ _WORDING: dict[str, tuple[str, str]] = {
 }
 
 
-def _links(notes: Collection[int]) -> Iterator[Step]:
-    sql = _LINKS.format(notes=", ".join(["%s"] * len(notes)))
-    for source, target, relation in fetch(sql, [*notes] * 4):
-        if source and relation in _WORDING:
-            of_source, of_target = _WORDING[relation]
-            if target in notes:
-                yield Step(target, source, of_source, BY_LINK)
-            if source in notes:
-                yield Step(source, target, of_target, BY_LINK)
+def _links(project: Project) -> dict[int, list[Step]]:
+    chosen = Link.objects.filter(source__project=project, relation__in=_WORDING)
+    superseded = project.notes.filter(successor__isnull=False)
+    steps = defaultdict(list)
+    for source, target, relation in (
+        *chosen.values_list("source", "target", "relation"),
+        *superseded.values_list("successor", "pk", Value("supersedes")),
+    ):
+        of_source, of_target = _WORDING[relation]
+        steps[target].append(Step(target, source, of_source, BY_LINK))
+        steps[source].append(Step(source, target, of_target, BY_LINK))
+    return steps

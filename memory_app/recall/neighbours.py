@@ -10,7 +10,7 @@ from memory_app.language.index import Document
 from memory_app.notes.models import Content, Note, Reference, Verdict
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
-from memory_app.recall.items import Item, load_words
+from memory_app.recall.items import Item, with_revisions
 from memory_app.recall.vectors import vector_for
 from memory_app.teams.models import Project
 
@@ -51,9 +51,8 @@ def neighbours(project: Project, content: Content) -> list[Neighbour]:
         return Neighbour(note, reference, other.statement, label, sure, similarity)
 
     items = _near_notes(catalogue, content, vector)
-    load_words(items)
     notes = Note.objects.select_related("revision", "project").in_bulk([i.note_pk for i in items])
-    found = [judge(item.revision, near, notes[item.note_pk]) for item, near in items.items()]
+    found = [judge(its, items[item], notes[item.note_pk]) for item, its in with_revisions(items)]
     references = _near_references(catalogue, content, vector)
     found += [judge(reference, near, None) for reference, near in references.items()]
     found.sort(key=lambda n: (_ORDER.get(n.label, 2), not n.sure, -(n.similarity or 0)))

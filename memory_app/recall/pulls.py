@@ -74,9 +74,9 @@ def _described(scored: Scored) -> dict[str, Any]:
     return {
         "id": item.id,
         "revision": item.number,
-        "statement": item.revision.statement,
+        "statement": item.statement,
         "kind": item.kind,
-        "topic": item.revision.topic,
+        "topic": item.topic,
         "paths": item.paths,
         "rule": item.is_rule,
     }

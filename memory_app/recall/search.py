@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory_app.language.index import Document, Hit
 from memory_app.language.text import one_line
-from memory_app.notes.models import Content, Note, Revision
+from memory_app.notes.models import Content, Note
 from memory_app.recall import receipts
 from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
 from memory_app.recall.entities import mentioning
@@ -75,8 +75,8 @@ def search(
     notes = _one_side(selector, notes)[:limit]
     _record(member, caller, catalogue, notes)
     found = [
-        _found(scored.item.id, scored.item.revision, scored.item.line, scored.why)
-        for scored in notes
+        Found(item.id, item.statement, item.line, why, kind=item.kind, topic=item.topic)
+        for item, _, why in notes
     ]
     if history:
         found += _history(selector, query, limit)
@@ -143,10 +143,6 @@ def _one_side(selector: Selector, notes: list[Scored]) -> list[Scored]:
     return list(kept.values())
 
 
-def _found(note_id: str, revision: Revision, line: str, why: str, status: str = "active") -> Found:
-    return Found(note_id, revision.statement, line, why, status, revision.kind, revision.topic)
-
-
 def document_of(content: Content) -> Document:
     return Document(
         content.statement, content.reason, content.applies_when, content.topic, content.paths
@@ -183,8 +179,11 @@ def _history(selector: Selector, query: str, limit: int) -> list[Found]:
 def _former(note: Note, why: str) -> Found:
     status = "expired" if note.is_active else note.status
     label = f"History, not current ({status}{f' by {note.successor}' if note.successor else ''}):"
-    line = note_line(note.public_id, note.revision).replace("] ", f"] {label} ", 1)
-    return _found(note.public_id, note.revision, line, why, status)
+    revision = note.revision
+    line = note_line(note.public_id, revision).replace("] ", f"] {label} ", 1)
+    return Found(
+        note.public_id, revision.statement, line, why, status, revision.kind, revision.topic
+    )
 
 
 def _digests(member: Membership, query: str) -> list[Found]:

@@ -95,8 +95,8 @@ class Selector:
         with self.catalogue.lock:
             self.catalogue.set_clock(self.now)
             closed = self.catalogue.shelves.closed_to(self.branch, self.developer_pk)
-            hidden = {item.note_pk for shelf in closed for item in shelf}
-            return hidden | self.catalogue.expired | self.catalogue.overruled
+            elsewhere = (shelf.note_pks for shelf in closed)
+            return self.catalogue.expired.union(self.catalogue.overruled, *elsewhere)
 
     def applies(self, item: Item) -> bool:
         in_scope = self.scopes is None or item.paths in self.scopes

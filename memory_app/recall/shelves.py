@@ -64,6 +64,7 @@ class Shelf:
     """What one audience may be served."""
 
     def __init__(self) -> None:
+        self.note_pks: set[int] = set()
         self.fixed: set[Item] = set()  # rules and pins
         self.handoffs: set[Item] = set()
         self.search_only: set[Item] = set()
@@ -72,6 +73,7 @@ class Shelf:
         self._best_scopes: list[Scope] | None = None
 
     def add(self, item: Item) -> None:
+        self.note_pks.add(item.note_pk)
         if (group := self._group(item)) is not None:
             group.add(item)
         else:
@@ -81,6 +83,7 @@ class Shelf:
         self._best_scopes = None
 
     def remove(self, item: Item) -> None:
+        self.note_pks.remove(item.note_pk)
         if (group := self._group(item)) is not None:
             group.remove(item)
         else:

@@ -11,11 +11,11 @@ from memory_app.api.proposals import Operation, propose
 from memory_app.distill.drafts import NoteKind
 from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, Edits
-from memory_app.notes.models import Kind
+from memory_app.notes.models import Kind, Revision
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
 from memory_app.pipeline.folding import Outcome, Submitted
 from memory_app.recall.feedback import give_feedback
-from memory_app.recall.items import Item
+from memory_app.recall.items import Item, with_revisions
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.search import fetch_notes, search
 
@@ -82,14 +82,13 @@ def memory_fetch(
     """Read notes in full, by id: the statement, its reason, scope and end."""
     call = Call(context, project)
     items = fetch_notes(call.reader(), call.caller, ids)
-    lines = [_whole(item) for item in items]
+    lines = [_whole(item, revision) for item, revision in with_revisions(items)]
     if missing := sorted(set(ids) - {item.id for item in items}):
         lines.append(f"> No note that applies here and now has the id: {str(missing)[1:-1]}.")
     return "\n".join(lines)
 
 
-def _whole(item: Item) -> str:
-    revision = item.revision
+def _whole(item: Item, revision: Revision) -> str:
     facts = [
         "a team rule" if item.is_rule else revision.kind,
         f"topic {revision.topic}",
