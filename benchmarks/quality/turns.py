@@ -6,15 +6,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from memory_app.distill.checks import verified
 from memory_app.distill.drafts import Chunk, Distiller, Draft
-from memory_app.distill.local import LocalDistiller
+from memory_app.distill.local import LocalDistiller, spoken
 from memory_app.language.embeddings import default_folder, download_embedder, load_embedder
 from memory_app.transcripts.cleaning import clean_event
 from memory_app.transcripts.events import Event
 
 Row = dict[str, Any]
+Outcome = tuple[bool, bool]  # whether a turn gave a candidate, and whether it is durable
+
+THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25)
+WANTED_PRECISION, WANTED_RECALL = 0.5, 0.4
 
 
 def run(data: Path, *, predictions: bool, distiller: Distiller | None = None) -> None:
@@ -36,7 +41,13 @@ def run(data: Path, *, predictions: bool, distiller: Distiller | None = None) ->
         return
     scored = [row for row in rows if row["label"] != "unclear"]
     for name, each in distillers.items():
-        _report(name, scored, each)
+        outcomes = _by_repository(scored, each)
+        print(f"{name}: {_figures(_pooled(outcomes))}")
+        for repository, own in sorted(outcomes.items()):
+            print(f"  {repository}: {_figures(own)}", file=sys.stderr)
+    if not distiller:
+        held_out = _cross_validated(scored, distillers["local"])
+        print(f"local, threshold chosen on the other repositories: {_figures(held_out)}")
 
 
 def standing_drafts(row: Row, distiller: Distiller) -> list[Draft]:
@@ -48,20 +59,43 @@ def standing_drafts(row: Row, distiller: Distiller) -> list[Draft]:
     return [draft for draft in drafts if draft.kind not in ("workaround", "handoff")]
 
 
-def _report(name: str, rows: Sequence[Row], distiller: Distiller) -> None:
-    outcomes = [(bool(standing_drafts(row, distiller)), row["label"] == "durable") for row in rows]
-    print(f"{name}: {_figures(outcomes)}")
-    by_repository = defaultdict(list)
-    for row, outcome in zip(rows, outcomes, strict=True):
-        by_repository["/".join(row.get("source", "").split("/")[:2])].append(outcome)
-    for repository, own in sorted(by_repository.items()):
-        print(f"  {repository}: {_figures(own)}", file=sys.stderr)
+def _by_repository(rows: Sequence[Row], distiller: Distiller) -> dict[str, list[Outcome]]:
+    outcomes = defaultdict(list)
+    for row in rows:
+        repository = "/".join(row.get("source", "").split("/")[:2])
+        found = bool(standing_drafts(row, distiller))
+        outcomes[repository].append((found, row["label"] == "durable"))
+    return outcomes
 
 
-def _figures(outcomes: Sequence[tuple[bool, bool]]) -> str:
-    proposed = sum(found for found, _ in outcomes)
-    durable = sum(wanted for _, wanted in outcomes)
-    right = outcomes.count((True, True))
+def _pooled(outcomes: dict[str, list[Outcome]], without: str | None = None) -> list[Outcome]:
+    return [each for repository, own in outcomes.items() if repository != without for each in own]
+
+
+def _cross_validated(rows: Sequence[Row], distiller: Distiller) -> list[Outcome]:
+    tried = []
+    for threshold in THRESHOLDS:
+        with patch.object(spoken, "THRESHOLD", threshold):
+            tried.append(_by_repository(rows, distiller))
+
+    def best_without(repository: str) -> dict[str, list[Outcome]]:
+        return max(tried, key=lambda outcomes: _share_of_wanted(_pooled(outcomes, repository)))
+
+    return [each for repository in tried[0] for each in best_without(repository)[repository]]
+
+
+def _counts(outcomes: Sequence[Outcome]) -> tuple[int, int, int]:
+    proposed, durable = sum(found for found, _ in outcomes), sum(wanted for _, wanted in outcomes)
+    return outcomes.count((True, True)), proposed, durable
+
+
+def _share_of_wanted(outcomes: Sequence[Outcome]) -> float:
+    right, proposed, durable = _counts(outcomes)
+    return right / max(proposed * WANTED_PRECISION, durable * WANTED_RECALL, 0.1)
+
+
+def _figures(outcomes: Sequence[Outcome]) -> str:
+    right, proposed, durable = _counts(outcomes)
     return (
         f"precision {right / max(proposed, 1):.2f} ({right}/{proposed}), "
         f"recall {right / max(durable, 1):.2f} ({right}/{durable}), {len(outcomes)} turns"

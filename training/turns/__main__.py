@@ -23,7 +23,7 @@ Array = npt.NDArray[np.float64]
 
 # Weights are drawn towards what each cue is meant to say, not towards zero. A corpus that one
 # author wrote has habits, and a free fit learns those.
-FREEDOM = 0.1
+FREEDOM = 0.03
 MEANING_STRENGTH = 1.5
 
 

@@ -28,7 +28,7 @@ from memory_app.language.embeddings import Embedder
 from memory_app.language.text import one_line
 from memory_app.language.vagueness import is_vague
 
-THRESHOLD = 0.9  # in the classifier's log odds
+THRESHOLD = 0.5  # in the classifier's log odds
 MAX_CHARACTERS = 400  # in a statement or a reason
 EXPLICIT_SCORE = 0.95
 PLAIN_RULE_SCORE = 0.6
