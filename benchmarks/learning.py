@@ -21,7 +21,7 @@ from memory_app.language.embeddings import default_folder, download_embedder
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--splits", type=int, default=20)
+    parser.add_argument("--splits", type=int, default=100)
     options = parser.parse_args()
     download_embedder(default_folder())
     # Never the real database, broker or paid model.

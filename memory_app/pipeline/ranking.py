@@ -17,7 +17,7 @@ from memory_app.teams.owners import Owners
 Status, Label = Candidate.Status, Likeness.Label
 
 SHARE_RANK = 100.0  # another project's lead is waiting: above all but the urgent
-NOTABLE_LEANING = 0.1
+NOTABLE_LEANING = 0.05
 _PERIODS = {1: "in the last day", 7: "this week", 31: "this month"}
 # What each likeness adds to the rank, and how the card puts it.
 _REMARKS: dict[tuple[str, str], tuple[float, str]] = {

@@ -20,9 +20,11 @@ from memory_app.teams.models import Project
 Status = Candidate.Status
 
 REMEMBERED = 1000  # decisions; the newest count
-CAUTION = 3.0  # the ridge penalty: about how many like decisions move a card halfway
+CAUTION = 10.0  # the ridge penalty: about how many like decisions move a card halfway
 MEANING, WORDS, TRAITS = 384, 512, 128  # the widths of the three parts of a card's features
 TRAIT_WEIGHT = 0.5  # many cards share a trait, so at full weight a few decisions move them all
+# Scores lie close together, so the reviewers must also teach how much a difference is worth.
+SCORE_WEIGHT = 3.0
 _WANTED = (Status.APPROVED, Status.MERGED, Status.ROUTED)
 
 
@@ -86,7 +88,8 @@ def _features(cards: Sequence[Candidate]) -> Vector:
         else:
             row[MEANING:-TRAITS] = _hashed(terms(card.statement), WORDS)
         row[-TRAITS:] = TRAIT_WEIGHT * _hashed(_traits(card), TRAITS)
-    return rows
+    scores = np.array([[SCORE_WEIGHT * (card.score - 0.5)] for card in cards], dtype=np.float32)
+    return np.hstack([rows, scores])
 
 
 def _traits(card: Candidate) -> list[str]:
