@@ -16,7 +16,7 @@ INTERJECTION = (
     r"unfortunately|basically|lol|(?:god ?)?damn ?(?:it)?|for fuck'?s sake)(?![\w'/-]|\.\w)|"
     r"(?:no+(?: no)*(?!:)|wait|stop|right|great|good|nice|cool|thanks|fine|agreed|sorry|note|man|"
     r"important|decision|rule|reminder|fuck|shit)(?=\s*[,.:!]\W|\s+-)|no(?= (?:no|we|i|"
-    r"you|the|it's|that's|don't|use(?! of| in| for)|never|always) )"
+    r"you|the|it|it's|that's|don't|use(?! of| in| for)|never|always) )"
 )
 _PREAMBLE = (
     r"(?:(?:that )?makes sense(?=[,.]| -)|sounds good|"
@@ -229,7 +229,9 @@ def _with_subject(claim: str, before: str) -> tuple[str, bool]:
     if not pronoun or len(names) != 1 or (name := names.pop()).strip("`") in claim:
         return claim, True
     # "It" means a thing. "That" may as well mean the whole idea in which the thing was named.
-    certain = pronoun[0].lower() in ("it", "them") or before == name
+    # Further back than the last sentence, the name was only mentioned in passing.
+    last = re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n", before.strip())[-1]
+    certain = (pronoun[0].lower() in ("it", "them") and name in last) or before == name
     return claim[: pronoun.start()] + one_line(name) + claim[pronoun.end() :], certain
 
 

@@ -49,6 +49,7 @@ def test_a_pronoun_takes_the_one_thing_named_before():
     ("said", "before"),
     [
         ("never use it", "Either `lodash` or `ramda` would do."),
+        ("no it needs a dark background", "I ran `shop demo`. The screenshot is attached."),
         ("let's switch to that", "We could drop `lodash` and write our own."),
         ("always go with option 2", ""),
         ("isn't the limit ten?", ""),
