@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 from itertools import count
 
@@ -18,6 +19,8 @@ def upload(project, developer):
     numbers = count()
 
     def upload(*turns, by=developer, to=project, days_ago=0, backfill=False, **fields):
+        # An event's time is cut to the millisecond, and must still follow what the test did before.
+        time.sleep(0.001)
         at = (timezone.now() - timedelta(days=days_ago)).isoformat()
         events = [
             Event(f"e{next(numbers)}", "human", turn, at) if isinstance(turn, str) else turn
