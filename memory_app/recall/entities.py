@@ -18,15 +18,13 @@ def read_entities(project: Project) -> None:
     """Catch up with new revisions. They are made under the project's lock, so ids come in order."""
     cursor, _ = EntityCursor.objects.get_or_create(project=project)
     revisions = Revision.objects.filter(decision__project=project).order_by("pk")
-    position = cursor.position
-    while batch := list(revisions.filter(pk__gt=position)[:BATCH]):
+    while batch := list(revisions.filter(pk__gt=cursor.position)[:BATCH]):
         found = [entity for revision in batch for entity in _entities(project, revision)]
         with transaction.atomic():
-            unmoved = EntityCursor.objects.filter(project=project, position=position)
+            unmoved = EntityCursor.objects.filter(project=project, position=cursor.position)
             if unmoved.update(position=batch[-1].pk):  # or else another process was first
                 Entity.objects.bulk_create(found)
         cursor.refresh_from_db()
-        position = cursor.position
 
 
 def _entities(project: Project, revision: Revision) -> Iterator[Entity]:

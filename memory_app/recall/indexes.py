@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from memory_app.language.index import Document, Index
+from memory_app.notes.models import Content
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.items import with_revisions
 from memory_app.recall.models import StoredVector
@@ -18,6 +19,12 @@ from memory_app.recall.vectors import digest, stored_vectors
 LATE_COMMITS = 20  # rows, by which one with a lower id may still appear
 LONGEST_WAIT = 0.2  # seconds, for a pull behind another thread that is updating the index
 QUICK_CHANGES = 200  # so few that indexing them is no wait to speak of
+
+
+def document_of(content: Content) -> Document:
+    return Document(
+        content.statement, content.reason, content.applies_when, content.topic, content.paths
+    )
 
 
 class _Embedded:
@@ -105,9 +112,7 @@ class NoteIndex(_Embedded):
         documents = {}
         for item, revision in with_revisions(filter(None, changed.values())):
             item.set_words(revision)  # so that a hit costs no query
-            documents[item.note_pk] = Document(
-                item.statement, revision.reason, revision.applies_when, item.topic, item.paths
-            )
+            documents[item.note_pk] = document_of(revision)
         self._drop(changed)
         self._put(documents)
         with catalogue.lock:

@@ -8,14 +8,14 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory_app.language.index import Document, Hit
+from memory_app.language.index import Hit
 from memory_app.language.text import one_line
-from memory_app.notes.models import Content, Note
+from memory_app.notes.models import Note
 from memory_app.recall import receipts
 from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
 from memory_app.recall.entities import mentioning
 from memory_app.recall.fitting import File, Scored
-from memory_app.recall.indexes import Mirror, NoteIndex
+from memory_app.recall.indexes import Mirror, NoteIndex, document_of
 from memory_app.recall.items import Item, load_words
 from memory_app.recall.lines import note_line
 from memory_app.recall.links import Graph
@@ -141,12 +141,6 @@ def _one_side(selector: Selector, notes: list[Scored]) -> list[Scored]:
         if item.note_pk not in selector.catalogue.overruled:
             kept.setdefault(item, Scored(item, scored.score, why))
     return list(kept.values())
-
-
-def document_of(content: Content) -> Document:
-    return Document(
-        content.statement, content.reason, content.applies_when, content.topic, content.paths
-    )
 
 
 def former_notes(catalogue: Catalogue) -> Mirror:
