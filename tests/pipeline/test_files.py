@@ -36,6 +36,13 @@ def test_ingest_loads_a_folder_once(developer, tmp_path, capsys):
     assert dict(claims.due().values_list("agent", "backfill")) == {"codex": False, "gemini": True}
 
 
+def test_ingest_shows_its_progress_on_a_terminal(developer, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    (tmp_path / "new.jsonl").write_bytes(transcript())
+    call_command("ingest", "shop", str(tmp_path), user="developer")
+    assert "100%" in capsys.readouterr().err
+
+
 def test_ingest_names_what_it_refuses_and_loads_the_rest(developer, tmp_path, capsys):
     (tmp_path / "a-package.json").write_text('{"name": "shop"}')
     (tmp_path / "good.jsonl").write_bytes(transcript())

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memory_app.recall.models import Receipt
@@ -80,6 +82,15 @@ def test_the_preview_shows_both_requests_of_a_hook_and_leaves_no_receipt(write, 
     assert (CENTS in start, REDIS in start) == (True, False)
     assert (CENTS in prompt, REDIS in prompt) == (False, True)
     assert not Receipt.objects.exists()
+
+
+def test_the_preview_shows_each_score_and_the_budget(write, page):
+    write(PNPM, delivery="rule")
+    write(CENTS)
+    html = page("memory/preview/", agent="codex")
+    rule, note = re.findall(r'<td class="number">(.*?)</td>', html)
+    assert (rule, float(note) > 0) == ("always", True)
+    assert re.search(r'<meter [^>]*value="[1-9]\d+" max="2000">', html)
 
 
 def test_exposure_shows_who_has_been_told(write, developer, pull, page):

@@ -12,7 +12,8 @@ from memory_app.recall.maintenance import embed_missing, forget
 from memory_app.recall.models import StoredVector
 from memory_app.recall.receipts import Caller
 from memory_app.recall.search import fetch_notes
-from review.actions import notes
+from review.actions import links, notes
+from tests.actions.helpers import fresh
 from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, ids
 
 
@@ -72,6 +73,28 @@ def test_two_hops_find_the_decision_by_way_of_the_incident(write, lead, search):
     answer = search("what did we decide after the race condition")
     assert answer["ids"] == ids(incident, final)
     assert answer["items"][1]["why"] == f"linked to {incident}: caused by it, then supersedes it"
+
+
+def test_a_warm_search_follows_links_and_mentions_as_they_change(write, lead, search):
+    incident, cure = write("A race condition hit `SessionStore`.", kind="incident"), write(CENTS)
+    member = lead.memberships.get()
+    assert search("race condition")["ids"] == ids(incident)
+    links.link(member, cure, incident, "caused_by")
+    assert search("race condition")["ids"] == ids(incident, cure)
+    links.unlink(member, Link.objects.get())
+    assert search("race condition")["ids"] == ids(incident)
+    notes.edit(cure, lead, {"statement": "`session_store` is backed by PostgreSQL."}, ANYWAY)
+    assert search("race condition")["ids"] == ids(incident, cure)
+    notes.edit(fresh(cure), lead, {"statement": CENTS})
+    assert search("race condition")["ids"] == ids(incident)
+
+
+def test_phrases_typed_into_applies_when_are_searched(write, lead, signed_in, search):
+    note = write(CENTS)
+    assert search("refund")["ids"] == []
+    typed = {"version": note.version, "applies_when": "adding a refund"}
+    signed_in(lead).post(f"{note.get_absolute_url()}edit/", typed)
+    assert search("refund")["ids"] == ids(note)
 
 
 def test_a_shared_entity_links_notes(write, search):

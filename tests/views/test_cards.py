@@ -144,6 +144,20 @@ def test_the_effect_follows_the_edits_and_changes_nothing(project, post, propose
     assert live(project) == []
 
 
+def test_the_first_review_groups_cards_by_area(signed_in, lead, propose):
+    redis = propose("Tests need Redis.", topic="testing/redis")
+    pnpm = propose(PNPM, topic="tooling/pnpm")
+    clock = propose("Freeze the clock.", topic="testing/clock")
+    areas = signed_in(lead).get("/p/shop/queue/bulk/").context["areas"]
+    assert areas == [("testing", [redis, clock]), ("tooling", [pnpm])]
+
+
+def test_a_comment_shows_on_its_card_as_text(signed_in, lead, developer, post, propose):
+    card = propose(PNPM)
+    post(card, "comment", developer, text="Only in <web>.")
+    assert "Only in &lt;web&gt;." in signed_in(lead).get(card.get_absolute_url()).text
+
+
 def test_bulk_decides_the_ticked_cards_as_seen(project, signed_in, lead, propose):
     cards = [propose(text) for text in (PNPM, RISKY, "Tests need Redis.", "Logs are JSON.")]
     Candidate.objects.filter(pk=cards[2].pk).update(version=2)
