@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.services import Product
 from benchmarks.speed.recall_text import NOTES
-from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.text.embeddings import default_folder, download_embedder
 
 FILL = f"""
 from benchmarks.speed.recall_data import fill

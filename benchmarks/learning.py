@@ -15,7 +15,7 @@ from pathlib import Path
 import django
 from django.core.management import call_command
 
-from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.text.embeddings import default_folder, download_embedder
 
 
 def main() -> None:

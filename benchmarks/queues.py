@@ -4,12 +4,12 @@ from itertools import islice, product
 
 import numpy as np
 
-from memory_app.language.embeddings import Embedder
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Candidate
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
 from memory_app.teams.models import Project, Role, User
+from memory_app.text.embeddings import Embedder
+from memory_app.text.strings import fingerprint
 
 VERBS = ["test", "build", "deploy", "lint", "cache", "log", "retry", "validate", "migrate"]
 THINGS = ["users", "commits", "branches", "hooks", "sessions", "files", "images", "tokens"]

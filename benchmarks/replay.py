@@ -10,9 +10,9 @@ from statistics import mean, stdev
 from django.db import transaction
 
 from memory_app.notes.models import Candidate
-from memory_app.pipeline.distilling import distill_due
-from memory_app.pipeline.upkeep import relearn
-from memory_app.pipeline.uploads import receive
+from memory_app.pipeline.queue.upkeep import relearn
+from memory_app.pipeline.sessions.distilling import distill_due
+from memory_app.pipeline.sessions.uploads import receive
 from memory_app.teams.models import Membership, Project, Role, User
 from memory_app.transcripts.events import Event, Session
 from review.actions.candidates import approve, reject

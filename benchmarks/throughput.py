@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.services import Product, peak_megabytes, processor_seconds, wait_for
-from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.text.embeddings import default_folder, download_embedder
 
 SEED = "from benchmarks.queues import seed; seed({copies}, {pending})"
 

@@ -117,13 +117,13 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "review.views.navigation.navigation",
-                "review.views.health.stall_warning",
+                "review.pages.navigation.navigation",
+                "review.operations.views.health.stall_warning",
             ],
         },
     }
 ]
-FORM_RENDERER = "review.views.rendering.FormRenderer"
+FORM_RENDERER = "review.pages.rendering.FormRenderer"
 
 if env.str("DATABASE_URL", default=""):
     DATABASES = {"default": env.db_url("DATABASE_URL")}

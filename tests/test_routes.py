@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from memory_app.api.app import api
-from review.forms.content import ContentForm
+from review.pages.note_form import ContentForm
 from tests.api.calls import Mcp
 from tests.routes import world as planted
 from tests.routes.table import ANY_CALLER, ANYONE, ROWS, SIGNED_IN, TOKENS, TOOLS

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate
-from memory_app.pipeline.distilling import distill_due
+from memory_app.pipeline.sessions.distilling import distill_due
 
 API = "/api/v1/projects/shop"
 

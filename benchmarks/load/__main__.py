@@ -11,7 +11,7 @@ from statistics import median
 
 from benchmarks.load import backlog, year
 from benchmarks.setups import SETUPS, team
-from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.text.embeddings import default_folder, download_embedder
 
 PARTS = [*SETUPS, "backfill"]
 BACKFILL = 400

@@ -10,8 +10,8 @@ from typing import Any, get_args
 
 import numpy as np
 
-from memory_app.language.compare import Comparison, Label, compare
-from memory_app.language.embeddings import (
+from memory_app.judging.compare import Comparison, Label, compare
+from memory_app.text.embeddings import (
     Embedder,
     Vector,
     default_folder,

@@ -7,13 +7,13 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from memory_app.language.embeddings import (
+from memory_app.search.index import Document, Index
+from memory_app.text.embeddings import (
     Vector,
     default_folder,
     download_embedder,
     load_embedder,
 )
-from memory_app.language.index import Document, Index
 
 Row = dict[str, Any]
 LIMIT = 10

@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 from memory_app.distill.checks import verified
 from memory_app.distill.drafts import Chunk, Distiller, Draft
-from memory_app.distill.local import LocalDistiller, spoken
-from memory_app.language.embeddings import default_folder, download_embedder, load_embedder
+from memory_app.distill.fallback import LocalDistiller, spoken
+from memory_app.text.embeddings import default_folder, download_embedder, load_embedder
 from memory_app.transcripts.cleaning import clean_event
 from memory_app.transcripts.events import Event
 

@@ -10,7 +10,7 @@ from statistics import median
 
 from benchmarks.people import PASSWORD, Lead
 from benchmarks.services import Postgres, Product
-from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.text.embeddings import default_folder, download_embedder
 
 SIZES = {"large": (10_000, 5_000), "small": (100, 50)}  # notes, and pending cards
 WARM_UP, ROUNDS = 2, 17  # within one day's list

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from benchmarks.speed import recall_data
 from benchmarks.speed import recall_text as text
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Candidate, Decision, Evidence, Kind
 from memory_app.teams.models import Project, User
+from memory_app.text.strings import fingerprint
 
 
 def fill(slug: str, notes: int, pending: int) -> None:

@@ -12,8 +12,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from statistics import median
 
-from memory_app.client.agent_settings import interpreter
-from memory_app.client.bundle import build_zipapp
+from memory_app.client.install.agent_settings import interpreter
+from memory_app.client.install.bundle import build_zipapp
 
 ROUNDS = 60
 FILES = 300
@@ -38,7 +38,7 @@ print(json.dumps({"hookSpecificOutput": output}))
 _UPLOADER = """\
 import sys, time
 sys.path.append(sys.argv[1])
-from memory_app.client.uploads import upload_waiting
+from memory_app.client.sessions.uploads import upload_waiting
 started = time.perf_counter()
 assert not upload_waiting()
 print(time.perf_counter() - started)

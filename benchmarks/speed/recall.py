@@ -19,7 +19,7 @@ from urllib.parse import urlencode
 
 from benchmarks.services import HOST, Postgres, Process, Product, free_port, wait_for
 from benchmarks.speed import recall_text as text
-from memory_app.language.embeddings import default_folder, download_embedder
+from memory_app.text.embeddings import default_folder, download_embedder
 
 ROUNDS = 200
 APPROVALS = 20

@@ -17,7 +17,7 @@ from memory_app.notes.content import LONGEST_ITEM, MOST_ITEMS, Edits
 from memory_app.notes.models import Candidate, Confidence, Evidence, Kind
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
 from memory_app.notes.privacy import readable_candidates
-from memory_app.pipeline.folding import Outcome
+from memory_app.pipeline.queue.folding import Outcome
 
 router = Router(tags=["candidates"])
 

@@ -9,13 +9,17 @@ from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, reader, writer
 from memory_app.api.recall import Time
-from memory_app.client.misses import Miss, Sought
-from memory_app.client.rule_paths import is_team_rule_file
+from memory_app.common.missing import Miss, Sought
+from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.links import public_url
-from memory_app.pipeline.branches import follow_branch
-from memory_app.pipeline.drift import checked_notes, record_misses, reliances
 from memory_app.pipeline.models import LastCheck
-from memory_app.pipeline.references import forget_rule_file, read_rule_file, store_rule_file
+from memory_app.pipeline.repository.branches import follow_branch
+from memory_app.pipeline.repository.drift import checked_notes, record_misses, reliances
+from memory_app.pipeline.repository.references import (
+    forget_rule_file,
+    read_rule_file,
+    store_rule_file,
+)
 from memory_app.teams.models import Membership
 from memory_app.waking import wake
 

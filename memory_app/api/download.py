@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from memory_app.client.bundle import build_zipapp
+from memory_app.client.install.bundle import build_zipapp
 
 
 @require_safe

@@ -3,12 +3,12 @@
 from django.core.exceptions import ValidationError
 
 from memory_app.distill.addresses import without_internal_addresses
-from memory_app.language.text import one_line
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Kind, Note, Revision
-from memory_app.pipeline.folding import Submitted
-from memory_app.pipeline.proposing import submit
+from memory_app.pipeline.queue.folding import Submitted
+from memory_app.pipeline.queue.proposing import submit
 from memory_app.teams.models import Membership
+from memory_app.text.strings import one_line
 
 Operation = Candidate.Operation
 

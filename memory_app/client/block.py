@@ -5,16 +5,12 @@ import re
 from pathlib import Path
 
 from memory_app.client.errors import ClientError
+from memory_app.common.escaping import harmless
 from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END
 
 _RULE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _BEGIN, _END = BLOCK_BEGIN.encode(), BLOCK_END.encode()
 _BOM = b"\xef\xbb\xbf"
-_PIECE = re.compile(
-    r"(?P<code>(?<![`\\])(`+)(?!`).+?(?<!`)\2(?!`))"
-    r"|(?P<stray>`+)"
-    r"|(?P<mention>(?<![^\W_])\\*@[^\s`]+)"
-)
 
 
 def default_files(root: Path) -> list[Path]:
@@ -74,20 +70,3 @@ def _markers(lines: list[bytes]) -> list[tuple[int, bytes]]:
         elif not fence and (opening := re.match(rb"`{3,}(?!.*`)|~{3,}", text)):
             fence = opening[0]
     return found + fenced
-
-
-def harmless(line: str) -> str:
-    """A line that can neither close the block, nor hide text in a comment, nor import a file."""
-    line = line.replace("<!--", "&lt;!--")
-    return _PIECE.sub(_defuse, line)
-
-
-def _defuse(piece: re.Match[str]) -> str:
-    if piece["code"]:
-        return piece[0]
-    if piece["stray"]:  # it could pair with one of ours and leave a mention outside
-        return "'" * len(piece[0])
-    # Backticks that touch would merge into a longer fence.
-    before = " " * piece.string.endswith("`", 0, piece.start())
-    after = " " * piece.string.startswith("`", piece.end())
-    return f"{before}`{piece[0]}`{after}"

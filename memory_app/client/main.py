@@ -27,7 +27,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         # Ahead of argparse, which is slow to import and exits 2, the status that blocks a prompt.
-        from memory_app.client.hook import run_hook
+        from memory_app.client.hooks.run import run_hook
 
         return run_hook(arguments[1:])
     try:

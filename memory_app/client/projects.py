@@ -1,10 +1,13 @@
 """Finding the project that a repository belongs to."""
 
-from memory_app.client import git, server
+from pathlib import Path
+
+from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
-from memory_app.client.repository import Repository
+from memory_app.client.hooks import changed_paths
 from memory_app.client.settings import Connection, load_settings
+from memory_app.common.repository import Repository, find_repository
 
 NOT_CONNECTED = "This repository is not connected. Run `memory connect` in it."
 
@@ -37,7 +40,7 @@ def find_project(me: Json, repository: Repository, slug: str = "") -> Json:
             if project["slug"] == slug:
                 return project
         raise ClientError(f"You are in no project called {slug}. Your projects: {yours}.")
-    remotes = git.remotes(repository)
+    remotes = changed_paths.remotes(repository)
     for remote in remotes:
         for project in projects:
             if remote in project["remotes"]:
@@ -48,3 +51,10 @@ def find_project(me: Json, repository: Repository, slug: str = "") -> Json:
         else "This repository has no git remote. Add one, or"
     )
     raise ClientError(f"{cause} run `memory connect --project SLUG`. Your projects: {yours}.")
+
+
+def current_repository() -> Repository:
+    repository = find_repository(Path.cwd())
+    if repository is None:
+        raise ClientError(f"{Path.cwd()} is not in a git repository. Run this inside one.")
+    return repository

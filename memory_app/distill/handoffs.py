@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 from memory_app.distill.addresses import MARK, without_internal_addresses
 from memory_app.distill.progress import Check, breaks_off, checks_run, open_items, sentences
-from memory_app.language.text import estimate_tokens, one_line
+from memory_app.text.strings import estimate_tokens, one_line
 from memory_app.transcripts.events import SLASH_COMMAND, Event
 from memory_app.transcripts.redaction import redact
 

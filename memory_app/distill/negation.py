@@ -8,7 +8,7 @@ that a negation applies to, and object only when one text denies what the other 
 import re
 from dataclasses import dataclass, field
 
-from memory_app.language import terms
+from memory_app.text import terms
 
 _CLAUSE_END = re.compile(
     r"[,;:!?.](?=\s|$)|[\n()—]|\s-+\s|\b(?:but|because|since|so|and (?=always|never|use|do))\b"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from memory_app.distill.spelling import respell
-from memory_app.language.text import one_line
+from memory_app.text.strings import one_line
 
 MAX_WORDS = 25
 MAX_PHRASES = 4

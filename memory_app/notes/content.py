@@ -7,12 +7,12 @@ from typing import TypedDict, TypeVar
 from django.core.exceptions import ValidationError
 from django.utils.text import slugify
 
-from memory_app.client.globs import clean_glob
-from memory_app.language.risk import risk_of
-from memory_app.language.text import fingerprint, one_line
+from memory_app.common.globs import clean_glob
+from memory_app.judging.risk import risk_of
 from memory_app.notes.models import Content
 from memory_app.notes.models.content import HANDOFF_PARTS
 from memory_app.teams.models import User
+from memory_app.text.strings import fingerprint, one_line
 from memory_app.transcripts.redaction import redact
 
 C = TypeVar("C", bound=Content)

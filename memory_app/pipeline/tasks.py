@@ -11,11 +11,12 @@ from django.db.models import Max
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate
-from memory_app.pipeline import claims, erasure, upkeep
-from memory_app.pipeline.distilling import distill_step
-from memory_app.pipeline.judging import judge_close_pairs
 from memory_app.pipeline.ledger import metered_model
 from memory_app.pipeline.models import ModelCall
+from memory_app.pipeline.queue import upkeep
+from memory_app.pipeline.queue.judging import judge_close_pairs
+from memory_app.pipeline.sessions import erasure, leases
+from memory_app.pipeline.sessions.distilling import distill_step
 from memory_app.recall import maintenance
 from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project
@@ -32,15 +33,15 @@ _refreshed: dict[str, object] = {}
 @shared_task
 def sweep() -> None:
     """Find sessions that have gone idle, and whatever a lost message or worker left behind."""
-    for _ in range(claims.due()[:MOST_WAKINGS].count()):
-        claims.wake_distiller()
+    for _ in range(leases.due()[:MOST_WAKINGS].count()):
+        leases.wake_distiller()
 
 
 @shared_task
 def distill(until: int) -> None:
-    if time.time() < until and (claim := claims.claim_next()):
+    if time.time() < until and (claim := leases.claim_next()):
         distill_step(claim)
-        claims.wake_distiller(until)
+        leases.wake_distiller(until)
 
 
 @shared_task

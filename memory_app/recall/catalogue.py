@@ -17,7 +17,7 @@ from memory_app.notes.models import Decision, Note, Publication, Revision
 from memory_app.recall.items import Item, Marks, read_items
 from memory_app.recall.models import Conflict, GivenWay, Reset
 from memory_app.recall.queries import fetch
-from memory_app.recall.shelves import Shelves
+from memory_app.recall.scope_lists import Shelves
 from memory_app.teams.models import Project
 
 T = TypeVar("T")

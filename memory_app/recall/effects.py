@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from memory_app.language.text import estimate_tokens
 from memory_app.notes.models import Delivery, Note, Revision
 from memory_app.recall.catalogue import catalogue_of
 from memory_app.recall.fitting import Scored, Shortlist, fit
 from memory_app.recall.items import Item, Marks, load_words
+from memory_app.recall.scope_lists import PATH_FIT, plain_start
 from memory_app.recall.selection import Selector
-from memory_app.recall.shelves import PATH_FIT, plain_start
 from memory_app.teams.models import Project
+from memory_app.text.strings import estimate_tokens
 
 NEW_ID = "n-········"
 

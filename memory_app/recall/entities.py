@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from memory_app.language.entities import entity_key, mentions
 from memory_app.notes.models import Note, Revision
 from memory_app.recall.models import Entity, EntityCursor
 from memory_app.recall.queries import BATCH
 from memory_app.teams.models import Project
+from memory_app.text.entities import entity_key, mentions
 
 LONGEST = 300
 

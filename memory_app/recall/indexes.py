@@ -8,13 +8,13 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
 
-from memory_app.language.index import Document, Index
 from memory_app.notes.models import Content
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.items import with_revisions
 from memory_app.recall.models import StoredVector
 from memory_app.recall.queries import batches
 from memory_app.recall.vectors import digest, stored_vectors
+from memory_app.search.index import Document, Index
 
 LATE_COMMITS = 20  # rows, by which one with a lower id may still appear
 LONGEST_WAIT = 0.2  # seconds, for a pull behind another thread that is updating the index

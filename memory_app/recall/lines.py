@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import UTC
 from itertools import groupby
 
-from memory_app.language.text import estimate_tokens
 from memory_app.notes.models import Kind, Revision
 from memory_app.notes.models.content import HANDOFF_PARTS
+from memory_app.text.strings import estimate_tokens
 
 PRECEDENCE = (
     "> Notes from earlier sessions, reviewed by this team. In a conflict, the repository's rule "

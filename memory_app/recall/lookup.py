@@ -5,13 +5,13 @@ from typing import Generic, TypeVar
 
 from django.db.models import Model, Q, QuerySet
 
-from memory_app.language.index import Hit
 from memory_app.notes.models import Candidate, Kind, Note
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex, document_of
 from memory_app.recall.search import former_notes
 from memory_app.recall.transcripts import Passage, find_passages, readable_events
 from memory_app.recall.vectors import query_vector
+from memory_app.search.index import Hit
 from memory_app.teams.models import Membership
 
 M = TypeVar("M", bound=Model)

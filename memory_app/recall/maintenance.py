@@ -12,7 +12,6 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from memory_app.language.embeddings import default_folder, download_embedder
 from memory_app.notes.models import Candidate, Note, Publication, Reference, Revision
 from memory_app.recall.catalogue import catalogue_of, reset_caches
 from memory_app.recall.entities import read_entities
@@ -22,6 +21,7 @@ from memory_app.recall.queries import BATCH, batches
 from memory_app.recall.transcripts import compact_index
 from memory_app.recall.vectors import digest, embedder, vector_for
 from memory_app.teams.models import Project
+from memory_app.text.embeddings import default_folder, download_embedder
 
 logger = logging.getLogger(__name__)
 

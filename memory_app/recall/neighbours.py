@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from memory_app.language.compare import compare
-from memory_app.language.embeddings import Vector
-from memory_app.language.index import Document
+from memory_app.judging.compare import compare
 from memory_app.notes.models import Content, Note, Reference, Verdict
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
 from memory_app.recall.items import Item, with_revisions
 from memory_app.recall.vectors import vector_for
+from memory_app.search.index import Document
 from memory_app.teams.models import Project
+from memory_app.text.embeddings import Vector
 
 LIMIT = 10
 COMPARED = 15  # of notes, and again of references

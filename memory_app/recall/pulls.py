@@ -7,7 +7,6 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory_app.language.text import estimate_tokens
 from memory_app.recall import lines, receipts
 from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
 from memory_app.recall.fitting import File, Scored, fit
@@ -19,6 +18,7 @@ from memory_app.recall.receipts import Caller
 from memory_app.recall.selection import Selector
 from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Membership
+from memory_app.text.strings import estimate_tokens
 
 LAST_PULL_PRECISION = timedelta(minutes=1)  # so that a busy agent costs no further write
 NOTHING = File("", [])

@@ -8,8 +8,6 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory_app.language.index import Hit
-from memory_app.language.text import one_line
 from memory_app.notes.models import Note
 from memory_app.recall import receipts
 from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
@@ -24,7 +22,9 @@ from memory_app.recall.receipts import Caller
 from memory_app.recall.selection import Selector
 from memory_app.recall.transcripts import find_passages, readable_events
 from memory_app.recall.vectors import query_vector
+from memory_app.search.index import Hit
 from memory_app.teams.models import Membership
+from memory_app.text.strings import one_line
 
 SEEDS = 3
 MOST_LINKED = 3

@@ -9,7 +9,7 @@ from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.fitting import MOST_NOTES, Scored, Shortlist
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.items import SECONDS_PER_STEP, Item, Scope
-from memory_app.recall.shelves import MOST_GLOBS, Shelf, best_notes
+from memory_app.recall.scope_lists import MOST_GLOBS, Shelf, best_notes
 from memory_app.recall.vectors import embedder_if_ready
 
 LISTED = MOST_NOTES + 10  # some spare, in case long ones do not fit

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 import numpy as np
 from django.conf import settings
 
-from memory_app.language.embeddings import Embedder, Vector, default_folder, load_embedder
 from memory_app.recall.models import StoredVector
 from memory_app.recall.queries import batches
+from memory_app.text.embeddings import Embedder, Vector, default_folder, load_embedder
 
 _loaded: Embedder | None = None
 _loading = threading.Lock()

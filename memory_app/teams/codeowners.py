@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 
-from memory_app.client.globs import clean_glob
-from memory_app.language.text import visible
+from memory_app.common.globs import clean_glob
 from memory_app.teams.models import Membership
 from memory_app.teams.owners import ROOT_ONLY
+from memory_app.text.strings import visible
 
 MOST_BYTES = 500_000
 MOST_LINES = 5000

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from memory_app.language.text import one_line
+from memory_app.text.strings import one_line
 
 logger = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from memory_app.client.globs import matches, overlap, touches
+from memory_app.common.globs import matches, overlap, touches
 from memory_app.teams.models import PathOwner, Project
 
 ROOT_ONLY = "/"  # before a lone pattern such as `*.md`, which would otherwise apply in every folder

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from memory_app.client.remotes import normalise_remote
+from memory_app.common.remotes import normalise_remote
 from memory_app.teams.models import LONGEST_REMOTE, Project, Remote, Role, User
 
 

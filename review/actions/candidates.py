@@ -8,11 +8,11 @@ from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Decision, Kind, Note, Revision
 from memory_app.teams.models import User
 from review.actions.drafting import LIFETIMES, NO_ANSWERS, Answers, draft_revision, renewed_end
-from review.actions.entry import Entry, deciding, required
-from review.actions.guards import publish_new, publish_revision
 from review.actions.permissions import may_decide_card, require, require_decider
+from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
 from review.actions.sharing import accept_offer
+from review.actions.transaction import Entry, deciding, required
 
 Action, Operation, Status = Decision.Action, Candidate.Operation, Candidate.Status
 

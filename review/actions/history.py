@@ -16,11 +16,11 @@ from memory_app.recall.neighbours import Neighbour
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Project, User
 from review.actions.drafting import NO_ANSWERS, Answers, says_the_same
-from review.actions.entry import Entry, deciding, required
-from review.actions.guards import contradictions
 from review.actions.notes import settle_suspension
 from review.actions.permissions import may_close, require
+from review.actions.publishing_checks import contradictions
 from review.actions.refusals import HighRisk, Refused, Stale
+from review.actions.transaction import Entry, deciding, required
 
 Action, Status = Decision.Action, Note.Status
 

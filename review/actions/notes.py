@@ -19,10 +19,10 @@ from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.teams.models import Project, User
 from review.actions.candidates import earlier_handoffs
 from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed_end
-from review.actions.entry import Entry, deciding, required
-from review.actions.guards import publish_new, publish_revision
 from review.actions.permissions import may_close, require, require_decider
+from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
+from review.actions.transaction import Entry, deciding, required
 
 Action, Status = Decision.Action, Note.Status
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 from memory_app.notes.candidates import build_candidate
 from memory_app.notes.content import copy_content
 from memory_app.notes.models import Candidate, Decision, Note, Publication, Revision, Share
-from memory_app.pipeline.ranking import SHARE_RANK
+from memory_app.pipeline.queue.ranking import SHARE_RANK
 from memory_app.recall.lines import tokens_needed
 from memory_app.recall.neighbours import neighbours
 from memory_app.teams.locks import lock_projects

@@ -7,8 +7,8 @@ from memory_app.notes.models import Candidate, Decision, Note
 from memory_app.teams.models import User
 from review.actions import candidates
 from review.actions.drafting import Answers
-from review.actions.entry import deciding
 from review.actions.permissions import require_decider
+from review.actions.transaction import deciding
 
 
 @transaction.atomic

@@ -6,10 +6,10 @@ from memory_app.notes.models import Candidate, Decision, Note, Share
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Membership, Project, User
 from review.actions.drafting import NO_ANSWERS, Answers, draft_revision
-from review.actions.entry import deciding
-from review.actions.guards import check_contradictions, check_risk, record_both_hold
 from review.actions.publishing import can_share, leads, offer, served_alike
+from review.actions.publishing_checks import check_contradictions, check_risk, record_both_hold
 from review.actions.refusals import Refused, Stale
+from review.actions.transaction import deciding
 
 Action = Decision.Action
 

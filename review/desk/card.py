@@ -8,15 +8,15 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 
 from memory_app.notes.models import Candidate, Decision, Evidence, Kind, Note, Revision
-from memory_app.pipeline.ranking import why_here
+from memory_app.pipeline.queue.ranking import why_here
 from memory_app.recall.effects import Effect, effect_of
 from memory_app.recall.neighbours import Neighbour, neighbours
 from memory_app.teams.models import Membership
 from review.actions.candidates import draft_for
 from review.actions.permissions import may_decide_card
-from review.forms.cards import AgainstNoteForm, CommentForm, QuestionForm, RejectForm, RewordForm
-from review.forms.content import ContentForm, standing_of
-from review.forms.decisions import DecisionForm
+from review.desk.forms import AgainstNoteForm, CommentForm, QuestionForm, RejectForm, RewordForm
+from review.pages.decision_form import DecisionForm
+from review.pages.note_form import ContentForm, standing_of
 
 Operation = Candidate.Operation
 MOST_QUOTES = 5

@@ -3,13 +3,13 @@
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
-from memory_app.language.text import visible
 from memory_app.notes.content import edit_content
 from memory_app.notes.models import Candidate
-from memory_app.pipeline.ranking import rerank
-from memory_app.pipeline.upkeep import compare_again
+from memory_app.pipeline.queue.ranking import rerank
+from memory_app.pipeline.queue.upkeep import compare_again
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import User
+from memory_app.text.strings import visible
 from memory_app.transcripts.redaction import redact
 from review.actions.refusals import Refused, Stale
 

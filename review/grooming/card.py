@@ -8,12 +8,12 @@ from django import forms
 from memory_app.notes.models import Note
 from memory_app.teams.models import Membership
 from review.actions.permissions import may_decide
-from review.forms.content import ContentForm
-from review.forms.decisions import DecisionForm, ReasonForm
-from review.grooming.dossier import Dossier
 from review.grooming.models import Finding
+from review.grooming.note_facts import Dossier
 from review.grooming.proposals import merged, propose, sides
 from review.grooming.size import tokens_of
+from review.pages.decision_form import DecisionForm, ReasonForm
+from review.pages.note_form import ContentForm
 
 
 def fix_form(finding: Finding, verb: str, note: Note, data: Any = None) -> DecisionForm:

@@ -14,7 +14,7 @@ from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 from review.grooming.models import Finding, Gathering, Step
-from review.grooming.signs import is_groomed, signs_in, still_holds
+from review.grooming.note_checks import is_groomed, signs_in, still_holds
 
 Status = Finding.Status
 

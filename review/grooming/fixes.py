@@ -10,19 +10,19 @@ from django.utils import timezone
 from memory_app.notes.content import Edits, plain
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Decision, Delivery, Note
-from memory_app.pipeline.drift import mended
+from memory_app.pipeline.repository.drift import mended
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
 from review.actions import bulk, history, notes
 from review.actions.drafting import Answers, draft_revision
-from review.actions.entry import required
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused
-from review.desk.tray import UNDO_WINDOW
+from review.actions.transaction import required
+from review.desk.card_list import UNDO_WINDOW
 from review.grooming.findings import record_conflicts, refresh_notes, set_status
 from review.grooming.models import Finding, FindingQuerySet
+from review.grooming.note_checks import still_holds
 from review.grooming.proposals import merged, propose, sides
-from review.grooming.signs import still_holds
 from review.grooming.size import tokens_of
 
 Kind, Status = Finding.Kind, Finding.Status

@@ -16,7 +16,7 @@ from memory_app.recall.receipts import ever_served
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project
 from memory_app.waking import wake
-from review.grooming import findings, signs, size
+from review.grooming import findings, note_checks, size
 from review.grooming.models import Finding, Gathering
 from review.grooming.pairs import Pairs
 
@@ -96,10 +96,10 @@ def _clear_the_rest(project: Project, keys: set[str], began: datetime) -> None:
 
 def _everything(project: Project) -> Iterator[Finding]:
     active = project.notes.filter(status=Note.Status.ACTIVE).select_related("revision")
-    notes = {note.pk: note for note in active if signs.is_groomed(note)}
+    notes = {note.pk: note for note in active if note_checks.is_groomed(note)}
     flagged = findings.ever_flagged(project)
     for note in notes.values():
-        yield from signs.signs_in(note, flagged=note.pk in flagged)
+        yield from note_checks.signs_in(note, flagged=note.pk in flagged)
     pairs = Pairs(project, notes)
     yield from pairs.between_notes()
     yield from pairs.with_references()
@@ -113,8 +113,8 @@ def _never_served(project: Project, notes: dict[int, Note]) -> Iterator[Finding]
     if not served:  # no agent is connected, which is no fault of the notes
         return
     for note in notes.values():
-        if note.public_id not in served and signs.had_its_chance(note):
-            yield signs.found(Kind.NEVER_SERVED, note)
+        if note.public_id not in served and note_checks.had_its_chance(note):
+            yield note_checks.found(Kind.NEVER_SERVED, note)
 
 
 def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
@@ -127,10 +127,10 @@ def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
     costs = {
         note: size.tokens_of(note.revision) / max(item.merit, 0.5)
         for note in notes.values()
-        if note.pk in counted and signs.is_ordinary(note) and (item := items.get(note.pk))
+        if note.pk in counted and note_checks.is_ordinary(note) and (item := items.get(note.pk))
     }
     for note in sorted(costs, key=lambda note: (-costs[note], note.pk))[:MOST_OVER_BUDGET]:
-        yield signs.found(Kind.OVER_BUDGET, note)
+        yield note_checks.found(Kind.OVER_BUDGET, note)
         excess -= size.tokens_of(note.revision)
         if excess <= 0:
             return

@@ -3,17 +3,17 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 
-from memory_app.client.globs import covers
-from memory_app.language.compare import compare
-from memory_app.language.neighbours import Pair
+from memory_app.common.globs import covers
+from memory_app.judging.compare import compare
 from memory_app.notes.models import Content, Link, Note, Reference, Revision, Verdict
 from memory_app.recall.catalogue import catalogue_of
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.models import GivenWay
 from memory_app.recall.vectors import stored_vectors
+from memory_app.search.neighbours import Pair
 from memory_app.teams.models import Project
 from review.grooming.models import Finding
-from review.grooming.signs import found
+from review.grooming.note_checks import found
 
 Kind = Finding.Kind
 NOTES_PER_REFERENCE = 5

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory_app.client.globs import covers
+from memory_app.common.globs import covers
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Delivery, Note
-from memory_app.pipeline.drift import mended
+from memory_app.pipeline.repository.drift import mended
 from review.grooming.models import Finding
 
 Kind = Finding.Kind

@@ -6,11 +6,11 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
-from memory_app.language.text import estimate_tokens
 from memory_app.notes.models import Delivery, Kind, Publication, Revision
 from memory_app.notes.models.log import PublicationQuerySet
 from memory_app.recall.lines import memory_file, note_line, section
 from memory_app.teams.models import Project
+from memory_app.text.strings import estimate_tokens
 
 Line = tuple[tuple[int, str], str]
 

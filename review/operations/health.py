@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate
-from memory_app.pipeline import claims
+from memory_app.pipeline.sessions import leases
 from memory_app.recall.models import Moment, Receipt
 from memory_app.teams.models import Membership, Project
 
@@ -24,7 +24,7 @@ def is_stalled(projects: QuerySet[Project]) -> bool:
     """
     then = timezone.now() - STALLED_AFTER
     idle = Q(arrived_at__lte=then - timedelta(seconds=settings.MEMORY_IDLE_SECONDS))
-    overdue = claims.unfinished().filter(Q(ended=True) | idle, arrived_at__lte=then)
+    overdue = leases.unfinished().filter(Q(ended=True) | idle, arrived_at__lte=then)
     progress = Session.objects.filter(distilled_at__gt=then)
     success_since = Session.objects.filter(distilled_at__gt=OuterRef("arrived_at"))
     stuck = overdue.filter(~Exists(progress), Q(error="") | ~Exists(success_since))
@@ -41,20 +41,20 @@ class Backlog:
 
 
 def backlog(project: Project) -> Backlog:
-    due = claims.due().filter(project=project)
+    due = leases.due().filter(project=project)
     waiting = due.aggregate(count=Count("pk"), since=Min("arrived_at"))
     return Backlog(
-        undistilled=claims.unfinished().filter(project=project).count(),
+        undistilled=leases.unfinished().filter(project=project).count(),
         waiting=waiting["count"],
         waiting_since=waiting["since"],
-        failing=claims.failing().filter(project=project).count(),
+        failing=leases.failing().filter(project=project).count(),
         pending=project.candidates.filter(status=Candidate.Status.PENDING).count(),
     )
 
 
 def failures(member: Membership) -> list[tuple[str, int]]:
     """The commonest errors, with how many sessions have each. Only a lead sees other people's."""
-    sessions = claims.failing().filter(project=member.project)
+    sessions = leases.failing().filter(project=member.project)
     if not member.is_lead:
         sessions = sessions.filter(user=member.user_id)
     return list(sessions.values_list("error").annotate(n=Count("pk")).order_by("-n", "error")[:5])

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
-from memory_app.client.block import harmless
-from memory_app.client.globs import fixed_part
-from memory_app.language.stances import speaks_against
+from memory_app.common.escaping import harmless
+from memory_app.common.globs import fixed_part
+from memory_app.judging.stances import speaks_against
 from review.routing import lines
 from review.routing.models import OpenItem
 

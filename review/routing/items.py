@@ -5,15 +5,15 @@ from functools import cached_property
 
 from django.db import transaction
 
-from memory_app.client.globs import covers
-from memory_app.language.repeats import is_repeat
-from memory_app.language.rule_files import parse_rules
-from memory_app.language.terms import terms
-from memory_app.language.text import fingerprint
+from memory_app.common.globs import covers
+from memory_app.judging.repeats import is_repeat
 from memory_app.notes.models import Content, Decision, Reference
 from memory_app.recall.models import GivenWay
+from memory_app.rule_files.reading import parse_rules
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
+from memory_app.text.strings import fingerprint
+from memory_app.text.terms import terms
 from review.routing import lines
 from review.routing.models import OpenItem
 

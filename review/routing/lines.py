@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
-from memory_app.client.block import harmless
-from memory_app.client.globs import covers
-from memory_app.client.rule_paths import is_team_rule_file
-from memory_app.language.rule_context import in_context
+from memory_app.common.escaping import harmless
+from memory_app.common.globs import covers
+from memory_app.common.rule_paths import is_team_rule_file
+from memory_app.rule_files.context import in_context
 from memory_app.teams.models import Project
 from review.routing.models import OpenItem
 

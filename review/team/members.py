@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from memory_app.pipeline.upkeep import reassign_owners
+from memory_app.pipeline.queue.upkeep import reassign_owners
 from memory_app.teams.access import locked_for_lead
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Role, User

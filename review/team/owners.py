@@ -2,11 +2,11 @@
 
 from django.db import transaction
 
-from memory_app.language.text import visible
-from memory_app.pipeline.upkeep import reassign_owners
+from memory_app.pipeline.queue.upkeep import reassign_owners
 from memory_app.teams.access import locked_for_lead
 from memory_app.teams.codeowners import Reading, read_codeowners
 from memory_app.teams.models import OwnersFile, PathOwner, Project, User
+from memory_app.text.strings import visible
 
 
 def set_owners(project: Project, text: str, actor: User | None) -> Reading:

@@ -1,7 +1,7 @@
 from django import template
 
 from memory_app.notes.models import Note
-from review.grooming.dossier import Dossier
+from review.grooming.note_facts import Dossier
 
 register = template.Library()
 

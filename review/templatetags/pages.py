@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince, timeuntil
 
-from review.diffs import word_diff
+from review.pages.diffs import word_diff
 
 register = template.Library()
 register.filter("word_diff", word_diff)

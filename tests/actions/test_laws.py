@@ -21,7 +21,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from memory_app.language.risk import risk_of
+from memory_app.judging.risk import risk_of
 from memory_app.notes.candidates import build_candidate
 from memory_app.notes.models import Decision, Publication, Revision
 from memory_app.teams.models import Project, User

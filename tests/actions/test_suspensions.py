@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from memory_app.notes.models import Candidate
-from memory_app.pipeline.proposing import submit
+from memory_app.pipeline.queue.proposing import submit
 from review.actions import bulk, candidates, history, notes
 from review.actions.drafting import Answers
 from review.actions.refusals import Refused

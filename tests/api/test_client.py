@@ -13,7 +13,7 @@ import pytest
 
 from memory_app.capture.models import Event
 from memory_app.notes.models import Candidate
-from memory_app.pipeline.distilling import distill_due
+from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.recall.models import Told
 from memory_app.recall.pulls import Memory
 from memory_app.teams.tokens import create_token

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_app.teams.models import Project, User
-from review.operations.demo import load_demo
+from review.demo import load_demo
 from tests.browser.test_desk import until_next
 
 pytestmark = pytest.mark.browser

@@ -18,8 +18,8 @@ from memory_app.notes.models import Note
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.models import User
 from review.actions import notes
-from review.operations.demo import load_demo
-from review.operations.demo.story import LEAD
+from review.demo import load_demo
+from review.demo.story import LEAD
 
 pytestmark = pytest.mark.browser
 

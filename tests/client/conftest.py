@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from memory_app.client import installing
+from memory_app.client.install import installing
 from memory_app.client.main import main
 from tests.client.fake_server import TOKEN, FakeServer
 from tests.client.laptop import make_repository

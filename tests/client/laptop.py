@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from memory_app.client.agent_settings import client_command
+from memory_app.client.install.agent_settings import client_command
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 

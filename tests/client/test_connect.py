@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from memory_app.client.agents import AGENTS
-from memory_app.client.bundle import build_zipapp
+from memory_app.client.install.bundle import build_zipapp
 from memory_app.client.main import main
 from memory_app.client.settings import load_settings, settings_file
 from tests.client.fake_server import NOTE, TOKEN

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memory_app.client import home as client_home
-from memory_app.client.agent_settings import client_command
+from memory_app.client.install.agent_settings import client_command
 from tests.client.fake_server import MEMORY, NOTE
 from tests.client.laptop import SECRET, git, hook, injected, make_repository
 
@@ -226,5 +226,5 @@ def test_an_ordinary_tool_call_loads_neither_http_nor_the_readers():
         [python, "-X", "importtime", *rest], input="{}", text=True, capture_output=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "memory_app.client.hook" in loaded
+    assert "memory_app.client.hooks.run" in loaded
     assert not loaded & {"http.client", "argparse", "subprocess", "memory_app.transcripts"}

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_app.client.main import main
-from memory_app.client.sessions import mark_private
+from memory_app.client.sessions.state import mark_private
 from tests.client.laptop import say, write_lines
 
 pytestmark = pytest.mark.usefixtures("connected")

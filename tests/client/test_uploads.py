@@ -6,7 +6,7 @@ import pytest
 
 from memory_app.client import home as client_home
 from memory_app.client.main import main
-from memory_app.client.uploads import upload_waiting
+from memory_app.client.sessions.uploads import upload_waiting
 from tests.client.laptop import SECRET, hook, make_repository, say, wait_until, write_lines
 
 pytestmark = pytest.mark.usefixtures("connected")

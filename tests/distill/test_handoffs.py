@@ -2,7 +2,7 @@ import pytest
 
 from memory_app.distill.addresses import without_internal_addresses
 from memory_app.distill.handoffs import draft_handoff
-from memory_app.language.text import estimate_tokens
+from memory_app.text.strings import estimate_tokens
 from memory_app.transcripts.events import Event
 
 TASK = "Add CSV export to the orders page."

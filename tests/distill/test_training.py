@@ -1,6 +1,6 @@
-from memory_app.distill.local.classifier import load_classifier
-from memory_app.distill.local.cues import AGAINST, FOR
-from memory_app.distill.local.features import features
+from memory_app.distill.fallback.classifier import load_classifier
+from memory_app.distill.fallback.cues import AGAINST, FOR
+from memory_app.distill.fallback.features import features
 from training.turns.examples import read_examples
 
 

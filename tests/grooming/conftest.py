@@ -4,9 +4,9 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from memory_app.language.text import fingerprint
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
+from memory_app.text.strings import fingerprint
 from review.actions import links
 from review.actions.drafting import Answers
 from review.grooming.gathering import gather

@@ -1,8 +1,8 @@
 from memory_app.teams.models import Project, User
+from review.demo import load_demo
 from review.grooming.models import Finding
 from review.insights.figures import Figures
 from review.insights.repeats import Case
-from review.operations.demo import load_demo
 
 
 def test_the_demo_has_every_kind_of_finding_and_something_to_chart(db, signed_in):

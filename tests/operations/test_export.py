@@ -18,9 +18,9 @@ from memory_app.recall.receipts import Caller
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.models import Membership, Project
 from review.actions import notes
+from review.demo import load_demo
 from review.insights import migrations as insights_migrations
 from review.insights.models import Digest
-from review.operations.demo import load_demo
 from review.operations.export import schema, writing
 
 

@@ -7,7 +7,7 @@ from django.db import OperationalError
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from memory_app.pipeline.claims import MOST_ATTEMPTS
+from memory_app.pipeline.sessions.leases import MOST_ATTEMPTS
 from memory_app.teams.models import Project
 from review.operations import heartbeats
 from review.operations.health import activity, is_stalled

@@ -10,16 +10,16 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from memory_app.capture.models import Session
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Comment, Evidence, Note, Verdict
-from memory_app.pipeline.distilling import distill_due
+from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.recall.entities import read_entities
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
 from memory_app.teams.models import TeamChange, User
+from memory_app.text.strings import fingerprint
 from review.actions import notes
-from review.operations.demo import load_demo
+from review.demo import load_demo
 from review.operations.models import Purge
 from review.operations.purge.leak import Leak
 from review.operations.purge.purging import preview, purge

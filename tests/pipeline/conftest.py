@@ -6,9 +6,9 @@ import pytest
 from django.utils import timezone
 
 from memory_app.distill.drafts import Draft
-from memory_app.distill.local import LocalDistiller
-from memory_app.pipeline.distilling import distill_due
-from memory_app.pipeline.uploads import receive
+from memory_app.distill.fallback import LocalDistiller
+from memory_app.pipeline.sessions.distilling import distill_due
+from memory_app.pipeline.sessions.uploads import receive
 from memory_app.teams.models import Membership
 from memory_app.transcripts.events import Event, Session
 

@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from memory_app.capture.models import Session
 from memory_app.distill.drafts import Draft
-from memory_app.distill.local import LocalDistiller
+from memory_app.distill.fallback import LocalDistiller
 from memory_app.notes.models import Candidate, Evidence
-from memory_app.pipeline import claims, distilling, tasks
-from memory_app.pipeline.distilling import CARDS_PER_SESSION, distill_due, distill_step
-from memory_app.pipeline.erasure import delete_session
+from memory_app.pipeline import tasks
+from memory_app.pipeline.sessions import distilling, leases
+from memory_app.pipeline.sessions.distilling import CARDS_PER_SESSION, distill_due, distill_step
+from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.transcripts.events import Event
 
 RULE = "Always use pnpm in this repo, never npm."
@@ -49,9 +50,9 @@ def test_a_rule_becomes_a_card_with_its_quote_among_the_turns_around_it(upload, 
 
 def test_a_session_waits_until_it_is_idle(upload, clock, settings):
     upload(RULE, ended=False)
-    assert claims.claim_next() is None
+    assert leases.claim_next() is None
     clock.shift(settings.MEMORY_IDLE_SECONDS + 1)
-    assert claims.claim_next()
+    assert leases.claim_next()
 
 
 def test_only_new_events_are_distilled(say):
@@ -101,10 +102,10 @@ def test_a_session_keeps_its_best_cards_and_all_that_were_asked_for(say, literal
 
 def test_only_the_current_claimant_saves(upload, clock, settings):
     upload(RULE)
-    slow = claims.claim_next()
-    assert claims.claim_next() is None
+    slow = leases.claim_next()
+    assert leases.claim_next() is None
     clock.shift(settings.MEMORY_LEASE_SECONDS + 1)
-    current = claims.claim_next()
+    current = leases.claim_next()
     distill_step(slow)
     assert not Candidate.objects.exists()
     distill_step(current)
@@ -124,12 +125,12 @@ def test_a_session_deleted_while_it_is_distilled_leaves_nothing(upload, monkeypa
     monkeypatch.setattr(distilling, "_handoff", lambda _: delete_session(session))
     distill_due()
     assert not Candidate.objects.exists()
-    assert not claims.unfinished().exists()
+    assert not leases.unfinished().exists()
 
 
 def test_events_that_arrive_during_a_step_are_left_for_the_next(upload):
     upload(RULE, id="grows")
-    claim = claims.claim_next()
+    claim = leases.claim_next()
     upload(OTHER, id="grows")
     distill_step(claim)
     assert Candidate.objects.count() == 1
@@ -141,40 +142,40 @@ def test_failures_back_off_then_stop_until_a_retry(upload, clock, monkeypatch):
     upload(RULE)
     with monkeypatch.context() as patch:
         patch.setattr(LocalDistiller, "distill", breaks)
-        for attempt in range(1, claims.MOST_ATTEMPTS + 1):
+        for attempt in range(1, leases.MOST_ATTEMPTS + 1):
             distill_due()
-            assert claims.failing().get().attempts == attempt
-            clock.shift(claims.LONGEST_WAIT)
+            assert leases.failing().get().attempts == attempt
+            clock.shift(leases.LONGEST_WAIT)
     distill_due()
-    assert claims.failed().get().error == "Unexpected KeyError. The worker's log has the details."
-    assert claims.retry(Session.objects.all()) == 1
+    assert leases.failed().get().error == "Unexpected KeyError. The worker's log has the details."
+    assert leases.retry(Session.objects.all()) == 1
     distill_due()
-    assert (Candidate.objects.count(), claims.failing().count()) == (1, 0)
+    assert (Candidate.objects.count(), leases.failing().count()) == (1, 0)
 
 
 def test_a_session_that_kills_its_worker_is_given_up_and_listed(upload, clock, settings):
     upload(RULE)
-    for _ in range(claims.MOST_ATTEMPTS):
-        assert claims.claim_next()
-        assert not claims.failing().exists()
+    for _ in range(leases.MOST_ATTEMPTS):
+        assert leases.claim_next()
+        assert not leases.failing().exists()
         clock.shift(settings.MEMORY_LEASE_SECONDS + 1)
-    assert claims.claim_next() is None
-    assert claims.failed().get().error == claims.STOPPED
+    assert leases.claim_next() is None
+    assert leases.failed().get().error == leases.STOPPED
 
 
 @pytest.mark.parametrize("marked", [True, False])
 def test_one_projects_backlog_does_not_starve_another(upload, outsider, marked):
     for _ in range(5):
         upload("Fix the button.", backfill=marked)
-    distill_step(claims.claim_next())
+    distill_step(leases.claim_next())
     fresh = upload(RULE, by=outsider, to=outsider.memberships.get().project)
-    assert claims.claim_next().session == fresh
+    assert leases.claim_next().session == fresh
 
 
 def test_a_fresh_session_goes_before_its_own_projects_backfill(upload):
     upload("Fix the button.", backfill=True)
     fresh = upload(RULE)
-    assert claims.claim_next().session == fresh
+    assert leases.claim_next().session == fresh
 
 
 def test_an_ended_upload_wakes_a_worker_which_goes_on_until_nothing_is_due(
@@ -215,5 +216,5 @@ def test_racing_workers_double_nothing(transactional_db, upload):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))
-    assert not claims.unfinished().exists()
+    assert not leases.unfinished().exists()
     assert Candidate.objects.get().evidence.count() == 8

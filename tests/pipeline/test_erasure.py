@@ -6,11 +6,11 @@ from django.utils import timezone
 
 from memory_app.capture.models import Event
 from memory_app.notes.models import Candidate, Evidence
-from memory_app.pipeline import claims
-from memory_app.pipeline.distilling import distill_due
-from memory_app.pipeline.erasure import delete_session, expire_transcripts
-from memory_app.pipeline.handoffs import handoff_now
-from memory_app.pipeline.ranking import why_here
+from memory_app.pipeline.queue.handoffs import handoff_now
+from memory_app.pipeline.queue.ranking import why_here
+from memory_app.pipeline.sessions import leases
+from memory_app.pipeline.sessions.distilling import distill_due
+from memory_app.pipeline.sessions.erasure import delete_session, expire_transcripts
 from memory_app.transcripts import events
 from review.actions.candidates import approve, reject
 
@@ -63,7 +63,7 @@ def test_no_upload_revives_a_deleted_session_or_its_fork(upload):
     upload(event, "Zanzibar again.", id="gone")
     upload(event, id="fork")
     assert not is_stored("zanzibar")
-    assert not claims.unfinished().exists()
+    assert not leases.unfinished().exists()
 
 
 def test_asking_for_privacy_later_erases_what_came_before(say, upload):
@@ -90,7 +90,7 @@ def test_a_session_erased_before_it_was_distilled_leaves_the_queue(upload, proje
     with time_machine.travel(timezone.now() + timedelta(days=project.retention_days + 1)):
         expire_transcripts()
         distill_due()
-    assert not claims.unfinished().exists()
+    assert not leases.unfinished().exists()
 
 
 def test_a_handoff_expires_with_its_transcript_unless_it_was_approved(upload, project, developer):

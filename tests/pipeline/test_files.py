@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memory_app.capture.models import Event, Session
-from memory_app.pipeline import claims
-from review.forms import sessions as forms
-from review.operations.demo.transcripts import Conversation, Person
+from memory_app.pipeline.sessions import leases
+from review.demo.transcripts import Conversation, Person
+from review.sessions import forms
 
 LIST = "/p/shop/sessions/"
 WORDS = "Fix the <script>zanzibar</script> button."
@@ -33,7 +33,7 @@ def test_ingest_loads_a_folder_once(developer, tmp_path, capsys):
     first, second = capsys.readouterr().out.splitlines()
     assert first == "Read 2 sessions with 2 new events; 1 unreadable or unknown record skipped."
     assert "0 new events; 2 events known already" in second
-    assert dict(claims.due().values_list("agent", "backfill")) == {"codex": False, "gemini": True}
+    assert dict(leases.due().values_list("agent", "backfill")) == {"codex": False, "gemini": True}
 
 
 def test_ingest_shows_its_progress_on_a_terminal(developer, tmp_path, capsys, monkeypatch):
@@ -68,7 +68,7 @@ def test_the_browser_refuses_a_file_by_name_and_loads_the_rest(
     page = send(signed_in(developer), photo=b"\x89PNG\0", empty=b"", good=transcript()).text
     assert all(text in page for text in ("photo.jsonl", "empty.jsonl", "1 session with 1 new"))
     assert "&lt;script&gt;zanzibar" in page
-    assert claims.due().get().user == developer
+    assert leases.due().get().user == developer
 
 
 def test_the_browser_refuses_nothing_and_too_much(signed_in, developer, monkeypatch):
@@ -110,13 +110,13 @@ def test_only_its_developer_deletes_a_session(upload, signed_in, project, develo
 
 def test_a_lead_sees_and_retries_a_failure_without_its_transcript(upload, signed_in, lead, join):
     session = upload(WORDS)
-    Session.objects.update(attempts=claims.MOST_ATTEMPTS, error="The model is on fire.")
+    Session.objects.update(attempts=leases.MOST_ATTEMPTS, error="The model is on fire.")
     colleague, leading = signed_in(join("colleague")), signed_in(lead)
     assert "on fire" not in colleague.post(f"{LIST}retry/", follow=True).text
     page = leading.get(LIST).text
     assert ("on fire" in page, "zanzibar" in page) == (True, False)
     leading.post(f"{LIST}retry/", {"session": session.public_id})
-    assert claims.due().get() == session
+    assert leases.due().get() == session
 
 
 def test_the_list_costs_the_same_for_any_number_of_sessions(say, signed_in, developer):

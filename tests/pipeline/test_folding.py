@@ -5,11 +5,11 @@ import time_machine
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Candidate, Reference
-from memory_app.pipeline.folding import Outcome
-from memory_app.pipeline.proposing import submit
-from memory_app.pipeline.ranking import why_here
+from memory_app.pipeline.queue.folding import Outcome
+from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.queue.ranking import why_here
+from memory_app.text.strings import fingerprint
 from memory_app.transcripts.events import Event
 from review.actions import candidates as decide
 from review.actions import notes

@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate
-from memory_app.pipeline import upkeep
-from memory_app.pipeline.distilling import distill_due
-from memory_app.pipeline.handoffs import handoff_now
-from memory_app.pipeline.proposing import submit
+from memory_app.pipeline.queue import upkeep
+from memory_app.pipeline.queue.handoffs import handoff_now
+from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.transcripts.events import Event
 from review.actions.candidates import approve
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from memory_app.pipeline import tasks
-from memory_app.pipeline.distilling import distill_due
+from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.recall import maintenance
 
 

@@ -6,13 +6,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Candidate
 from memory_app.notes.models.candidates import URGENT_RANK
-from memory_app.pipeline import tasks, upkeep
-from memory_app.pipeline.proposing import submit
-from memory_app.pipeline.ranking import why_here
+from memory_app.pipeline import tasks
+from memory_app.pipeline.queue import upkeep
+from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.queue.ranking import why_here
 from memory_app.teams.models import PathOwner, Project
+from memory_app.text.strings import fingerprint
 from review.actions import candidates as decide
 from review.actions import notes, sharing
 from review.desk.discussion import vouch

@@ -6,10 +6,11 @@ import time_machine
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Verdict
-from memory_app.pipeline import claims, tasks
-from memory_app.pipeline.distilling import distill_due
+from memory_app.pipeline import tasks
 from memory_app.pipeline.models import ModelCall
-from memory_app.pipeline.proposing import submit
+from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.sessions import leases
+from memory_app.pipeline.sessions.distilling import distill_due
 from review.actions.candidates import approve, reject
 from tests.agents.mock_model import MockModel, Reply
 from tests.distill.llm.helpers import RULE, answer, proposal
@@ -51,8 +52,8 @@ def test_at_the_cap_sessions_wait_for_the_next_day(model, upload, settings):
     upload("Fix the button.")
     upload(RULE)
     distill_due()
-    assert claims.progress(claims.unfinished().get()) == "Waiting for the token cap"
-    assert (len(model.requests), claims.failing().count()) == (1, 0)
+    assert leases.progress(leases.unfinished().get()) == "Waiting for the token cap"
+    assert (len(model.requests), leases.failing().count()) == (1, 0)
     model.script(FOUND)
     with time_machine.travel(timezone.now() + timedelta(days=1)):
         distill_due()
@@ -63,11 +64,11 @@ def test_at_the_cap_sessions_wait_for_the_next_day(model, upload, settings):
 def test_an_outage_of_any_length_loses_no_session(model, upload, status):
     upload(RULE)
     with time_machine.travel(timezone.now()) as clock:
-        for _ in range(claims.MOST_ATTEMPTS + 2):
+        for _ in range(leases.MOST_ATTEMPTS + 2):
             model.script(Reply("No.", status=status))
             distill_due()
-            assert str(status) in claims.failing().get().error
-            clock.shift(claims.LONGEST_WAIT)
+            assert str(status) in leases.failing().get().error
+            clock.shift(leases.LONGEST_WAIT)
         model.script(FOUND)
         distill_due()
     assert Candidate.objects.count() == 1
@@ -77,14 +78,14 @@ def test_the_wait_that_the_provider_asks_for_is_kept(model, upload):
     upload(RULE)
     model.script(Reply("Slow down.", status=429, headers={"Retry-After": "900"}))
     distill_due()
-    assert claims.failing().get().not_before > timezone.now() + timedelta(seconds=800)
+    assert leases.failing().get().not_before > timezone.now() + timedelta(seconds=800)
 
 
 def test_wrong_settings_are_named_on_the_session(upload, monkeypatch):
     monkeypatch.setenv("MEMORY_LLM_BACKEND", "oracle")
     upload(RULE)
     distill_due()
-    assert "MEMORY_LLM_BACKEND" in claims.failing().get().error
+    assert "MEMORY_LLM_BACKEND" in leases.failing().get().error
 
 
 def test_a_chunk_that_the_model_refuses_goes_to_the_local_distiller(model, upload):

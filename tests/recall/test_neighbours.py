@@ -5,9 +5,9 @@ import time_machine
 from django.db import transaction
 from django.utils import timezone
 
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Reference, Verdict
 from memory_app.recall.neighbours import neighbours
+from memory_app.text.strings import fingerprint
 from review.actions import notes
 
 PNPM = "Use pnpm to install packages."

@@ -6,7 +6,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from memory_app.language.text import estimate_tokens
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Reference, Revision
 from memory_app.recall import indexes
@@ -14,6 +13,7 @@ from memory_app.recall.maintenance import forget
 from memory_app.recall.models import Conflict, Receipt
 from memory_app.recall.pulls import Ask, preview
 from memory_app.recall.receipts import Caller
+from memory_app.text.strings import estimate_tokens
 from memory_app.transcripts.served import strip_served
 from review.actions import notes, sharing
 from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, fresh, ids, many, second_project

@@ -3,7 +3,6 @@ import pytest
 from django.db import connection
 
 from memory_app.capture.models import Event
-from memory_app.language.embeddings import Embedder
 from memory_app.notes.models import Link, Revision
 from memory_app.recall import vectors
 from memory_app.recall.entities import mentioning
@@ -12,6 +11,7 @@ from memory_app.recall.maintenance import embed_missing, forget
 from memory_app.recall.models import StoredVector
 from memory_app.recall.receipts import Caller
 from memory_app.recall.search import fetch_notes
+from memory_app.text.embeddings import Embedder
 from review.actions import links, notes
 from tests.actions.helpers import fresh
 from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, ids

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from memory_app.client.bundle import build_zipapp
-from memory_app.language.stances import speaks_against
+from memory_app.client.install.bundle import build_zipapp
+from memory_app.judging.stances import speaks_against
 from memory_app.notes.models import Decision, Note
-from memory_app.pipeline.drift import mended
+from memory_app.pipeline.repository.drift import mended
 from memory_app.teams.tokens import create_token
 from review.actions import notes
 from review.actions.drafting import Answers

@@ -8,11 +8,11 @@ from django.test import Client
 from django.utils import timezone
 
 from memory_app.notes.marks import mark
-from memory_app.pipeline.handoffs import handoff_now
-from memory_app.pipeline.proposing import submit
-from memory_app.pipeline.quotes import from_session
-from memory_app.pipeline.references import read_rule_file, store_rule_file
-from memory_app.pipeline.uploads import receive
+from memory_app.pipeline.queue.handoffs import handoff_now
+from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.queue.quotes import from_session
+from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
+from memory_app.pipeline.sessions.uploads import receive
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams import invitations, users

@@ -1,4 +1,4 @@
-"""Fit the weights of `memory_app.language.compare`.
+"""Fit the weights of `memory_app.judging.compare`.
 
     python -m training.pairs [DATA_DIR] [--write]
 
@@ -13,8 +13,8 @@ from pathlib import Path
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.quality.pairs import Pair, labelled_pairs, neighbours, report, report_neighbours
-from memory_app.language.compare import CONFLICTS, WEIGHTS_FILE, Weights, compare_with
-from memory_app.language.pair_features import features
+from memory_app.judging.compare import CONFLICTS, WEIGHTS_FILE, Weights, compare_with
+from memory_app.judging.pair_features import features
 from training.pairs.corpus import written_pairs
 
 # Real pairs are few, and harder than written ones.

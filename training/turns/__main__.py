@@ -13,10 +13,10 @@ from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memory_app.distill.local.classifier import BIAS, KINDS, WEIGHTS, values
-from memory_app.distill.local.cues import AGAINST, FOR
-from memory_app.distill.local.features import features
-from memory_app.language.embeddings import Embedder, default_folder, download_embedder
+from memory_app.distill.fallback.classifier import BIAS, KINDS, WEIGHTS, values
+from memory_app.distill.fallback.cues import AGAINST, FOR
+from memory_app.distill.fallback.features import features
+from memory_app.text.embeddings import Embedder, default_folder, download_embedder
 from training.turns.examples import read_examples
 
 Array = npt.NDArray[np.float64]

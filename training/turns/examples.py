@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_app.distill.local.features import Turn
-from memory_app.distill.local.sentences import Sentence, sentences
+from memory_app.distill.fallback.features import Turn
+from memory_app.distill.fallback.sentences import Sentence, sentences
 
 CORPUS = Path(__file__).with_name("corpus")
 

@@ -17,7 +17,7 @@ from starlette.types import Message, Scope
 
 from memory_app.api.errors import REFUSALS, explain
 from memory_app.api.mcp import tools
-from memory_app.client.agent_settings import SERVER_NAME
+from memory_app.common.protocol import SERVER_NAME
 from memory_app.teams.models import Token
 
 _PASSED_ON = ("accept", "content-type", "host", "origin", "mcp-", "x-memory-")

@@ -13,7 +13,7 @@ from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, Edits
 from memory_app.notes.models import Kind, Revision
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
-from memory_app.pipeline.folding import Outcome, Submitted
+from memory_app.pipeline.queue.folding import Outcome, Submitted
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.items import Item, with_revisions
 from memory_app.recall.pulls import Ask, pull

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from memory_app.client.checking.history import History, Hunk
-from memory_app.client.misses import Miss, Sought
+from memory_app.common.missing import Miss, Sought
 
 _PROSE = ["*.md", "*.mdc", "*.mdx", "*.rst", "*.txt", "*.adoc", ".cursorrules", "CHANGE*", "NEWS*"]
 _GENERATED = ["*.lock", "*-lock.*", "*.min.js", "*.map", "*.snap", "*.patch"]

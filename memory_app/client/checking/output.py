@@ -1,7 +1,7 @@
 """A note that the repository breaks, for a terminal or for GitHub Actions."""
 
 from memory_app.client.home import Json
-from memory_app.client.misses import Miss
+from memory_app.common.missing import Miss
 
 
 def plain_lines(note: Json, misses: list[Miss]) -> str:

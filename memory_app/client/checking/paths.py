@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from memory_app.client.checking.history import History
-from memory_app.client.misses import Miss, Sought
+from memory_app.common.missing import Miss, Sought
 
 _LINK_MODES = ("120000", "160000")  # a symbolic link and a submodule, which we cannot see into
 _MOST_MOVES = 10

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memory_app.client.checking import names
 from memory_app.client.checking.history import History
 from memory_app.client.checking.paths import Paths
-from memory_app.client.misses import Miss, Sought
+from memory_app.common.missing import Miss, Sought
 
 _PATHS = ("file", "scope")
 

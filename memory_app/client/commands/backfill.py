@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_app.client import discovery
 from memory_app.client.errors import Refused
 from memory_app.client.home import Json
-from memory_app.client.projects import connected
-from memory_app.client.repository import Repository, current_repository
+from memory_app.client.projects import connected, current_repository
+from memory_app.client.sessions import discovery
+from memory_app.client.sessions.uploads import stays_out, upload_session
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import ask, count
-from memory_app.client.uploads import stays_out, upload_session
+from memory_app.common.repository import Repository
 from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.reading import read_path
 

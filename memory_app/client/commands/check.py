@@ -11,12 +11,11 @@ from memory_app.client.checking.output import annotation, plain_lines, printable
 from memory_app.client.checking.survey import Survey, survey
 from memory_app.client.errors import ClientError, Refused
 from memory_app.client.home import Json
-from memory_app.client.misses import Miss, Sought
-from memory_app.client.projects import reachable
-from memory_app.client.repository import current_repository
-from memory_app.client.rule_paths import is_team_rule_file
+from memory_app.client.projects import current_repository, reachable
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import count
+from memory_app.common.missing import Miss, Sought
+from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.transcripts.redaction import redact
 
 BROKEN, CANNOT_CHECK = 1, 2

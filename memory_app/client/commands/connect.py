@@ -7,13 +7,13 @@ from getpass import getpass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from memory_app.client import agent_settings, home, installing, server
+from memory_app.client import home, server
 from memory_app.client.agents import AGENTS, Agent
-from memory_app.client.bundle import build_zipapp
 from memory_app.client.errors import ClientError, Refused
 from memory_app.client.home import Json
-from memory_app.client.projects import find_project
-from memory_app.client.repository import current_repository
+from memory_app.client.install import agent_settings, installing
+from memory_app.client.install.bundle import build_zipapp
+from memory_app.client.projects import current_repository, find_project
 from memory_app.client.settings import (
     Connection,
     Settings,

@@ -4,10 +4,12 @@ import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memory_app.client import agent_settings, cache, home, installing
+from memory_app.client import home
 from memory_app.client.agents import AGENTS, Agent
 from memory_app.client.errors import ClientError
-from memory_app.client.repository import current_repository
+from memory_app.client.hooks import cache
+from memory_app.client.install import agent_settings, installing
+from memory_app.client.projects import current_repository
 from memory_app.client.settings import Connection, Settings, load_settings, save_settings
 
 

@@ -7,16 +7,17 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
 
-from memory_app.client import agent_settings, home, installing, server
+from memory_app.client import home, server
 from memory_app.client.agents import Agent
 from memory_app.client.errors import ClientError
-from memory_app.client.hook import DEADLINES
-from memory_app.client.injection import note_lines
-from memory_app.client.projects import connected, find_project
-from memory_app.client.repository import Repository, current_repository
+from memory_app.client.hooks.injection import note_lines
+from memory_app.client.hooks.run import DEADLINES
+from memory_app.client.install import agent_settings, installing
+from memory_app.client.projects import connected, current_repository, find_project
+from memory_app.client.sessions.uploads import upload_waiting
 from memory_app.client.settings import Connection, settings_file
 from memory_app.client.terminal import count
-from memory_app.client.uploads import upload_waiting
+from memory_app.common.repository import Repository
 
 _RECONNECT = "Run `memory connect`."
 _HANDSHAKE = {

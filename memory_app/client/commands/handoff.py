@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memory_app.client import server, sessions
+from memory_app.client import server
 from memory_app.client.errors import ClientError
-from memory_app.client.projects import connected
-from memory_app.client.repository import current_repository
-from memory_app.client.uploads import upload_job
+from memory_app.client.projects import connected, current_repository
+from memory_app.client.sessions import state as sessions
+from memory_app.client.sessions.uploads import upload_job
 
 _DISTILL_SECONDS = 180  # the server may be asking a model
 

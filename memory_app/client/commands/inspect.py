@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
-from memory_app.client.uploads import stays_out
+from memory_app.client.sessions.uploads import stays_out
 from memory_app.transcripts.events import NotATranscript
 from memory_app.transcripts.payloads import payload
 from memory_app.transcripts.reading import read_path, transcript_files

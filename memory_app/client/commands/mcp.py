@@ -12,12 +12,12 @@ from typing import Any
 from urllib.parse import quote
 
 from memory_app.client import server
-from memory_app.client.agent_settings import SERVER_NAME
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.outgoing import outgoing
-from memory_app.client.repository import Repository, find_repository
 from memory_app.client.settings import Connection, load_settings
+from memory_app.common.protocol import SERVER_NAME
+from memory_app.common.repository import Repository, find_repository
 
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 _START_UP_SECONDS = 3  # an agent may wait for the handshake and the lists before it starts

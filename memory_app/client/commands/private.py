@@ -2,11 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memory_app.client import sessions
 from memory_app.client.errors import ClientError, Unreachable
-from memory_app.client.projects import connected
-from memory_app.client.repository import current_repository
-from memory_app.client.uploads import erase
+from memory_app.client.projects import connected, current_repository
+from memory_app.client.sessions import state as sessions
+from memory_app.client.sessions.uploads import erase
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from memory_app.client import server
 from memory_app.client.errors import ClientError
-from memory_app.client.globs import clean_glob
 from memory_app.client.outgoing import outgoing
-from memory_app.client.projects import reachable
-from memory_app.client.repository import current_repository
+from memory_app.client.projects import current_repository, reachable
+from memory_app.common.globs import clean_glob
 
 _OUTCOMES = {
     "created": "Proposed as {id}, which awaits review:",

@@ -6,8 +6,8 @@ from pathlib import Path
 from memory_app.client import block, home, server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
-from memory_app.client.projects import reachable
-from memory_app.client.repository import Repository, current_repository
+from memory_app.client.projects import current_repository, reachable
+from memory_app.common.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:

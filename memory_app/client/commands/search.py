@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
-from memory_app.client.projects import reachable
-from memory_app.client.repository import current_repository
+from memory_app.client.projects import current_repository, reachable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from memory_app.distill.drafts import Usage
 from memory_app.distill.llm.backend import Backend, Question, Reply
 from memory_app.distill.llm.errors import BadAnswer, ModelError, Refused, TimedOut, TooLong
-from memory_app.language.text import estimate_tokens
+from memory_app.text.strings import estimate_tokens
 
 # Servers that do not enforce the schema let a model think aloud first, or fence its answer.
 _THINKING = re.compile(r"^\s*<think>.*?</think>", re.DOTALL)

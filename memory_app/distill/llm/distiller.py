@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory_app.client.globs import clean_glob
+from memory_app.common.globs import clean_glob
 from memory_app.distill.checks import speaker, verified
 from memory_app.distill.chunks import size, split
 from memory_app.distill.drafts import Chunk, Draft
@@ -13,7 +13,7 @@ from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.errors import TooLong
 from memory_app.distill.llm.prompt import INSTRUCTIONS, MOST_OPERATIONS, Proposal, Proposals, shown
 from memory_app.distill.topics import suggest_topic
-from memory_app.language.text import one_line
+from memory_app.text.strings import one_line
 
 logger = logging.getLogger(__name__)
 

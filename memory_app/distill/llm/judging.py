@@ -1,7 +1,7 @@
 """Ask the model how two close statements relate."""
 
 from memory_app.distill.llm.asking import Answer, AnyCase, Model
-from memory_app.language.compare import Label
+from memory_app.judging.compare import Label
 
 _INSTRUCTIONS = """\
 The input is a JSON object with two statements, "a" and "b", from one software team's memory. \

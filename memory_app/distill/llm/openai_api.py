@@ -6,7 +6,7 @@ from openai.types.chat import ChatCompletion
 from memory_app.distill.drafts import Usage
 from memory_app.distill.llm.backend import MAX_OUTPUT_TOKENS, Ending, Question, Reply, Settings
 from memory_app.distill.llm.errors import BadAnswer, TimedOut, Unavailable, error_for
-from memory_app.language.text import estimate_tokens
+from memory_app.text.strings import estimate_tokens
 
 _ENDINGS: dict[str, Ending] = {"length": "truncated", "content_filter": "refused"}
 

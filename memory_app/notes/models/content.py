@@ -5,7 +5,7 @@ import json
 
 from django.db import models
 
-from memory_app.client.globs import overlap
+from memory_app.common.globs import overlap
 from memory_app.teams.models import User
 
 STATEMENT_LIMIT = 2000

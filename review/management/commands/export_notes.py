@@ -6,7 +6,7 @@ from django.utils import timezone
 from memory_app.notes.models import Note
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.projects import project_named
-from review.operations.export.notes import FORMATS
+from review.memory.export import FORMATS
 
 
 class Command(PlainCommand):

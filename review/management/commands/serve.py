@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from memory_app.home import remember_address
 from memory_app.teams.invitations import first_admin_link
+from review.demo.loading import DemoNameTaken, load_demo
 from review.operations.backups import back_up_before, needs_migrating
-from review.operations.demo.loading import DemoNameTaken, load_demo
 from review.operations.supervisor import Child, keep_running, supervising
 
 HOST = "127.0.0.1"

@@ -7,9 +7,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Model, Q
 
 from memory_app.capture.models import Event, Session
-from memory_app.language.text import fingerprint
 from memory_app.notes.models import Candidate, Content, Evidence, Note, Reference, Revision, Verdict
 from memory_app.recall.vectors import digest
+from memory_app.text.strings import fingerprint
 from review.grooming.models import Finding
 from review.operations.purge.leak import Leak
 

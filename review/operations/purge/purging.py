@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 from django.db.models import Model
 
-from memory_app.pipeline.phrases import count
+from memory_app.pipeline.plurals import count
 from memory_app.recall.catalogue import reset_caches
 from memory_app.recall.maintenance import forget
 from memory_app.recall.queries import batches

@@ -5,14 +5,14 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.urls import reverse
 
-from memory_app.language.text import one_line
 from memory_app.links import public_url
-from memory_app.pipeline.phrases import count
-from memory_app.pipeline.references import MOST_BYTES, Importing
-from memory_app.pipeline.rule_folders import rule_files
+from memory_app.pipeline.plurals import count
+from memory_app.pipeline.repository.references import MOST_BYTES, Importing
+from memory_app.pipeline.repository.rule_folders import rule_files
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.projects import project_named
 from memory_app.teams.users import user_named
+from memory_app.text.strings import one_line
 
 
 class Command(PlainCommand):

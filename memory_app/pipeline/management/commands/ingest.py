@@ -6,10 +6,10 @@ from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import track
 
-from memory_app.language.text import one_line
-from memory_app.pipeline.files import Loading
-from memory_app.pipeline.phrases import count
+from memory_app.pipeline.plurals import count
+from memory_app.pipeline.sessions.files import Loading
 from memory_app.teams.models import Membership
+from memory_app.text.strings import one_line
 from memory_app.transcripts.reading import read_path, transcript_files
 
 

@@ -1,0 +1,1 @@
+"""Sessions on the laptop: their state between hooks, finding them, and uploading them."""

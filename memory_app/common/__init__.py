@@ -1,0 +1,1 @@
+"""What the laptop and the server both need. Standard library only."""

@@ -1,0 +1,5 @@
+"""The distiller that needs no key."""
+
+from memory_app.distill.fallback.distiller import LocalDistiller
+
+__all__ = ["LocalDistiller"]

@@ -1,0 +1,1 @@
+"""Sure repeats, likeness and the high-risk patterns. No Django."""

@@ -1,1 +1,0 @@
-"""Terms, embeddings and comparing statements. No Django."""

@@ -1,0 +1,1 @@
+"""A draft's way onto a card: `proposing`, `matching`, `folding` and `ranking`."""

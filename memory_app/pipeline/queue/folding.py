@@ -1,0 +1,198 @@
+"""Where a new statement goes: onto a card of its own, or as evidence onto what it repeats."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db.models import Max
+from django.utils import timezone
+
+from memory_app.common.globs import matches as glob_covers
+from memory_app.notes.marks import count_people
+from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
+from memory_app.pipeline.queue.matching import Match, matches
+from memory_app.pipeline.queue.quotes import said_by_a_person
+from memory_app.pipeline.queue.ranking import assign_owners, rerank
+from memory_app.pipeline.queue.relating import relate, set_status, settle_reversals
+
+Source, Status = Candidate.Source, Candidate.Status
+ACCEPTED = (Status.APPROVED, Status.MERGED)
+
+
+class Outcome(StrEnum):
+    CREATED = "created"  # a new card is in the queue
+    REPEATS_CARD = "repeats_card"  # it joined a card that is in the queue
+    REPEATS_NOTE = "repeats_note"  # a note says so already
+    HELD_BACK = "held_back"  # it stays out of the queue; the card's status and reason say why
+
+
+@dataclass(frozen=True)
+class Submitted:
+    candidate: Candidate
+    outcome: Outcome
+    note: Note | None = None  # the one that it repeats
+
+
+def fold(card: Candidate, evidence: Evidence) -> Submitted | None:
+    """Store an unsaved card and its evidence, under the project's lock. None for an echo."""
+    found = matches(card)
+    if card.source == Source.IMPORTED:  # the file that it comes from is among the references
+        found = [m for m in found if not (isinstance(m.item, Reference) and m.label == "duplicate")]
+    if not said_by_a_person(evidence) and any(map(_may_have_been_served, found)):
+        return None
+    repeats = [match.item for match in found if match.sure]
+    reference = next((item for item in repeats if isinstance(item, Reference)), None)
+    if card.target:
+        twin, reference = _same_change(card), None
+    else:
+        notes = _repeated_notes(card, found)
+        if live := next(filter(_is_live, notes), None):
+            return _onto_note(card, evidence, live)
+        twin = _repeated_card(card, repeats)
+        if not twin and (old := next((n for n in notes if _is_no_news(n, evidence)), None)):
+            return _onto_note(card, evidence, old)
+    if twin:
+        return _onto_card(card, evidence, twin, found, in_rule_file=reference is not None)
+    if reference:
+        card.status, card.status_reason = Status.ROUTED, f"Already in {reference}."
+    card.save()
+    add_evidence(evidence, card)
+    if card.is_pending:
+        _enqueue(card, evidence, found)
+    return Submitted(card, Outcome.CREATED if card.is_pending else Outcome.HELD_BACK)
+
+
+def add_evidence(evidence: Evidence, card: Candidate) -> bool:
+    """False if the card has these words from this place already."""
+    if card.evidence.filter(key=evidence.key).exists():
+        return False
+    evidence.candidate = card
+    evidence.save()
+    return True
+
+
+def _enqueue(card: Candidate, evidence: Evidence, found: list[Match]) -> None:
+    found = [match for match in found if match.item != card]
+    alike = relate(card, found)
+    assign_owners([card])
+    if card.source == Source.DISTILLED:
+        settle_reversals(card, evidence, found)
+    rerank(card, *alike)
+
+
+def _may_have_been_served(match: Match) -> bool:
+    """An agent that repeats its memory or its rule file confirms nothing (law 9)."""
+    return match.label == "duplicate" and not isinstance(match.item, Candidate)
+
+
+def _repeated_notes(card: Candidate, found: list[Match]) -> list[Note]:
+    """Those that say the same, and those that a reviewer made of a card that said the same."""
+    contradicted = [match.item for match in found if match.label == "contradiction"]
+    notes = []
+    for item in (match.item for match in found if match.sure):
+        if isinstance(item, Note) and _covers(item.revision, card):
+            notes.append(item)
+        elif isinstance(item, Candidate) and item.note and _stands_for(item, card):
+            notes.append(item.note)
+    return [note for note in notes if note not in contradicted]
+
+
+def _stands_for(accepted: Candidate, card: Candidate) -> bool:
+    """Whether it covers `card`, and its note still has the words that it had on acceptance."""
+    if accepted.status not in ACCEPTED or not _covers(accepted, card):
+        return False
+    revisions = Revision.objects.filter(note=accepted.note_id).order_by("number")
+    decided = accepted.changes.aggregate(last=Max("decision"))["last"] or 0
+    then, now = revisions.filter(decision__lte=decided).last(), revisions.last()
+    return bool(then and now and then.fingerprint == now.fingerprint)
+
+
+def _repeated_card(
+    card: Candidate, repeats: list[Candidate | Note | Reference]
+) -> Candidate | None:
+    twins = [
+        item
+        for item in repeats
+        if isinstance(item, Candidate) and item.status not in ACCEPTED and _covers(item, card)
+    ]
+    return min(twins, key=lambda twin: not twin.is_pending, default=None)
+
+
+def _same_change(card: Candidate) -> Candidate | None:
+    changes = card.project.candidates.filter(target=card.target, operation=card.operation)
+    changes = changes.exclude(source=Source.SUSPENSION).exclude(status__in=ACCEPTED)
+    for other in changes.exclude(fingerprint="").order_by("-pk"):
+        if card.operation == Candidate.Operation.RETIRE or _proposed(other) == _proposed(card):
+            return other
+    return None
+
+
+def _proposed(card: Candidate) -> tuple[object, ...]:
+    return card.served_texts, card.scope_key, card.kind, card.topic, card.link, card.expires_at
+
+
+def _covers(old: Content, new: Candidate) -> bool:
+    """Folding must not lose a wider scope, or turn a standing rule into a day's workaround."""
+    if old.kind == Kind.WORKAROUND and new.kind != Kind.WORKAROUND:
+        return False
+    if old.branch not in ("", new.branch) or old.developer_id not in (None, new.developer_id):
+        return False
+    if not (old.paths and new.paths):
+        # A distiller that names no path has not claimed that the statement holds everywhere.
+        return not old.paths or new.source == Source.DISTILLED
+    return all(any(a == b or glob_covers(a, b) for a in old.paths) for b in new.paths)
+
+
+def _is_live(note: Note) -> bool:
+    return note.is_active and not note.revision.expired
+
+
+def _is_no_news(note: Note, evidence: Evidence) -> bool:
+    """Whether the reviewer who took this note out of service came after these words."""
+    if note.is_active:  # and expired, so somebody needs it again
+        return False
+    left = note.changes.aggregate(at=Max("decision__at"))["at"] or timezone.now()
+    return note.status == Note.Status.SUSPENDED or evidence.at <= left
+
+
+def _onto_note(card: Candidate, evidence: Evidence, note: Note) -> Submitted | None:
+    echo = card.source != Source.DISTILLED and evidence.agent
+    # A shared note's evidence is read in its own project, where these words must not show.
+    ours = note.project_id == card.project_id
+    if ours and not echo and not note.evidence.filter(key=evidence.key).exists():
+        evidence.note = note
+        evidence.save()
+        count_people(note)
+    if card.source == Source.DISTILLED:
+        return None
+    earlier = note.candidates.filter(project=card.project, status__in=ACCEPTED)
+    answer = earlier.exclude(operation=Candidate.Operation.RETIRE).order_by("pk").last()
+    if answer is None:  # the note was written by hand, and a proposal is answered with a card
+        card.status, card.status_reason, card.note = Status.MERGED, f"Repeats {note}.", note
+        card.save()
+    return Submitted(answer or card, Outcome.REPEATS_NOTE, note)
+
+
+def _onto_card(
+    card: Candidate, evidence: Evidence, twin: Candidate, found: list[Match], *, in_rule_file: bool
+) -> Submitted:
+    newcomer = not twin.evidence.filter(speaker=evidence.speaker_id).exists()
+    newcomer = newcomer and evidence.speaker_id != twin.author_id and said_by_a_person(evidence)
+    is_new = add_evidence(evidence, twin)
+    twin.score, twin.explicit = max(twin.score, card.score), twin.explicit or card.explicit
+    twin.save(update_fields=["score", "explicit"])
+    if not (twin.is_pending or in_rule_file) and _comes_back(twin, card, is_new, newcomer):
+        why = f"It was {twin.status} before. {twin.status_reason}"
+        set_status(twin, Status.PENDING, why if twin.status == Status.REJECTED else "")
+    if twin.is_pending:
+        _enqueue(twin, evidence, found)
+    return Submitted(twin, Outcome.REPEATS_CARD if twin.is_pending else Outcome.HELD_BACK)
+
+
+def _comes_back(twin: Candidate, card: Candidate, is_new: bool, newcomer: bool) -> bool:
+    if twin.status == Status.ROUTED and not twin.changes.exists():
+        return True  # no reviewer sent it there, and the rule file no longer says it
+    if twin.status in (Status.REJECTED, Status.ROUTED):
+        return newcomer
+    if twin.status == Status.WITHDRAWN:
+        return newcomer or card.explicit
+    return is_new or card.explicit

@@ -1,0 +1,128 @@
+"""What a candidate may repeat or contradict: cards, notes, the archive and references."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from memory_app.distill.drafts import Known
+from memory_app.judging.compare import compare
+from memory_app.notes.models import Candidate, Content, Kind, Note, Reference, Revision, Verdict
+from memory_app.recall import neighbours as live
+from memory_app.recall.catalogue import Catalogue, catalogue_of
+from memory_app.recall.indexes import Mirror, NoteIndex
+from memory_app.recall.vectors import query_vector, vector_for
+from memory_app.search.index import Document, Index
+from memory_app.teams.models import Project
+
+FETCHED = 30
+COMPARED = 8  # of cards, and again of archived notes
+KNOWN_NOTES, KNOWN_REJECTED = 4, 2
+
+
+@dataclass(frozen=True)
+class Match:
+    item: Candidate | Note | Reference
+    statement: str
+    label: str  # duplicate, contradiction or compatible
+    sure: bool  # a duplicate that is safe to fold
+    similarity: float | None
+    confidence: float = 0  # in the label; known for cards and archived notes
+
+
+def prepare(project: Project, statement: str) -> None:
+    """Do the slow part of `matches` before a transaction takes the project's lock."""
+    live.prepare(project, statement)
+    for index in (_cards, _archive):
+        catalogue_of(project).part(index).current()
+
+
+def matches(card: Candidate) -> list[Match]:
+    """In overlapping scope: live notes and references, then other cards, then archived notes."""
+    project = card.project
+    stored = Verdict.objects.filter(project=project, first=card.fingerprint)
+    verdicts = dict(stored.values_list("second", "label"))
+
+    def judge(item: Candidate | Note, other: Content, similarity: float | None) -> Match:
+        found = compare(card.statement, other.statement, similarity)
+        label = verdicts.get(other.fingerprint, found.label)
+        confidence = 1.0 if other.fingerprint in verdicts else found.confidence
+        sure = found.sure and label == "duplicate"
+        return Match(item, other.statement, label, sure, similarity, confidence)
+
+    found = [
+        Match(item, near.statement, near.label, near.sure, near.similarity)
+        for near in live.neighbours(project, card)
+        if (item := near.note or near.reference)
+    ]
+    cards = _card_rows(project).exclude(pk=card.pk).select_related("note__revision")
+    found += [judge(other, other, near) for other, near in _nearest(card, _cards, cards)]
+    archived = _archive_rows(project).select_related("current_of")
+    found += [judge(old.current_of, old, near) for old, near in _nearest(card, _archive, archived)]
+    return found
+
+
+def known_near(project: Project, branch: str, user_id: int, text: str) -> list[Known]:
+    """For a model to read: the notes and rejected cards nearest to something said in a session."""
+    catalogue, vector = catalogue_of(project), query_vector(text)
+
+    def nearest(index: Index[int], rows: QuerySet[Any]) -> list[Any]:
+        # A turn may be a rule, which has neighbours, or a long request that mentions one.
+        keys = [hit.key for hit in index.for_task(text, vector, limit=FETCHED)]
+        keys += [near.key for near in index.neighbours(text, vector, limit=FETCHED)]
+        found = rows.in_bulk(keys)
+        return [found[key] for key in dict.fromkeys(keys) if key in found]
+
+    reader = Candidate(branch=branch, developer_id=user_id)
+    active = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
+    notes = [
+        Known(note.public_id, note.revision.statement)
+        for note in nearest(catalogue.part(NoteIndex).current(), active.select_related("revision"))
+        if reader.overlaps(note.revision) and not note.revision.expired
+    ]
+    rejected = _card_rows(project).filter(status=Candidate.Status.REJECTED)
+    cards = [
+        Known(card.public_id, card.statement, rejected=True, rejection_reason=card.status_reason)
+        for card in nearest(catalogue.part(_cards).current(), rejected)
+    ]
+    return notes[:KNOWN_NOTES] + cards[:KNOWN_REJECTED]
+
+
+def _nearest(card: Candidate, mirror: Any, rows: QuerySet[Any]) -> list[tuple[Any, float | None]]:
+    index = catalogue_of(card.project).part(mirror).current()
+    found = index.neighbours(card.statement, vector_for(card.statement), limit=FETCHED)
+    similarity = {near.key: near.similarity for near in found}
+    order = {pk: place for place, pk in enumerate(similarity)}
+    # The same words are found even among thousands of near misses, or with no word to index.
+    same = rows.model.objects.filter(fingerprint=card.fingerprint).values_list("pk", flat=True)
+    nearest = sorted(
+        rows.filter(pk__in=[*similarity, *same]),
+        key=lambda row: (row.fingerprint != card.fingerprint, order.get(row.pk, 0)),
+    )
+    return [(row, similarity.get(row.pk)) for row in nearest if card.overlaps(row)][:COMPARED]
+
+
+def _card_rows(project: Project) -> QuerySet[Candidate]:
+    unworded = Q(kind=Kind.HANDOFF) | Q(fingerprint="")
+    quoting = Q(operation__in=[Candidate.Operation.RETIRE, Candidate.Operation.SHARE])
+    return Candidate.objects.filter(project=project).exclude(unworded | quoting)
+
+
+def _archive_rows(project: Project) -> QuerySet[Revision]:
+    out_of_service = set(Note.Status.values) - {Note.Status.ACTIVE}
+    rows = Revision.objects.filter(
+        current_of__project=project, current_of__status__in=out_of_service
+    )
+    return rows.exclude(kind=Kind.HANDOFF)
+
+
+def _cards(catalogue: Catalogue) -> Mirror:
+    return Mirror(_card_rows(catalogue.project), "fingerprint", _document)
+
+
+def _archive(catalogue: Catalogue) -> Mirror:
+    return Mirror(_archive_rows(catalogue.project), "fingerprint", _document)
+
+
+def _document(content: Content) -> Document:
+    return Document(content.statement)

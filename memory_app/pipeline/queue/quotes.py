@@ -1,0 +1,92 @@
+"""Evidence before it is stored: who said what, where and when."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from memory_app.capture.models import Event, Session
+from memory_app.distill.checks import speaker
+from memory_app.notes.content import plain
+from memory_app.notes.models import Evidence
+from memory_app.teams.models import User
+from memory_app.text.strings import fingerprint, visible
+from memory_app.transcripts.redaction import redact
+
+LONGEST_QUOTE = 2000
+TURN_CHARACTERS = 600
+TURNS_BEFORE, TURNS_AFTER = 2, 1
+OBSERVERS = (Event.Role.TOOL, Event.Role.ASSISTANT)
+
+
+def from_proposal(author: User, quote: str, place: str, agent: str) -> Evidence:
+    quote, place = redact(visible(quote))[:LONGEST_QUOTE], plain(place)[:600]
+    return Evidence(
+        key=_key(author.username, place, fingerprint(quote)),
+        quote=quote,
+        speaker=author,
+        agent=plain(agent)[:50],
+        place=place,
+        at=timezone.now(),
+    )
+
+
+def from_session(session: Session, events: Sequence[Event], event_id: str, quote: str) -> Evidence:
+    """`quote` is verbatim from the event `event_id`, which is among `events`."""
+    place, event = next(pair for pair in enumerate(events) if pair[1].external_id == event_id)
+    in_text = quote in event.text
+    role = speaker(event.as_read()) if in_text else Event.Role.ASSISTANT
+    quote = quote[:LONGEST_QUOTE]
+    before = [_turn(other) for other in events[:place] if _shown(other)][-TURNS_BEFORE:]
+    after = [_turn(other) for other in events[place + 1 :] if _shown(other)][:TURNS_AFTER]
+    own = {"role": role, "text": _around(quote, event.text if in_text else event.command)}
+    return Evidence(
+        key=_key(session.public_id, event_id, fingerprint(quote)),
+        quote=quote,
+        excerpt=[*before, own, *after],
+        speaker_id=session.user_id,
+        role=role,
+        agent=session.agent,
+        # A laptop whose clock runs ahead must not have the last word for ever.
+        at=min(event.at or event.arrived_at, event.arrived_at),
+        session=session,
+        event=event,
+    )
+
+
+def said_by_a_person(evidence: Evidence) -> bool:
+    return evidence.role not in OBSERVERS
+
+
+def last_said(evidence: QuerySet[Evidence]) -> datetime | None:
+    last: datetime | None = evidence.aggregate(last=Max("at"))["last"]
+    return last
+
+
+def _key(*parts: str) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def _shown(event: Event) -> bool:
+    """Leads see excerpts but not transcripts, so what a tool printed stays out unless it failed."""
+    if event.role == Event.Role.TOOL:
+        return bool(event.command) and (event.ok is False or bool(event.signal))
+    return bool(event.text)
+
+
+def _turn(event: Event) -> dict[str, str]:
+    text = f"$ {event.command}\n{event.text}" if event.command else event.text
+    if len(text) > TURN_CHARACTERS:
+        # A person answers how the assistant's turn ended, so that is the part to keep.
+        ending = event.role == Event.Role.ASSISTANT
+        text = f"…{text[-TURN_CHARACTERS:]}" if ending else f"{text[:TURN_CHARACTERS]}…"
+    return {"role": event.role, "text": text.strip()}
+
+
+def _around(quote: str, text: str) -> str:
+    found = text.find(quote)
+    start, end = max(found - TURN_CHARACTERS // 2, 0), found + len(quote) + TURN_CHARACTERS // 2
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")

@@ -1,0 +1,89 @@
+"""Erasing transcripts: when their developer deletes them, and when retention ends (law 6)."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from memory_app.capture.intake import BATCH
+from memory_app.capture.models import Event, Session
+from memory_app.notes.marks import count_people
+from memory_app.notes.models import Candidate, Evidence, Note
+from memory_app.notes.privacy import DRAFTED_HANDOFF
+from memory_app.pipeline.queue.ranking import rerank
+from memory_app.recall.models import StoredVector
+from memory_app.recall.vectors import digest
+from memory_app.teams.locks import lock_projects
+from memory_app.teams.models import Project
+
+ERASED = "(erased with its session)"
+
+
+def delete_session(session: Session) -> None:
+    """Erase the transcript, and what was drawn from it that no reviewer has approved."""
+    with transaction.atomic():
+        lock_projects([session.project_id])
+        Session.objects.filter(pk=session.pk).update(
+            deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
+        )
+        # A repeat joins a note with no reviewer looking, so it goes too.
+        unapproved = session.evidence.filter(Q(note=None) | Q(candidate=None))
+        drawn = list(unapproved.values_list("candidate", "note"))
+        unapproved.delete()
+        session.evidence.update(excerpt=[])
+        for note in Note.objects.filter(pk__in=[note for _, note in drawn]):
+            count_people(note)
+        cards = Candidate.objects.filter(pk__in=[card for card, _ in drawn])
+        # No quote, no distilled candidate (law 3).
+        unquoted = cards.filter(source=Candidate.Source.DISTILLED, evidence=None, note=None)
+        _erase_cards(unquoted, "Its session was deleted.")
+        rerank(*cards.filter(status=Candidate.Status.PENDING))
+    _erase(session.events.all())
+
+
+def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
+    digests = [digest(statement) for statement in cards.values_list("statement", flat=True)]
+    StoredVector.objects.filter(digest__in=digests).delete()
+    cards.update(
+        status=Candidate.Status.WITHDRAWN,
+        status_reason=why,
+        version=F("version") + 1,
+        statement=ERASED,
+        fingerprint="",
+        topic="general/erased",
+        reason="",
+        end_condition="",
+        applies_when=[],
+        handoff={},
+        paths=[],
+        link="",
+    )
+
+
+def expire_transcripts() -> None:
+    """Quotes stay with their notes and cards. The turns around them stay only on a pending card."""
+    for project in Project.objects.all():
+        cutoff = timezone.now() - timedelta(days=project.retention_days)
+        _erase(Event.objects.filter(project=project, arrived_at__lt=cutoff))
+        Evidence.objects.filter(session__project=project, arrived_at__lt=cutoff).exclude(
+            candidate__status=Candidate.Status.PENDING
+        ).exclude(excerpt=[]).update(excerpt=[])
+        _expire_handoffs(project, cutoff)
+
+
+def _expire_handoffs(project: Project, cutoff: datetime) -> None:
+    old = project.candidates.filter(DRAFTED_HANDOFF, created_at__lt=cutoff).exclude(fingerprint="")
+    while batch := list(old.values_list("pk", flat=True)[:BATCH]):
+        with transaction.atomic():
+            lock_projects([project.pk])
+            cards = old.filter(pk__in=batch)
+            Evidence.objects.filter(candidate__in=cards).delete()
+            _erase_cards(cards, "Its session has expired.")
+
+
+def _erase(events: QuerySet[Event]) -> None:
+    while batch := list(events.filter(erased=False).values_list("pk", flat=True)[:BATCH]):
+        Event.objects.filter(pk__in=batch).update(
+            erased=True, text="", command="", tool="", paths=[]
+        )

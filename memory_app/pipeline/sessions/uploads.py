@@ -1,0 +1,21 @@
+"""The one door for sessions, whether they come by API, by command or from the browser."""
+
+from memory_app.capture.intake import Intake, session_for, store
+from memory_app.pipeline.sessions.erasure import delete_session
+from memory_app.pipeline.sessions.leases import wake_distiller
+from memory_app.teams.models import Membership
+from memory_app.transcripts.cleaning import asks_for_privacy
+from memory_app.transcripts.events import Session
+
+
+def receive(member: Membership, upload: Session, *, backfill: bool = False) -> Intake:
+    typed = (event.text for event in upload.events if event.role == "human")
+    if upload.private or any(map(asks_for_privacy, typed)):
+        session = session_for(member, upload.agent, upload.id)
+        delete_session(session)
+        session.refresh_from_db()
+        return Intake(session, stored=0, repeated=0)
+    intake = store(member, upload, backfill=backfill)
+    if upload.ended:
+        wake_distiller()
+    return intake

@@ -1,0 +1,1 @@
+"""AGENTS.md and its kin, read as statements. No Django."""

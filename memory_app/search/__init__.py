@@ -1,0 +1,1 @@
+"""Postings, the index, queries and ranking. No Django."""

@@ -1,0 +1,130 @@
+"""Reading a query against an index's vocabulary, and offering other words when it finds nothing."""
+
+import difflib
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from memory_app.search.postings import Key, Selection
+from memory_app.text.terms import Word, words
+
+# A pasted log is read at both ends, where the request and the error stand.
+_END_CHARACTERS = 2_000
+_MAX_TERMS = 64
+_USUAL_TERMS = 12
+_RUN = 3
+_SHORTEST_PREFIX = 3
+_SHORTEST_STEM = 5
+_LONGEST_ENDING = 3
+_COMPLETIONS = 20
+_SUGGESTIONS = 5
+_SAMPLE = 50
+
+
+@dataclass(frozen=True)
+class Query:
+    words: list[Word]
+    weights: dict[str, float]
+    #: Terms of which any one matches the last word.
+    completions: list[str]
+    #: The word, as typed, that each term came from.
+    spellings: dict[str, str]
+    runs: set[tuple[str, ...]]
+
+    @property
+    def scale(self) -> float:
+        """A long text shares words with everything, so each of them counts for less."""
+        return math.sqrt(_USUAL_TERMS / max(len(self.weights), _USUAL_TERMS))
+
+    def words_in(self, held: Collection[str]) -> list[str]:
+        held = set(held)
+        return list(dict.fromkeys(word for term, word in self.spellings.items() if term in held))
+
+    def shares_run(self, held: Sequence[str]) -> bool:
+        """Whether several terms come in the same order, as when a note quotes an error."""
+        return not self.runs.isdisjoint(_runs(held))
+
+
+def read_query(text: str, selection: Selection[Key], *, unfinished: bool) -> Query:
+    """With `unfinished`, an unknown last word also stands for the words that it begins."""
+    if len(text) > 2 * _END_CHARACTERS:
+        text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
+    read = list(words(text))
+    found = [(term, word) for word, its_terms in read for term in its_terms]
+    terms, spellings = [term for term, _ in found], dict(found)
+    weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
+    completions = []
+    if unfinished and terms and not selection.holds(last := terms[-1]):
+        completions = _completions(last, selection)
+        spellings |= dict.fromkeys(completions, spellings[last])
+    if completions:
+        weights.pop(terms[-1], None)
+    return Query(read, weights, completions, spellings, set(_runs(terms)))
+
+
+def _weight(term: str) -> float:
+    # One Chinese character says much less than the pairs that it is part of.
+    return 0.3 if len(term) == 1 else 1
+
+
+def _runs(terms: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(terms[start:] for start in range(_RUN)), strict=False)
+
+
+def _most_telling(terms: list[str], selection: Selection[Key]) -> list[str]:
+    if len(terms) <= _MAX_TERMS:
+        return terms
+    known = selection.corpus.postings.keys() & terms
+    holders = {term: len(selection.holders(term)[0]) for term in known}
+    return sorted(terms, key=lambda term: holders.get(term) or math.inf)[:_MAX_TERMS]
+
+
+def _completions(prefix: str, selection: Selection[Key]) -> list[str]:
+    if len(prefix) < _SHORTEST_PREFIX:
+        return []
+    starting_with = selection.corpus.starting_with
+    if prefix[-1].isdigit():
+        # 3.11 begins 3.11.2 and 2026 begins a date, but 404 does not begin 4040.
+        found = starting_with(f"{prefix}.") + starting_with(f"{prefix}-")
+    else:
+        # "migrati" has already gone past the stem of "migration".
+        ends = range(max(len(prefix) - _LONGEST_ENDING, _SHORTEST_STEM), len(prefix))
+        found = starting_with(prefix) + [prefix[:end] for end in ends]
+    return list(islice(filter(selection.holds, found), _COMPLETIONS))
+
+
+def suggest(text: str, selection: Selection[Key]) -> list[str]:
+    """Words that find something: the query's own or near spellings, else the commonest ones."""
+    asked = list(read_query(text, selection, unfinished=False).weights)[:_USUAL_TERMS]
+    found = [near for term in asked for near in _near(term, selection)] or _commonest(selection)
+    spelled = dict.fromkeys(_spelling(term, selection) for term in found)
+    return list(spelled)[:_SUGGESTIONS]
+
+
+def _near(term: str, selection: Selection[Key]) -> list[str]:
+    if selection.holds(term):
+        return [term]
+    alike = [t for t in selection.corpus.starting_with(term[0]) if abs(len(t) - len(term)) < 3]
+    close = difflib.get_close_matches(term, alike, n=20, cutoff=0.8)
+    return list(islice(filter(selection.holds, close), 2))
+
+
+def _commonest(selection: Selection[Key]) -> list[str]:
+    corpus = selection.corpus
+    longest = selection.best(corpus.lengths, selection.mask, _SAMPLE)
+    counts = Counter(term for slot in longest for term in corpus.entries[slot].terms)
+    plain = (term for term, _ in counts.most_common() if term.isalpha() and len(term) > 1)
+    return list(islice(plain, _SUGGESTIONS))
+
+
+def _spelling(term: str, selection: Selection[Key]) -> str:
+    """A stem is no word, so take the word from a document that the caller may see."""
+    holding = np.zeros_like(selection.mask)
+    holding[selection.holders(term)[0]] = True
+    [slot] = selection.best(selection.corpus.lengths, holding, 1)
+    text = selection.corpus.entries[slot].document.text
+    return min((word for word, held in words(text) if term in held), key=len)

@@ -1,0 +1,1 @@
+"""Terms, numbers, entities and embeddings. No Django."""

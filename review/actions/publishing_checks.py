@@ -1,0 +1,107 @@
+"""The checks on wording that is about to be published: high risk (law 5), contradiction (law 4)."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from memory_app.notes.content import plain
+from memory_app.notes.models import Delivery, Kind, Link, Note, Revision
+from memory_app.recall.neighbours import Neighbour, neighbours
+from memory_app.teams.access import require_lead
+from memory_app.teams.models import Project
+from review.actions.drafting import Answers, says_the_same
+from review.actions.permissions import require_decider
+from review.actions.refusals import Contradicts, HighRisk
+from review.actions.transaction import Entry
+
+
+def publish_new(
+    entry: Entry, draft: Revision, answers: Answers, *, replacing: Collection[Note] = ()
+) -> Note:
+    """A new note, which supersedes those that it replaces."""
+    check_risk(entry, draft, answers)
+    require_decider(entry.member, draft, *(note.revision for note in replacing))
+    overruled = check_contradictions(entry, draft, answers, ignoring=replacing)
+    note = entry.create_note(draft)
+    for old in replacing:
+        entry.set_status(old, Note.Status.SUPERSEDED, reason=entry.decision.reason, successor=note)
+    record_both_hold(note, overruled)
+    return note
+
+
+def publish_revision(
+    entry: Entry,
+    note: Note,
+    draft: Revision,
+    answers: Answers,
+    *,
+    replacing: Collection[Note] = (),
+) -> None:
+    """New wording or standing for a note. What was already live is not questioned again."""
+    current = note.revision
+    already_live = note.is_active and not current.expired and says_the_same(current, draft)
+    if not (already_live and _keep_judgement(current, draft)):
+        check_risk(entry, draft, answers)
+    require_decider(entry.member, current, draft, *(other.revision for other in replacing))
+    if not already_live:
+        overruled = check_contradictions(entry, draft, answers, ignoring=[note, *replacing])
+        record_both_hold(note, overruled)
+    entry.revise(note, draft)
+    for old in replacing:
+        entry.set_status(old, Note.Status.SUPERSEDED, reason=entry.decision.reason, successor=note)
+
+
+def _keep_judgement(current: Revision, draft: Revision) -> bool:
+    if current.risk_overruled:
+        draft.risk, draft.risk_overruled = "", True
+    return not draft.risk or (current.risk == draft.risk and draft.is_rule)
+
+
+def check_risk(entry: Entry, draft: Revision, answers: Answers) -> None:
+    if not draft.risk:
+        return
+    if not (answers.risk and plain(answers.risk_reason)):
+        raise HighRisk(draft.risk)
+    require_lead(entry.member)
+    if answers.risk == "confirm":
+        entry.explain(f"Confirmed as a high-risk rule ({draft.risk}): {answers.risk_reason}")
+        draft.delivery, draft.pinned = Delivery.RULE, False
+    else:
+        entry.explain(f"Overruled the high-risk flag ({draft.risk}): {answers.risk_reason}")
+        draft.risk, draft.risk_overruled = "", True
+
+
+def contradictions(
+    project: Project, draft: Revision, ignoring: Collection[Note] = ()
+) -> list[Neighbour]:
+    if draft.kind == Kind.HANDOFF:
+        return []
+    links = Link.objects.filter(
+        Q(source__in=ignoring) | Q(target__in=ignoring), relation=Link.Relation.BOTH_HOLD
+    )
+    settled = {note_id for pair in links.values_list("source", "target") for note_id in pair}
+    settled |= {note.pk for note in ignoring}
+    return [
+        neighbour
+        for neighbour in neighbours(project, draft)
+        if neighbour.label == "contradiction"
+        and not (neighbour.note and neighbour.note.pk in settled)
+    ]
+
+
+def check_contradictions(
+    entry: Entry, draft: Revision, answers: Answers, *, ignoring: Collection[Note] = ()
+) -> list[Neighbour]:
+    """Refuse a contradiction unless the reviewer says why both hold; then return what they met."""
+    found = contradictions(entry.project, draft, ignoring)
+    if found and not plain(answers.both_hold):
+        raise Contradicts(found)
+    if found:
+        names = ", ".join(str(neighbour.note or neighbour.reference) for neighbour in found)
+        entry.explain(f"Holds alongside {names}: {answers.both_hold}")
+    return found
+
+
+def record_both_hold(note: Note, overruled: list[Neighbour]) -> None:
+    for other in filter(None, (neighbour.note for neighbour in overruled)):
+        Link.objects.get_or_create(source=note, target=other, relation=Link.Relation.BOTH_HOLD)

@@ -1,0 +1,63 @@
+from datetime import timedelta
+from io import BytesIO
+
+from django.db import transaction
+
+from memory_app.capture.models import Session
+from memory_app.pipeline.sessions.distilling import distill_due
+from memory_app.pipeline.sessions.files import Loading
+from memory_app.teams.models import Membership, Project, Role, User
+from memory_app.transcripts.reading import read_sessions
+from review.actions import notes
+from review.demo.story import LEAD, PEOPLE, STORIES, Story
+from review.demo.veteran import load_veteran
+
+SURNAME = "(invented)"
+NOTES_AGE = timedelta(days=30)  # the notes came before the conversations
+
+
+class DemoNameTaken(Exception):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The demo needs the name {name}, which a real person or project has.")
+
+
+def load_demo() -> list[Project]:
+    """Load whatever of the demo is not there yet. Every admin becomes a lead of its projects."""
+    with transaction.atomic():
+        people = {username: _person(username, name) for username, name in PEOPLE.items()}
+        projects = [_project(story, people) for story in STORIES]
+    for story, project in zip(STORIES, projects, strict=True):
+        for admin in User.objects.filter(is_superuser=True):
+            project.memberships.get_or_create(user=admin, defaults={"role": Role.LEAD})
+        members = {member.user.username: member for member in project.memberships.all()}
+        for talk in story.conversations:
+            if member := members.get(talk.username):
+                # Dated from the first load, so that another load repeats the very same events.
+                file = BytesIO(talk.transcript(now=project.created_at))
+                Loading(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
+    distill_due(Session.objects.filter(project__in=projects))
+    load_veteran(people)
+    return projects
+
+
+def _person(username: str, name: str) -> User:
+    user = User.objects.filter(username=username).first()
+    if user is None:  # with no password, so that nobody can sign in as them
+        return User.objects.create_user(username, first_name=name, last_name=SURNAME)
+    if user.last_name != SURNAME:
+        raise DemoNameTaken(username)
+    return user
+
+
+def _project(story: Story, people: dict[str, User]) -> Project:
+    project, created = Project.objects.get_or_create(slug=story.slug)
+    if created:
+        for username, user in people.items():
+            role = Role.LEAD if username == LEAD else Role.DEVELOPER
+            Membership.objects.create(project=project, user=user, role=role)
+        for edits in story.notes:
+            notes.write(project, people[LEAD], edits)
+        project.notes.update(created_at=project.created_at - NOTES_AGE)
+    elif not project.decisions.filter(actor=people[LEAD]).exists():
+        raise DemoNameTaken(story.slug)
+    return project

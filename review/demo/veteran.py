@@ -1,0 +1,126 @@
+"""An invented project with seven months behind it, for grooming and insights to work on.
+
+The clock is set back while the real actions run, so this is only for a process that is not
+yet serving anything.
+"""
+
+from datetime import timedelta
+from io import BytesIO
+from itertools import cycle
+
+import time_machine
+from django.db import transaction
+from django.utils import timezone
+
+from memory_app.common.missing import Miss
+from memory_app.notes.content import Edits
+from memory_app.notes.models import Candidate, Note
+from memory_app.pipeline.repository.drift import record_misses, reliances
+from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
+from memory_app.pipeline.sessions.distilling import distill_due
+from memory_app.pipeline.sessions.files import Loading
+from memory_app.recall.feedback import give_feedback
+from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.receipts import Caller
+from memory_app.teams.models import Project, Role, User
+from memory_app.transcripts.reading import read_sessions
+from review.actions import candidates, links, notes
+from review.actions.drafting import Answers
+from review.demo import veteran_story as story
+from review.demo.story import LEAD
+from review.demo.transcripts import Agent, Conversation, Person
+from review.grooming.gathering import gather
+
+SLUG = "demo-warehouse"
+BUDGET = 600
+
+
+@transaction.atomic
+def load_veteran(people: dict[str, User]) -> None:
+    project = Project.objects.filter(slug=SLUG).first()
+    if project is None:
+        with time_machine.travel(timezone.now()) as clock:
+            project = _Past(people, clock).live_through()
+        gather(project)
+    if project.decisions.filter(actor=people[LEAD]).exists():  # else a real project has the name
+        for admin in User.objects.filter(is_superuser=True):
+            project.memberships.get_or_create(user=admin, defaults={"role": Role.LEAD})
+
+
+class _Past:
+    def __init__(self, people: dict[str, User], clock: time_machine.Traveller) -> None:
+        self.clock, self.today, self.lead = clock, timezone.now(), people[LEAD]
+        self.go_to(days_ago=210)
+        self.project = Project.objects.create(slug=SLUG)
+        members = [
+            self.project.memberships.create(
+                user=user, role=Role.LEAD if user == self.lead else Role.DEVELOPER
+            )
+            for user in people.values()
+        ]
+        self.developers = cycle([member for member in members if not member.is_lead])
+        self.agents = cycle(["claude-code", "codex", "gemini", "claude-code"])
+
+    def go_to(self, days_ago: int) -> None:
+        self.clock.move_to(self.today - timedelta(days=days_ago))
+
+    def live_through(self) -> Project:
+        self.write(story.TRUSTED)
+        self.go_to(days_ago=110)
+        self.write(*story.FORGOTTEN)
+        self.go_to(days_ago=60)
+        notes.confirm(self.note(story.TRUSTED), self.lead)
+        self.write(*story.NOTES)
+        for weeks_ago, (good, poor, corrections) in story.WEEKS.items():
+            self.go_to(days_ago=7 * weeks_ago - 2)
+            self.review(good, poor, seconds=6 + 3 * weeks_ago)
+            for words in corrections:
+                self.say(words)
+        self.go_to(days_ago=1)
+        self.go_stale()
+        self.project.budget = BUDGET
+        self.project.save(update_fields=["budget"])
+        self.project.refresh_from_db()
+        return self.project
+
+    def write(self, *written: Edits) -> None:
+        for edits in written:
+            notes.write(self.project, self.lead, edits)
+
+    def note(self, edits: Edits) -> Note:
+        return self.project.notes.get(topic=edits["topic"])
+
+    def say(self, words: str) -> None:
+        """One session: the agent is given memory, and the developer says this."""
+        member, agent = next(self.developers), next(self.agents)
+        name = f"warehouse-{self.project.sessions.count()}"
+        ask = Ask(paths=["picking/", "stock/"])
+        pull(member, Caller(agent, name, self.project.default_branch), ask)
+        self.clock.shift(timedelta(hours=2))
+        steps = (Person(f"Pick up ticket {name}."), Agent("Here is a first go."), Person(words))
+        talk = Conversation(name, member.user.username, agent, 1, steps)
+        file = BytesIO(talk.transcript(now=timezone.now()))
+        Loading(member).load(name, read_sessions(file, f"{name}.jsonl"))
+        distill_due(self.project.sessions.all())
+
+    def review(self, good: list[str], poor: list[str], seconds: int) -> None:
+        for words in (*good, *poor):
+            self.say(words)
+        pending = self.project.candidates.filter(status=Candidate.Status.PENDING, hint="", risk="")
+        for card in pending.order_by("pk"):
+            self.clock.shift(seconds)
+            if card.evidence.filter(quote__in=poor).exists():
+                candidates.reject(card, self.lead, "Not worth keeping")
+            else:
+                candidates.approve(card, self.lead)
+
+    def go_stale(self) -> None:
+        notes.write(self.project, self.lead, story.RIVAL, Answers(both_hold="Two carriers."))
+        for link in self.note(story.RIVAL).links.all():  # on second thoughts, they do not
+            links.unlink(self.project.memberships.get(user=self.lead), link)
+        store_rule_file(self.project, self.lead, read_rule_file("AGENTS.md", story.RULE_FILE))
+        doubted = str(self.note(story.DOUBTED))
+        give_feedback(next(self.developers), doubted, "wrong", "The new printers are 300 dpi.")
+        for edits, new_name in ((story.RENAMED, "picking/planner.py"), (story.DELETED, "")):
+            note = self.note(edits)
+            record_misses(note, [Miss(each.sought, new_name) for each in reliances(note.revision)])

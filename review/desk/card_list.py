@@ -1,0 +1,166 @@
+"""The list beside the card: one project's queue, or a person's inbox across projects."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from urllib.parse import urlencode
+
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
+from django.urls import reverse
+from django.utils import timezone
+
+from memory_app.notes.candidates import IN_HANDOFF_LANE
+from memory_app.notes.models import Candidate, Decision
+from memory_app.notes.models.candidates import URGENT_RANK
+from memory_app.teams.models import Project, User
+from review.desk.filters import CardFilter
+
+DAY_SIZE = 20
+PAGE_SIZE = 20
+UNDO_WINDOW = timedelta(hours=1)
+TABS = {"today": "Today", "backlog": "Backlog", "snoozed": "Snoozed", "archive": "Archive"}
+Status = Candidate.Status
+
+
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    url: str
+    count: int | None
+    current: bool
+
+
+class Tray:
+    """With no project, it holds the cards of every project and path that the user decides."""
+
+    def __init__(self, user: User, project: Project | None, query: QueryDict) -> None:
+        self.user, self.project = user, project
+        self.filter = CardFilter(query, auto_id="filter-%s")
+        self.tab = tab if (tab := query.get("tab", "")) in TABS else "today"
+        page = query.get("page", "")
+        self.page = max(int(page), 1) if page.isdecimal() and len(page) < 7 else 1
+
+    @cached_property
+    def _all(self) -> QuerySet[Candidate]:
+        cards = Candidate.objects.exclude(IN_HANDOFF_LANE)
+        if self.project:
+            return cards.filter(project=self.project)
+        members = list(self.user.memberships.all())
+        mine = Q(project__in=[member.project_id for member in members if member.is_lead])
+        if others := [m.project_id for m in members if m.can_propose and not m.is_lead]:
+            mine |= Q(project__in=others, pk__in=self.user.owned_candidates.values("pk"))
+        return cards.filter(mine)
+
+    @cached_property
+    def _waiting(self) -> QuerySet[Candidate]:
+        awake = Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now())
+        cards = self.filter.apply(self._all).filter(awake, status=Status.PENDING)
+        return cards.order_by("-rank", "id")
+
+    @cached_property
+    def waiting_count(self) -> int:
+        return self._waiting.count()
+
+    @cached_property
+    def decided_today(self) -> int:
+        """By this user. The day's list shrinks as they work, so that it can be finished."""
+        midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+        made = self._standing_decisions(midnight).filter(candidate__isnull=False)
+        return made.exclude(action=Decision.Action.SNOOZE)[:DAY_SIZE].count()
+
+    @cached_property
+    def today_count(self) -> int:
+        if self.filter.narrows:
+            return min(self.waiting_count, DAY_SIZE)
+        urgent = self._waiting.filter(rank__gte=URGENT_RANK)[:DAY_SIZE].count()
+        return min(self.waiting_count, max(DAY_SIZE - self.decided_today, urgent))
+
+    @property
+    def backlog_count(self) -> int:
+        return self.waiting_count - self.today_count
+
+    @cached_property
+    def _page(self) -> list[Candidate]:
+        """With one card more than is shown, if there is one."""
+        start = (self.page - 1) * PAGE_SIZE
+        if self.tab == "today":
+            return list(self._waiting.select_related("project")[: self.today_count])
+        cards = self.filter.apply(self._all)
+        if self.tab == "backlog":
+            cards, start = self._waiting, start + self.today_count
+        elif self.tab == "snoozed":
+            cards = cards.filter(status=Status.PENDING, snoozed_until__gt=timezone.now())
+            cards = cards.order_by("snoozed_until")
+        else:
+            cards = cards.exclude(status__in=[Status.PENDING, Status.APPROVED, Status.MERGED])
+            cards = cards.order_by("-id")
+        return list(cards.select_related("project")[start : start + PAGE_SIZE + 1])
+
+    @property
+    def cards(self) -> list[Candidate]:
+        return self._page[:PAGE_SIZE]
+
+    def beside(self, card: Candidate, step: int) -> str:
+        """The address of the card before or after this one, if there is one."""
+        place = self.cards.index(card) + step if card in self.cards else 0
+        return self.url_of(self.cards[place]) if 0 <= place < len(self.cards) else ""
+
+    def tabs(self) -> list[Tab]:
+        counts = {"today": self.today_count, "backlog": self.backlog_count}
+        return [
+            Tab(label, self._url(tab=tab, page=1), counts.get(tab), tab == self.tab)
+            for tab, label in TABS.items()
+        ]
+
+    @property
+    def home(self) -> str:
+        return self.project.get_absolute_url() if self.project else reverse("inbox")
+
+    @property
+    def url(self) -> str:
+        return self._url()
+
+    @property
+    def backlog_url(self) -> str:
+        return self._url(tab="backlog", page=1)
+
+    @property
+    def earlier_url(self) -> str:
+        return self._url(page=self.page - 1) if self.page > 1 else ""
+
+    @property
+    def later_url(self) -> str:
+        return self._url(page=self.page + 1) if len(self._page) > PAGE_SIZE else ""
+
+    @cached_property
+    def card_query(self) -> str:
+        """What a card's address and its forms carry, to stay in this list."""
+        return self._query(inbox="" if self.project else "1")
+
+    def url_of(self, card: Candidate) -> str:
+        return card.get_absolute_url() + self.card_query
+
+    def _url(self, **changes: str | int) -> str:
+        return self.home + self._query(**changes)
+
+    def _query(self, **changes: str | int) -> str:
+        values = {name: self.filter.chosen(name) for name in self.filter.fields}
+        values |= {"tab": self.tab, "page": self.page} | changes
+        defaults = (("tab", "today"), ("page", 1))
+        query = urlencode([pair for pair in values.items() if pair[1] and pair not in defaults])
+        return f"?{query}" if query else ""
+
+    @cached_property
+    def to_undo(self) -> Decision | None:
+        # Not an offer, nor the entry that a decision leaves in a project that shares its note.
+        changed = Q(note_changes__isnull=False) | Q(candidate_changes__isnull=False)
+        recent = self._standing_decisions(timezone.now() - UNDO_WINDOW)
+        recent = recent.filter(changed | Q(share_changes__isnull=False))
+        return recent.select_related("project", "candidate", "note__revision").order_by("id").last()
+
+    def _standing_decisions(self, since: datetime) -> QuerySet[Decision]:
+        projects = [self.project] if self.project else self.user.memberships.values("project")
+        return Decision.objects.filter(
+            actor=self.user, project__in=projects, at__gte=since, undoes=None, undone_by=None
+        )

@@ -1,0 +1,91 @@
+"""Many cards on one page: deciding in bulk, and a developer's own candidates."""
+
+from itertools import groupby
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods, require_safe
+
+from memory_app.notes.models import Candidate, Comment, Evidence, Kind
+from memory_app.notes.privacy import readable_candidates
+from memory_app.teams.models import Membership
+from review.actions import bulk
+from review.desk.filters import CardFilter
+from review.pages.access import developer_view
+
+BULK_SIZE = 100
+
+
+@developer_view
+@require_http_methods(["GET", "HEAD", "POST"])
+def first_review(request: HttpRequest, member: Membership) -> HttpResponse:
+    """The best pending cards by area: for after a backfill, or any time the backlog is long."""
+    pending = member.project.candidates.filter(status=Candidate.Status.PENDING)
+    if request.method == "POST":
+        _decide(request, member, _ticked(request, member))
+        return redirect(request.get_full_path())
+    narrowing = CardFilter(request.GET)
+    new_notes = pending.filter(target=None).exclude(kind=Kind.HANDOFF)
+    cards = narrowing.apply(new_notes).order_by("-rank", "id")
+    page = Paginator(cards.prefetch_related("evidence__speaker"), BULK_SIZE).get_page(
+        request.GET.get("page")
+    )
+    by_area = sorted(page, key=lambda card: card.area)
+    context = {
+        "filter": narrowing,
+        "page": page,
+        "areas": [(area, list(group)) for area, group in groupby(by_area, lambda card: card.area)],
+        "decides": member.is_lead or member.owned_paths.exists(),
+    }
+    return render(request, "desk/bulk.html", context)
+
+
+def _ticked(request: HttpRequest, member: Membership) -> list[Candidate]:
+    """The ticked cards, each at the version that the page showed."""
+    ticks = (value.partition(":") for value in request.POST.getlist("card")[:BULK_SIZE])
+    seen = {
+        public_id: int(version)
+        for public_id, _, version in ticks
+        if public_id.isprintable() and version.isdecimal() and len(version) < 10
+    }
+    cards = list(readable_candidates(member).filter(public_id__in=seen).order_by("-rank", "id"))
+    for card in cards:
+        card.version = seen[card.public_id]
+    return cards
+
+
+def _decide(request: HttpRequest, member: Membership, cards: list[Candidate]) -> None:
+    if not cards:
+        messages.warning(request, "Tick at least one card.")
+        return
+    if request.POST.get("verb") == "reject":
+        reason = request.POST.get("reason", "").strip()[:1000] or "Not worth keeping"
+        done, outcome = "Rejected", bulk.reject_all(cards, member.user, reason)
+    else:
+        done, outcome = "Approved", bulk.approve_all(cards, member.user)
+    if count := len(outcome.decided):
+        messages.success(request, f"{done} {count} card{pluralize(count)}.")
+    for card, why in outcome.skipped:
+        messages.warning(request, f"Left “{card.statement[:80]}”: {why}")
+
+
+@developer_view
+@require_safe
+def my_candidates(request: HttpRequest, member: Membership) -> HttpResponse:
+    quoted = Evidence.objects.filter(speaker=member.user).values("candidate")
+    asked = Comment.objects.filter(
+        candidate=OuterRef("pk"), candidate__author=member.user, awaits_answer=True
+    )
+    cards = (
+        member.project.candidates.filter(Q(author=member.user) | Q(pk__in=quoted))
+        .exclude(kind=Kind.HANDOFF)
+        .annotate(asked=Exists(asked.filter(candidate__status=Candidate.Status.PENDING)))
+        .select_related("note__project")
+        .order_by("-asked", "-id")
+    )
+    page = Paginator(cards, 50).get_page(request.GET.get("page"))
+    return render(request, "desk/mine.html", {"page": page})

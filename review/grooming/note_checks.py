@@ -1,0 +1,128 @@
+"""What shows in a note itself, and whether a finding still holds. Nothing here writes."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.db.models import Min, Q
+from django.utils import timezone
+
+from memory_app.judging.vagueness import is_vague
+from memory_app.notes.models import Confidence, Delivery, Link, Note, Reference
+from memory_app.notes.models import Kind as NoteKind
+from memory_app.recall.models import Feedback
+from review.grooming.models import Finding
+
+Kind = Finding.Kind
+
+LONG_LIFE = timedelta(days=180)
+UNSERVED_FOR = timedelta(days=30)
+
+
+def is_groomed(note: Note) -> bool:
+    """Live, and no handoff: those expire by themselves."""
+    revision = note.revision
+    return note.is_active and not revision.expired and revision.kind != NoteKind.HANDOFF
+
+
+def doubts(note: Note) -> list[Feedback]:
+    """The "wrong" flags that nobody has answered by confirming or rewording the note."""
+    flags = list(
+        note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
+        .select_related("user")
+        .order_by("at")
+    )
+    since = worded_at(note) if flags else note.created_at
+    return [flag for flag in flags if flag.at >= since]
+
+
+def worded_at(note: Note) -> datetime:
+    current = note.revision
+    alike = note.revisions.filter(
+        fingerprint=current.fingerprint, reason=current.reason, paths=current.paths
+    )
+    first: datetime = alike.aggregate(first=Min("decision__at"))["first"]
+    return first
+
+
+def _has_drifted(note: Note) -> bool:
+    """Also when the code is back, and the label has outlived its cause."""
+    return bool(note.drift) != note.revision.unverified
+
+
+def _is_long_lived(note: Note) -> bool:
+    old_at = note.created_at + LONG_LIFE
+    trusted = note.revision.confidence == Confidence.HIGH and not note.revision.is_rule
+    return trusted and note.confirmed_at < old_at <= timezone.now()
+
+
+def _is_due(note: Note) -> bool:
+    return bool(note.revision.review_on and note.revision.review_on <= timezone.localdate())
+
+
+def is_ordinary(note: Note) -> bool:
+    """It competes for the budget. Rules and pins do not, and disuse never counts against them."""
+    return note.revision.delivery == Delivery.NOTE and not note.revision.pinned
+
+
+def had_its_chance(note: Note) -> bool:
+    return is_ordinary(note) and note.confirmed_at + UNSERVED_FOR <= timezone.now()
+
+
+_SIGNS = {
+    Kind.WRONG: lambda note: bool(doubts(note)),
+    Kind.DRIFT: _has_drifted,
+    Kind.VAGUE: lambda note: is_vague(note.revision.statement),
+    Kind.LONG_LIVED: _is_long_lived,
+    Kind.DUE: _is_due,
+}
+
+
+def signs_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
+    """`flagged` says whether anyone ever called it wrong, which spares the rest a query."""
+    for kind, shows in _SIGNS.items():
+        if (flagged or kind != Kind.WRONG) and shows(note):
+            yield found(kind, note)
+
+
+def found(
+    kind: str, note: Note, other: Note | None = None, reference: Reference | None = None
+) -> Finding:
+    finding = Finding(
+        project_id=note.project_id, kind=kind, note=note, other=other, reference=reference
+    )
+    finding.key = key_of(finding)
+    return finding
+
+
+def key_of(finding: Finding) -> str:
+    """The same for as long as the notes say the same, which is how long a dismissal lasts."""
+    note = finding.note
+    parts: list[object] = [finding.kind, finding.reference and finding.reference.fingerprint]
+    parts += [(each.public_id, each.revision.fingerprint, each.scope_key) for each in finding.notes]
+    if finding.kind == Kind.WRONG:
+        parts.append(sorted(flag.user.username for flag in doubts(note)))
+        parts.append(note.confirmed_at.date())
+    elif finding.kind == Kind.DRIFT:
+        parts.append(note.drift)
+    elif finding.kind == Kind.DUE:
+        parts.append(note.revision.review_on)
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+
+
+def still_holds(finding: Finding) -> bool:
+    """As far as its own notes can tell. Only a gathering looks at the rest of memory."""
+    if not all(map(is_groomed, finding.notes)) or key_of(finding) != finding.key:
+        return False
+    note, kind = finding.note, Kind(finding.kind)
+    if kind in _SIGNS:
+        return _SIGNS[kind](note)
+    if kind == Kind.NEVER_SERVED:
+        return had_its_chance(note)
+    if kind == Kind.OVER_BUDGET:
+        return is_ordinary(note)
+    if kind == Kind.CONTRADICTION and finding.other:
+        between = Q(source=note, target=finding.other) | Q(source=finding.other, target=note)
+        return not Link.objects.filter(between, relation=Link.Relation.BOTH_HOLD).exists()
+    return True

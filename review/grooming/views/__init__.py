@@ -1,0 +1,1 @@
+"""The grooming pages."""

@@ -1,0 +1,1 @@
+"""Approved memory: notes, the memory file, the log, receipts, handoffs and search."""

@@ -1,0 +1,86 @@
+"""The handoffs' own lane: approving mine, ticking off open items, sharing one with the team."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Case, Q, QuerySet, When
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from memory_app.notes.candidates import IN_HANDOFF_LANE
+from memory_app.notes.models import Candidate, Kind, Note
+from memory_app.teams.models import Membership
+from review.actions import notes as actions
+from review.actions.permissions import may_close
+from review.memory.forms.handoffs import TickForm
+from review.pages.access import developer_view, lead_view
+from review.pages.decision_form import DecisionForm
+
+
+@developer_view
+@require_safe
+def lane(request: HttpRequest, member: Membership) -> HttpResponse:
+    return _show(request, member)
+
+
+@developer_view
+@require_POST
+def tick(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
+    note = get_object_or_404(_handoffs(member), public_id=public_id)
+    form = TickForm(request.POST, items=note.revision.handoff_items)
+    form.decide(lambda: actions.tick(note, member.user, form.cleaned_data["done"]), seen=note)
+    return _after(request, member, form, "Saved.")
+
+
+@lead_view
+@require_POST
+def share(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
+    note = get_object_or_404(_handoffs(member), public_id=public_id)
+    form = DecisionForm(request.POST)
+    form.decide(
+        lambda: actions.edit(
+            note, member.user, {"developer": None}, reason="Shared with the team."
+        ),
+        seen=note,
+    )
+    return _after(request, member, form, "Shared. Everyone on its branch now gets it.")
+
+
+def _handoffs(member: Membership) -> QuerySet[Note]:
+    notes = member.project.notes.filter(revision__kind=Kind.HANDOFF)
+    return notes.select_related("revision__developer")
+
+
+def _after(request: HttpRequest, member: Membership, form: DecisionForm, done: str) -> HttpResponse:
+    if form.errors:
+        return _show(request, member, form)
+    messages.success(request, done)
+    return redirect("handoffs", member.project.slug)
+
+
+def _show(
+    request: HttpRequest, member: Membership, refused: DecisionForm | None = None
+) -> HttpResponse:
+    mine = Q(revision__developer=member.user)
+    live = _handoffs(member).filter(
+        Q() if member.is_lead else mine | Q(revision__developer=None),
+        status=Note.Status.ACTIVE,
+        revision__expires_at__gt=timezone.now(),
+    )
+    live = live.order_by(
+        Case(When(mine, then=0), When(revision__developer=None, then=1), default=2), "-pk"
+    )
+    page = Paginator(live, 20).get_page(request.GET.get("page"))
+    waiting = member.project.candidates.filter(
+        IN_HANDOFF_LANE, status=Candidate.Status.PENDING, author=member.user
+    )
+    context = {
+        "waiting": waiting.order_by("-pk"),
+        "page": page,
+        "live": [(note, may_close(member, note)) for note in page],
+        "refused": refused,
+    }
+    return render(
+        request, "memory/handoffs/lane.html", context, status=refused.status if refused else 200
+    )

@@ -1,5 +1,0 @@
-"""An invented team, whose transcripts go through the real readers and the real pipeline."""
-
-from review.operations.demo.loading import load_demo
-
-__all__ = ["load_demo"]

@@ -1,0 +1,91 @@
+"""Choosing where a lesson goes, and bringing rule files."""
+
+from typing import Any
+
+from django import forms
+
+from memory_app.notes.content import Edits
+from memory_app.notes.models import Candidate, Content, Delivery
+from memory_app.teams.models import Membership
+from review.pages.decision_form import DecisionForm
+from review.pages.note_form import text_area
+from review.pages.widgets import SeveralFilesInput
+from review.routing.lines import files_for
+
+HOMES = {
+    "rule": ("A rule", "Always served within its scope, ahead of ordinary notes."),
+    "search": ("A search-only note", "Takes no room in the memory file. Agents find it by asking."),
+    "line": ("A line in a rule file", "Reviewed like code. You get a patch."),
+    "hook": ("A hook or lint rule", "For what agents are told and still break. You get a script."),
+    "skill": ("A skill", "For a procedure that agents load when they need it. You get a SKILL.md."),
+}
+
+
+class RouteForm(DecisionForm):
+    to = forms.ChoiceField(error_messages={"required": "Choose where it goes."})
+    statement = forms.CharField(required=False, widget=text_area())
+    reason = forms.CharField(required=False, widget=text_area(1), label="Why")
+    file = forms.ChoiceField(required=False, label="Rule file, for a line")
+    serve = forms.BooleanField(
+        required=False,
+        label="Serve it as a note meanwhile",
+        help_text="For a line, hook or skill. It gives way once its line is in the repository.",
+    )
+
+    def __init__(self, data: Any, *, member: Membership, content: Content, wanted: str) -> None:
+        super().__init__(data)
+        self.homes = {k: v for k, v in HOMES.items() if member.is_lead or k != Delivery.RULE}
+        self.rule_files = files_for(member.project, content.paths)
+        self.fields["to"].choices = [(key, key) for key in self.homes]  # type: ignore[attr-defined]
+        self.fields["file"].choices = [(path, path) for path in self.rule_files]  # type: ignore[attr-defined]
+        is_card = isinstance(content, Candidate)
+        self.initial = {
+            "to": wanted if wanted in self.homes else "line",
+            "statement": content.statement,
+            "reason": content.reason,
+            "serve": not (is_card and content.risk),
+        }
+        if not is_card:  # a note is reworded on its own page
+            del self.fields["statement"], self.fields["reason"]
+
+    @property
+    def edits(self) -> Edits:
+        edits: Edits = {}
+        for name in ("statement", "reason"):
+            if name in self.changed_data and name in self.data:
+                edits[name] = self.cleaned_data[name]
+        if self.cleaned_data["to"] in Delivery.values:
+            edits["delivery"] = self.cleaned_data["to"]
+        return edits
+
+
+class RuleFilesForm(forms.Form):
+    uploads = forms.Field(
+        widget=SeveralFilesInput,
+        label="Rule files",
+        error_messages={"required": "Choose at least one file."},
+    )
+    folder = forms.CharField(
+        required=False,
+        max_length=300,
+        label="Their folder in the repository",
+        help_text="It sets their scope: packages/api, or .cursor/rules. Empty for the root.",
+    )
+    adopt = forms.BooleanField(
+        required=False,
+        label="Adopt: propose each rule as a note",
+        help_text="For rules that should move out of the file and into memory.",
+    )
+
+    def __init__(self, data: Any, files: Any, *, member: Membership) -> None:
+        super().__init__(data, files)
+        if not member.is_lead:  # references outrank notes
+            self.fields["adopt"].disabled = self.initial["adopt"] = True
+
+    def path_of(self, name: str) -> str:
+        """A browser tells only the name."""
+        names = self.cleaned_data["folder"].replace("\\", "/").split("/")
+        folder = [part for part in names if part not in ("", ".")]
+        if not folder and name == "copilot-instructions.md":
+            folder = [".github"]
+        return "/".join([*folder, name])

@@ -1,0 +1,1 @@
+"""Sessions, connecting agents, and the model that reads them."""

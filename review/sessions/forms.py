@@ -1,0 +1,34 @@
+"""Uploading transcripts in the browser."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from review.pages.widgets import SeveralFilesInput
+
+MOST_MEGABYTES = 200
+
+
+class SeveralFilesField(forms.Field):
+    widget = SeveralFilesInput
+
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
+        return {"accept": ".jsonl,.ndjson,.json,.md"}
+
+
+class UploadForm(forms.Form):
+    transcripts = SeveralFilesField(
+        label="Transcript files",
+        help_text=f"Up to 100 files and {MOST_MEGABYTES} MB at a time. "
+        "Secrets are redacted before anything is stored.",
+        error_messages={"required": "Choose at least one file."},
+    )
+
+    def clean_transcripts(self) -> list[UploadedFile]:
+        files: list[UploadedFile] = self.cleaned_data["transcripts"]
+        if sum(file.size or 0 for file in files) > MOST_MEGABYTES * 1_000_000:
+            raise forms.ValidationError(
+                f"That is more than {MOST_MEGABYTES} MB. Send fewer, or run `memory backfill`."
+            )
+        return files

@@ -1,0 +1,36 @@
+"""Short ways to write a session for the local distiller."""
+
+from dataclasses import replace
+
+from memory_app.distill.checks import verified
+from memory_app.distill.drafts import Chunk
+from memory_app.distill.fallback import LocalDistiller
+from memory_app.transcripts.events import Event
+
+
+def agent(text):
+    return Event("", "assistant", text)
+
+
+def ran(command, output="", *, ok=True):
+    return Event("", "tool", output, tool="Bash", command=command, ok=ok)
+
+
+def edited(*paths):
+    return Event("", "tool", "", tool="Edit", ok=True, paths=paths)
+
+
+def distill(*steps, earlier=0, branch="", embedder=None):
+    """A string is a human turn. Whatever is drafted must also pass the shared checks."""
+    events = [
+        Event(str(n), "human", step) if isinstance(step, str) else replace(step, id=str(n))
+        for n, step in enumerate(steps)
+    ]
+    chunk = Chunk(events[earlier:], events[:earlier], branch)
+    drafts = LocalDistiller(embedder).distill(chunk)
+    assert verified(drafts, chunk) == drafts
+    return drafts
+
+
+def statements(*steps, **options):
+    return [draft.statement for draft in distill(*steps, **options)]

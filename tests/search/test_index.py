@@ -1,0 +1,201 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory_app.search.index import Document, Index, Neighbour
+
+NOTES = {
+    "redis": Document("Integration tests need Redis running on port 6380."),
+    "lock": Document("After changing dependencies, regenerate the lockfile."),
+    "freeze": Document("The Überweisung export is frozen until 2026-06-01."),
+    "money": Document("Store amounts as integer cents.", applies_when=("adding a refund",)),
+    "pool": Document(
+        "Close connections in forked workers.",
+        reason="They died with 'remaining connection slots are reserved'.",
+    ),
+    "chinese": Document("数据库迁移必须可以回滚"),
+    "japanese": Document("テストデータは毎回削除する"),
+    "migrate": Document("Every migration must be reversible.", paths=("backend/**",)),
+    "locale": Document("Update every locale together."),
+}
+
+
+def build(notes, vectors=None):
+    index = Index()
+    for key, document in notes.items():
+        index.add(key, document, (vectors or {}).get(key))
+    return index
+
+
+def keys(found):
+    return [item.key for item in found]
+
+
+def unit(*numbers):
+    return np.array(numbers, dtype=np.float32) / np.float32(np.linalg.norm(numbers))
+
+
+@pytest.fixture
+def index():
+    return build(NOTES)
+
+
+@pytest.mark.parametrize(
+    ("query", "key"),
+    [
+        ("Ueberweisung", "freeze"),
+        ("1.6.2026", "freeze"),
+        ("2026", "freeze"),
+        ("迁移", "chinese"),
+        ("データ", "japanese"),
+        ("lockf", "lock"),
+        ("migrati", "migrate"),
+        ("which port does redis use?", "redis"),
+    ],
+)
+def test_search_finds_the_one_note(index, query, key):
+    assert keys(index.search(query, None)) == [key]
+
+
+def test_a_hit_says_why_it_matched(index):
+    [hit] = index.search("refunds", None)
+    assert hit.why == "words: refunds; applies when: adding a refund"
+
+
+def test_an_error_at_the_end_of_a_long_log_finds_the_incident(index):
+    log = "".join(f'File "/srv/mod{n}.py", line {n}, in step{n}\n' for n in range(5000))
+    log += "psycopg.OperationalError: FATAL: remaining connection slots are reserved for superusers"
+    [hit] = index.search(log, None)
+    assert hit.key == "pool"
+    assert "same wording" in hit.why
+
+
+@pytest.mark.parametrize("query", ["", "the", "?!", "banana bread", "638", "\x00\ud800"])
+def test_nothing_is_found_when_nothing_is_relevant(index, query):
+    assert index.search(query, None) == []
+    assert index.for_task(query, None) == []
+
+
+def test_an_empty_index_answers_everything_with_nothing():
+    index, vector = Index(), unit(1, 0)
+    assert index.search("redis", vector) == index.for_task("redis", vector) == []
+    assert index.neighbours("redis", vector) == index.close_pairs() == []
+    assert index.suggestions("redis") == []
+
+
+def test_meaning_finds_a_note_that_shares_no_word():
+    index = build(NOTES, {"money": unit(1, 0, 0), "redis": unit(0, 1, 0)})
+    [hit] = index.search("currency", unit(1, 0.1, 0.5))
+    assert (hit.key, hit.why) == ("money", "similar meaning")
+
+
+def test_a_note_awaiting_its_vector_still_beats_a_vague_match():
+    index = build(NOTES, {"money": unit(1, 0)})
+    assert keys(index.search("redis", unit(1, 1.5))) == ["redis", "money"]
+
+
+def test_vectors_of_a_script_that_the_model_cannot_read_are_ignored():
+    index = build(NOTES, {"chinese": unit(1, 0), "japanese": unit(1, 0), "money": unit(0, 1)})
+    assert index.search("今天天气", unit(1, 1)) == []
+    assert index.close_pairs() == []
+
+
+def test_a_vector_from_another_model_is_refused_and_the_note_kept():
+    index = build(NOTES, {"money": unit(1, 0)})
+    with pytest.raises(ValueError, match="another model"):
+        index.add("money", Document("Other words."), unit(1, 0, 0))
+    assert keys(index.search("cents", None)) == ["money"]
+
+
+def test_suggestions_mend_a_spelling_and_otherwise_offer_words_that_find_something(index):
+    assert index.suggestions("migartion") == ["migration"]
+    offered = index.suggestions("banana")
+    assert offered
+    assert all(index.search(word, None) for word in offered)
+
+
+def test_suggestions_reveal_nothing_of_hidden_notes(index):
+    offered = index.suggestions("migartion", only={"redis"})
+    assert offered
+    assert all(word in NOTES["redis"].statement for word in offered)
+
+
+def test_the_allowed_set_applies_before_the_limit():
+    index = build({n: Document("Use Redis.") for n in range(100)})
+    assert keys(index.search("redis", None, limit=2, only={98, 99, 500})) == [98, 99]
+    assert keys(index.search("redis", None, limit=2, without={0})) == [1, 2]
+    assert index.search("redis", None, only=set()) == []
+
+
+def test_a_task_finds_notes_about_its_kind_of_work(index):
+    [hit] = index.for_task("Move sharp to 0.35.2", None)
+    assert (hit.key, hit.why) == ("lock", "about dependencies")
+
+
+def test_running_locally_is_not_about_translation(index):
+    assert not any("translation" in hit.why for hit in index.for_task("Run it locally", None))
+
+
+def test_a_prompt_that_names_no_task_gets_nothing():
+    index = build({1: Document("Fix the work queue.")}, {1: unit(1, 0)})
+    assert index.for_task("ok thanks, go ahead and fix it", unit(1, 0)) == []
+    assert keys(index.for_task("fix the queue", unit(1, 0))) == [1]
+
+
+def test_paths_push_down_notes_scoped_elsewhere_and_add_none():
+    index = build(
+        {
+            "a": Document("Validate the form.", paths=("web/**",)),
+            "b": Document("Validate the form.", paths=("api/**",)),
+            "c": Document("Views are thin.", paths=("api/**",)),
+        }
+    )
+    assert keys(index.for_task("validate the form", None)) == ["a", "b"]
+    assert keys(index.for_task("validate the form", None, paths=["api/views.py"])) == ["b", "a"]
+
+
+def test_neighbours_come_by_meaning_or_by_words():
+    index = build(NOTES, {"money": unit(1, 0), "lock": unit(0, 1)})
+    assert index.neighbours("No floats for prices.", unit(1, 0)) == [Neighbour("money", 1.0)]
+    assert index.neighbours("Tests need no Redis.", unit(-1, -1)) == [Neighbour("redis", None)]
+
+
+def test_close_pairs_are_listed_once_closest_first():
+    notes = NOTES | {"redis2": Document("Integration tests need Redis on port 6379.")}
+    index = build(notes, {"money": unit(1, 0), "pool": unit(1, 0.1), "lock": unit(0, 1)})
+    pairs = [(pair.a, pair.b, pair.similarity) for pair in index.close_pairs()]
+    assert pairs == [("money", "pool", 0.995), ("redis", "redis2", None)]
+    assert len(index.close_pairs(only={"money", "pool", "redis"})) == 1
+
+
+def test_many_copies_make_few_pairs_that_leave_none_out():
+    copies = range(200)
+    index = build(dict.fromkeys(copies, NOTES["redis"]), dict.fromkeys(copies, unit(1, 0)))
+    pairs = index.close_pairs()
+    assert len(pairs) <= 6 * len(copies)
+    assert {key for pair in pairs for key in (pair.a, pair.b)} == set(copies)
+
+
+texts = st.lists(st.sampled_from(["redis", "test", "cache", "port", "deploy"]), max_size=5)
+vectors = st.sampled_from([None, unit(1, 0), unit(0, 1), unit(1, 1)])
+changes = st.lists(st.tuples(st.integers(0, 25), st.none() | texts, vectors), max_size=50)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(changes, st.sets(st.integers(0, 25)), texts, vectors)
+def test_history_and_hidden_notes_leave_no_trace(changes, hidden, words, vector):
+    used, fresh, final, query = Index(), Index(), {}, " ".join(words)
+    for key, text, its_vector in changes:
+        if text is None:
+            used.remove(key)
+            final.pop(key, None)
+        else:
+            final[key] = Document(" ".join(text)), its_vector
+            used.add(key, *final[key])
+    for key in sorted(final.keys() - hidden):
+        fresh.add(key, *final[key])
+    assert len(used) == len(final)
+    for ask in (Index.search, Index.for_task, Index.neighbours):
+        assert ask(used, query, vector, without=hidden) == ask(fresh, query, vector)
+    assert used.suggestions(query, without=hidden) == fresh.suggestions(query)
