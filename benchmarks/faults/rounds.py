@@ -19,7 +19,7 @@ RECOVERY_SECONDS = 180
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RoundResult:
     fault: Fault
     tally: Tally
     decisions: int
@@ -34,7 +34,7 @@ class Outcome:
         return found
 
 
-def play(setup: Setup, record: Acknowledged, sessions: int, seed: int) -> Iterator[Outcome]:
+def play(setup: Setup, record: Acknowledged, sessions: int, seed: int) -> Iterator[RoundResult]:
     """Each round must recover unaided, or a later restart could hide a process that is stuck."""
     setup.enrol(DEVELOPERS)
     setup.start()
@@ -51,7 +51,7 @@ def play(setup: Setup, record: Acknowledged, sessions: int, seed: int) -> Iterat
         with suppress(TimeoutError):
             setup.wait_until_distilled(RECOVERY_SECONDS)
         seconds, left = time.monotonic() - ended, setup.product.count(UNDISTILLED)
-        yield Outcome(fault, traffic.tally, len(record.decisions) - decided, seconds, left)
+        yield RoundResult(fault, traffic.tally, len(record.decisions) - decided, seconds, left)
 
 
 def _strike(fault: Fault, traffic: Round, at: float) -> None:

@@ -17,7 +17,7 @@ from memory_app.notes.content import LONGEST_ITEM, MOST_ITEMS, Edits
 from memory_app.notes.models import Candidate, Confidence, Evidence, Kind
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
 from memory_app.notes.privacy import readable_candidates
-from memory_app.pipeline.queue.folding import Outcome
+from memory_app.pipeline.queue.folding import Placement
 
 router = Router(tags=["candidates"])
 
@@ -104,7 +104,7 @@ class CandidateOut(BaseModel):
 
 
 class ProposedOut(CandidateOut):
-    outcome: Outcome
+    outcome: Placement
 
 
 class CandidatesOut(BaseModel):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, reader, writer
 from memory_app.api.recall import Time
-from memory_app.common.missing import Miss, Sought
+from memory_app.common.missing import Missing, Sought
 from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.links import public_url
 from memory_app.pipeline.models import LastCheck
@@ -163,7 +163,7 @@ def _mark_notes(member: Membership, body: ReportIn) -> None:
     notes = checked_notes(project).filter(revision__branch__in=["", project.default_branch])
     for note in notes.filter(revision__decision__version__lte=body.version):
         if (misses := results.get(note.public_id, [])) is not None:
-            record_misses(note, [Miss(Sought(m.kind, m.name), m.renamed) for m in misses])
+            record_misses(note, [Missing(Sought(m.kind, m.name), m.renamed) for m in misses])
 
 
 def _refresh_references(member: Membership, files: list[RuleFileIn]) -> list[str]:

@@ -9,7 +9,7 @@ class Unreachable(ClientError):
     """The server is down, slow, or is not ours. Trying again later may work."""
 
 
-class Refused(ClientError):
+class ServerRefused(ClientError):
     """The server understood the request and said no."""
 
     def __init__(self, status: int, message: str) -> None:

@@ -8,7 +8,7 @@ import threading
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import quote, urlencode, urlsplit
 
-from memory_app.client.errors import Refused, Unreachable
+from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
 from memory_app.client.settings import Connection
 
@@ -82,16 +82,18 @@ def send(
     return result
 
 
-def failure(connection: Connection, status: int, body: bytes) -> Refused | Unreachable:
+def failure(connection: Connection, status: int, body: bytes) -> ServerRefused | Unreachable:
     if status == 401:
-        return Refused(
+        return ServerRefused(
             status,
             f"{connection.url} refused the token. Make a new one on its Connect page, "
             "then run `memory connect`.",
         )
     detail = (json_object(body) or {}).get("detail", "")
     message = f"{connection.url} answered {status}" + (f": {detail}" if detail else ".")
-    return Unreachable(message) if status >= 500 or status == 408 else Refused(status, message)
+    return (
+        Unreachable(message) if status >= 500 or status == 408 else ServerRefused(status, message)
+    )
 
 
 def _path(connection: Connection, route: str) -> str:

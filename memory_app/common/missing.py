@@ -18,7 +18,7 @@ class Sought(NamedTuple):
     name: str
 
 
-class Miss(NamedTuple):
+class Missing(NamedTuple):
     """Something that the repository had, and has no more."""
 
     sought: Sought

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 
 from memory_app.distill.topics import suggest_topic
-from memory_app.notes.content import Edits, copy_content, edit_content, plain
+from memory_app.notes.content import Edits, copy_content, edit_content, redacted_line
 from memory_app.notes.models import Candidate, Kind, Note, Revision
 from memory_app.teams.models import Project, User
 
@@ -43,7 +43,7 @@ def build_candidate(
 
 
 def default_topic(project: Project, edits: Edits) -> str:
-    statement = plain(edits.get("statement", ""))
+    statement = redacted_line(edits.get("statement", ""))
     if not statement:
         raise ValidationError({"statement": "Write the statement."})
     topic = suggest_topic(statement, edits.get("kind", Kind.FACT), edits.get("paths", ()))

@@ -56,8 +56,8 @@ def edit_content(content: C, edits: Edits) -> C:
     for name, value in edits.items():
         setattr(content, name, value)
     for name in ("statement", "reason", "end_condition", "link", "branch"):
-        setattr(content, name, plain(getattr(content, name)))
-    content.topic = _topic(plain(content.topic))
+        setattr(content, name, redacted_line(getattr(content, name)))
+    content.topic = _topic(redacted_line(content.topic))
     content.paths = _globs(content.paths)
     content.applies_when = _items("applies_when", content.applies_when)
     content.handoff = {
@@ -77,7 +77,7 @@ def _prose(content: Content) -> list[str]:
     return [*content.served_texts, *(label for label in labels if " " in label)]
 
 
-def plain(text: str) -> str:
+def redacted_line(text: str) -> str:
     """What was approved is what agents read: one line, nothing hidden and no secret (law 8)."""
     return redact(one_line(text))
 
@@ -105,7 +105,7 @@ def _globs(texts: Iterable[str]) -> list[str]:
 
 
 def _items(field: str, texts: Iterable[str]) -> list[str]:
-    items = list(dict.fromkeys(filter(None, map(plain, texts))))
+    items = list(dict.fromkeys(filter(None, map(redacted_line, texts))))
     if len(items) > MOST_ITEMS or any(len(item) > LONGEST_ITEM for item in items):
         raise ValidationError(
             {field: f"Give at most {MOST_ITEMS} items, of up to {LONGEST_ITEM} characters each."}

@@ -17,7 +17,7 @@ from memory_app.notes.models import Decision, Note, Publication, Revision
 from memory_app.recall.items import Item, Marks, read_items
 from memory_app.recall.models import Conflict, GivenWay, Reset
 from memory_app.recall.queries import fetch
-from memory_app.recall.scope_lists import Shelves
+from memory_app.recall.scope_lists import ScopeLists
 from memory_app.teams.models import Project
 
 T = TypeVar("T")
@@ -49,13 +49,13 @@ FROM teams_project p WHERE p.id = %s
 
 
 class Catalogue:
-    """Hold `lock` while reading `shelves` or iterating. Never write to the database under it."""
+    """Hold `lock` to read `scope_lists` or to iterate. Never write to the database under it."""
 
     def __init__(self, project: Project, stamp: Stamp) -> None:
         self.project, self.stamp = project, stamp
         self.lock = threading.RLock()
         self.items: dict[int, Item] = {}  # by note, expired ones too
-        self.shelves = Shelves()
+        self.scope_lists = ScopeLists()
         self.expired: set[int] = set()
         self.unindexed: set[int] = set()  # notes that changed since the index last looked
         self.last_removal = stamp.version
@@ -86,14 +86,14 @@ class Catalogue:
             return part
 
     def set_clock(self, now: datetime) -> None:
-        """Take what has expired by `now` off the shelves. Usually there is nothing to do."""
+        """Take what has expired by `now` off the scope_lists. Usually there is nothing to do."""
         if self._unchanged_between:
             since, until = self._unchanged_between
             if (not since or since <= now) and (not until or now < until):
                 return
         for item in self._expiring.values():
             if item.expired(now) != (item.note_pk in self.expired):
-                (self.shelves.remove if item.expired(now) else self.shelves.add)(item)
+                (self.scope_lists.remove if item.expired(now) else self.scope_lists.add)(item)
                 self.expired ^= {item.note_pk}
         ends = [item.expires_at for item in self._expiring.values() if item.expires_at]
         self._unchanged_between = (
@@ -140,10 +140,10 @@ class Catalogue:
             if item and item.marks != (marks := Marks(*values)):
                 shelved = note_pk not in self.expired
                 if shelved:
-                    self.shelves.remove(item)
+                    self.scope_lists.remove(item)
                 item.marks = marks
                 if shelved:
-                    self.shelves.add(item)
+                    self.scope_lists.add(item)
 
     def _read_conflicts(self) -> None:
         rivals, overruled = defaultdict(set), set()
@@ -171,7 +171,7 @@ class Catalogue:
 
     def _add(self, item: Item) -> None:
         self.items[item.note_pk] = item
-        self.shelves.add(item)
+        self.scope_lists.add(item)
         self.unindexed.add(item.note_pk)
         if item.expires_at:
             self._expiring[item.note_pk], self._unchanged_between = item, None
@@ -179,7 +179,7 @@ class Catalogue:
     def _remove(self, note_pk: int) -> None:
         if item := self.items.pop(note_pk, None):
             if note_pk not in self.expired:
-                self.shelves.remove(item)
+                self.scope_lists.remove(item)
             self.expired.discard(note_pk)
             self._expiring.pop(note_pk, None)
             self.unindexed.add(note_pk)

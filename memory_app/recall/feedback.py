@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
-from memory_app.notes.content import plain
+from memory_app.notes.content import redacted_line
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Note, Publication
 from memory_app.recall.models import Feedback
@@ -22,12 +22,14 @@ def give_feedback(member: Membership, note_id: str, verdict: str, comment: str =
         raise ValidationError('Feedback is either "helped" or "wrong".')
     if len(comment) > LONGEST_COMMENT:
         raise ValidationError(f"Keep the comment within {LONGEST_COMMENT:,} characters.")
-    published = Publication.objects.filter(project=member.project, note__public_id=plain(note_id))
+    published = Publication.objects.filter(
+        project=member.project, note__public_id=redacted_line(note_id)
+    )
     note = Note.objects.filter(pk__in=published.values("note")).first()
     if note is None:
-        raise ValidationError(f"{member.project} has no note {plain(note_id)[:20]}.")
+        raise ValidationError(f"{member.project} has no note {redacted_line(note_id)[:20]}.")
     # A shared note's home project learns the verdict, but no words cross projects.
-    comment = plain(comment) if note.project_id == member.project_id else ""
+    comment = redacted_line(comment) if note.project_id == member.project_id else ""
     with transaction.atomic():
         lock_projects([note.project_id])
         feedback, _ = note.feedback.update_or_create(

@@ -60,7 +60,7 @@ def plain_start(glob: str) -> Scope:
     return tuple(takewhile(lambda name: not set(name) & set("*?{"), glob.split("/")))
 
 
-class Shelf:
+class ScopeList:
     """What one audience may be served."""
 
     def __init__(self) -> None:
@@ -115,39 +115,41 @@ def _place(item: Item) -> Place:
     return -item.standing, -item.note_pk, item
 
 
-class Shelves:
+class ScopeLists:
     """The published notes that have not expired."""
 
     def __init__(self) -> None:
         self.scopes = Scopes()
-        self._shelves: defaultdict[Audience, Shelf] = defaultdict(Shelf)
+        self._scope_lists: defaultdict[Audience, ScopeList] = defaultdict(ScopeList)
 
     def add(self, item: Item) -> None:
-        self._shelves[item.branch, item.developer_pk].add(item)
+        self._scope_lists[item.branch, item.developer_pk].add(item)
         self.scopes.add(item.paths)
 
     def remove(self, item: Item) -> None:
-        self._shelves[item.branch, item.developer_pk].remove(item)
+        self._scope_lists[item.branch, item.developer_pk].remove(item)
         self.scopes.remove(item.paths)
 
-    def open_to(self, branch: str, developer_pk: int | None) -> list[Shelf]:
+    def open_to(self, branch: str, developer_pk: int | None) -> list[ScopeList]:
         audiences = dict.fromkeys((b, d) for b in (branch, "") for d in (developer_pk, None))
-        return [self._shelves[audience] for audience in audiences if audience in self._shelves]
+        return [
+            self._scope_lists[audience] for audience in audiences if audience in self._scope_lists
+        ]
 
-    def closed_to(self, branch: str, developer_pk: int | None) -> list[Shelf]:
+    def closed_to(self, branch: str, developer_pk: int | None) -> list[ScopeList]:
         opened = self.open_to(branch, developer_pk)
-        return [shelf for shelf in self._shelves.values() if shelf not in opened]
+        return [scope_list for scope_list in self._scope_lists.values() if scope_list not in opened]
 
 
 def best_notes(
-    shelves: list[Shelf], scopes: Collection[Scope] | None, limit: int
+    scope_lists: list[ScopeList], scopes: Collection[Scope] | None, limit: int
 ) -> tuple[list[tuple[float, Item]], int]:
     """The best ordinary notes in these scopes (None for all), and how many there are."""
     if scopes is None:
-        general, scoped = [shelf.ranked for shelf in shelves], []
+        general, scoped = [scope_list.ranked for scope_list in scope_lists], []
     else:
-        general = [shelf.by_scope.get((), []) for shelf in shelves if () in scopes]
-        scoped = [s.by_scope[scope] for s in shelves for scope in scopes if scope in s.by_scope]
+        general = [scope_list.by_scope.get((), []) for scope_list in scope_lists if () in scopes]
+        scoped = [s.by_scope[scope] for s in scope_lists for scope in scopes if scope in s.by_scope]
         scoped = [places for places in scoped if places[0][2].paths]
     places = _top(general, limit)
     places += [(score - PATH_FIT, tie, item) for score, tie, item in _top(scoped, limit)]

@@ -9,7 +9,7 @@ from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.fitting import MOST_NOTES, Scored, Shortlist
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.items import SECONDS_PER_STEP, Item, Scope
-from memory_app.recall.scope_lists import MOST_GLOBS, Shelf, best_notes
+from memory_app.recall.scope_lists import MOST_GLOBS, ScopeList, best_notes
 from memory_app.recall.vectors import embedder_if_ready
 
 LISTED = MOST_NOTES + 10  # some spare, in case long ones do not fit
@@ -36,13 +36,13 @@ class Selector:
             # With no path, work may go anywhere in the repository.
             self.scopes: set[Scope] | None = None
             if paths:
-                self.scopes = {()} | catalogue.shelves.scopes.touched_by(paths)
+                self.scopes = {()} | catalogue.scope_lists.scopes.touched_by(paths)
 
     def at_start(self, task: str = "") -> Shortlist:
         fitting = self._fitting(task, LISTED) if task else None
         with self.catalogue.lock:
             shortlist = self._by_standing(self.scopes)
-            handoffs = [item for shelf in self._shelves() for item in shelf.handoffs]
+            handoffs = [item for scope_list in self._scope_lists() for item in scope_list.handoffs]
             latest = sorted(filter(self._servable, handoffs), key=lambda item: item.revision_pk)
             shortlist.handoff = [Scored(item, why="latest handoff") for item in latest[-1:]]
         if fitting is not None:
@@ -62,7 +62,7 @@ class Selector:
         """Marks are ignored, so that only a decision puts a committed block out of date."""
         with self.catalogue.lock:
             shortlist = self._by_standing(None)
-            items = [place[2] for shelf in self._shelves() for place in shelf.ranked]
+            items = [place[2] for scope_list in self._scope_lists() for place in scope_list.ranked]
             items = list(filter(self._servable, items))
         items.sort(key=lambda item: (-item.confidence, -item.revision_pk))
         fixed = [scored for scored in shortlist.fixed if not scored.item.is_handoff]
@@ -74,28 +74,29 @@ class Selector:
         done = Counter(item.paths for item in served if not item.always_served)
         scopes: list[Scope] = []
         with self.catalogue.lock:
-            shelves = self._shelves()
-            for shelf in shelves:
+            scope_lists = self._scope_lists()
+            for scope_list in scope_lists:
                 scopes += sorted(
                     item.paths
-                    for item in shelf.fixed.difference(served)
+                    for item in scope_list.fixed.difference(served)
                     if item.id not in self.sent
                 )
             spent = {
                 scope
                 for scope, count in done.items()
-                if count >= sum(len(shelf.by_scope.get(scope, ())) for shelf in shelves)
+                if count
+                >= sum(len(scope_list.by_scope.get(scope, ())) for scope_list in scope_lists)
             }
-            for shelf in shelves:
-                scopes += [scope for scope in shelf.best_scopes() if scope not in spent]
+            for scope_list in scope_lists:
+                scopes += [scope for scope in scope_list.best_scopes() if scope not in spent]
         return list(dict.fromkeys([glob for scope in scopes for glob in scope]))[:MOST_GLOBS]
 
     def hidden(self) -> set[int]:
         """The notes that a search or a task must not even rank."""
         with self.catalogue.lock:
             self.catalogue.set_clock(self.now)
-            closed = self.catalogue.shelves.closed_to(self.branch, self.developer_pk)
-            elsewhere = (shelf.note_pks for shelf in closed)
+            closed = self.catalogue.scope_lists.closed_to(self.branch, self.developer_pk)
+            elsewhere = (scope_list.note_pks for scope_list in closed)
             return self.catalogue.expired.union(self.catalogue.overruled, *elsewhere)
 
     def applies(self, item: Item) -> bool:
@@ -121,16 +122,16 @@ class Selector:
             and not (item.note_pk in self.catalogue.rivals and self.outranked_by(item))
         )
 
-    def _shelves(self) -> list[Shelf]:
+    def _scope_lists(self) -> list[ScopeList]:
         self.catalogue.set_clock(self.now)
-        return self.catalogue.shelves.open_to(self.branch, self.developer_pk)
+        return self.catalogue.scope_lists.open_to(self.branch, self.developer_pk)
 
     def _by_standing(self, scopes: set[Scope] | None) -> Shortlist:
-        catalogue, shelves = self.catalogue, self._shelves()
-        fixed = [i for s in shelves for i in s.fixed if scopes is None or i.paths in scopes]
+        catalogue, scope_lists = self.catalogue, self._scope_lists()
+        fixed = [i for s in scope_lists for i in s.fixed if scopes is None or i.paths in scopes]
         fixed.sort(key=lambda item: (not item.is_rule, item.note_pk))
         spare = len(self.sent) + len(catalogue.rivals) + len(catalogue.overruled)
-        best, count = best_notes(shelves, scopes, LISTED + spare)
+        best, count = best_notes(scope_lists, scopes, LISTED + spare)
         age = self.now.timestamp() / SECONDS_PER_STEP
         ranked = [
             Scored(item, score - age, "path" if scopes is not None and item.paths else "")
@@ -164,10 +165,12 @@ class Selector:
     def _unfit(self) -> set[int]:
         with self.catalogue.lock:
             unfit = self.hidden()
-            for shelf in self._shelves():
-                unfit.update(item.note_pk for item in shelf.handoffs | shelf.search_only)
+            for scope_list in self._scope_lists():
+                unfit.update(item.note_pk for item in scope_list.handoffs | scope_list.search_only)
                 if self.scopes is not None:
-                    unfit.update(item.note_pk for item in shelf if item.paths not in self.scopes)
+                    unfit.update(
+                        item.note_pk for item in scope_list if item.paths not in self.scopes
+                    )
             return unfit
 
 

@@ -47,7 +47,7 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry(Generic[Key]):
+class IndexedDocument(Generic[Key]):
     key: Key
     document: Document
     terms: tuple[str, ...]
@@ -62,7 +62,7 @@ class Corpus(Generic[Key]):
 
     def __init__(self) -> None:
         self.slots: dict[Key, int] = {}
-        self.entries: dict[int, Entry[Key]] = {}
+        self.entries: dict[int, IndexedDocument[Key]] = {}
         self.postings: dict[str, array[int]] = {}
         self.vocabulary: list[str] = []  # the terms of the postings, sorted
         self.live: Mask = np.zeros(0, dtype=bool)
@@ -80,7 +80,7 @@ class Corpus(Generic[Key]):
         self.check(vector)
         found = list(words(document.text))
         terms = tuple(sys.intern(term) for _, its_terms in found for term in its_terms)
-        entry = Entry(key, document, terms, tuple(note_activities(found)))
+        entry = IndexedDocument(key, document, terms, tuple(note_activities(found)))
         self.remove(key)
         slot = self._free.pop() if self._free else self._new_slot()
         self.slots[key], self.entries[slot] = slot, entry

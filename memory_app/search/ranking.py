@@ -11,7 +11,7 @@ import numpy as np
 
 from memory_app.common.globs import touches
 from memory_app.search.activities import MARK, task_activities
-from memory_app.search.postings import DIGITS, Entry, Key, Scores, Selection
+from memory_app.search.postings import DIGITS, IndexedDocument, Key, Scores, Selection
 from memory_app.search.queries import Query, read_query
 from memory_app.text.embeddings import Vector
 from memory_app.text.terms import terms
@@ -141,7 +141,7 @@ def _scoped_elsewhere(
 
 
 def _hit(
-    entry: Entry[Key], score: float, query: Query, cosine: float, further: list[str]
+    entry: IndexedDocument[Key], score: float, query: Query, cosine: float, further: list[str]
 ) -> Hit[Key]:
     reasons = []
     if shared := query.words_in(entry.terms):
@@ -155,7 +155,7 @@ def _hit(
     return Hit(entry.key, round(bounded, DIGITS), "; ".join(reasons) or "loosely related meaning")
 
 
-def _phrase_matched(entry: Entry[Key], query: Query) -> str:
+def _phrase_matched(entry: IndexedDocument[Key], query: Query) -> str:
     """The "applies when" phrase that shares most with the query, if any shares a term."""
     shared = {p: len(query.weights.keys() & terms(p)) for p in entry.document.applies_when}
     return max((phrase for phrase in shared if shared[phrase]), key=shared.__getitem__, default="")

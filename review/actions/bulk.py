@@ -15,12 +15,12 @@ Item = TypeVar("Item", Candidate, Note)
 
 
 @dataclass
-class Outcome(Generic[Item]):
+class BulkResult(Generic[Item]):
     decided: list[Decision] = field(default_factory=list)
     skipped: list[tuple[Item, str]] = field(default_factory=list)
 
 
-def approve_all(cards: Iterable[Candidate], actor: User) -> Outcome[Candidate]:
+def approve_all(cards: Iterable[Candidate], actor: User) -> BulkResult[Candidate]:
     """No answers are passed on, so a high-risk or contradicting card is skipped (laws 4, 5)."""
 
     def approve(card: Candidate) -> Decision:
@@ -32,7 +32,7 @@ def approve_all(cards: Iterable[Candidate], actor: User) -> Outcome[Candidate]:
     return _each(cards, approve)
 
 
-def reject_all(cards: Iterable[Candidate], actor: User, reason: str) -> Outcome[Candidate]:
+def reject_all(cards: Iterable[Candidate], actor: User, reason: str) -> BulkResult[Candidate]:
     def reject(card: Candidate) -> Decision:
         _require_new_note(card)
         return candidates.reject(card, actor, reason)
@@ -46,7 +46,7 @@ def _require_new_note(card: Candidate) -> None:
         raise Refused("It is about an existing note, so decide it on its own card.")
 
 
-def confirm_all(due: Iterable[Note], actor: User) -> Outcome[Note]:
+def confirm_all(due: Iterable[Note], actor: User) -> BulkResult[Note]:
     def confirm(note: Note) -> Decision:
         if note.revision.risk:
             raise Refused("A high-risk rule is confirmed on its own.")
@@ -55,8 +55,8 @@ def confirm_all(due: Iterable[Note], actor: User) -> Outcome[Note]:
     return _each(due, confirm)
 
 
-def _each(items: Iterable[Item], decide: Callable[[Item], Decision]) -> Outcome[Item]:
-    outcome: Outcome[Item] = Outcome()
+def _each(items: Iterable[Item], decide: Callable[[Item], Decision]) -> BulkResult[Item]:
+    outcome: BulkResult[Item] = BulkResult()
     for item in items:
         try:
             outcome.decided.append(decide(item))

@@ -12,7 +12,7 @@ from review.actions.permissions import may_decide_card, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
 from review.actions.sharing import accept_offer
-from review.actions.transaction import Entry, deciding, required
+from review.actions.transaction import OpenDecision, deciding, required
 
 Action, Operation, Status = Decision.Action, Candidate.Operation, Candidate.Status
 
@@ -67,7 +67,7 @@ def _add(candidate: Candidate, actor: User, edits: Edits | None, answers: Answer
     return entry.decision
 
 
-def earlier_handoffs(entry: Entry, draft: Revision) -> list[Note]:
+def earlier_handoffs(entry: OpenDecision, draft: Revision) -> list[Note]:
     """A handoff replaces the one before it, for the same branch and audience."""
     if draft.kind != Kind.HANDOFF:
         return []
@@ -195,7 +195,7 @@ def reopen(candidate: Candidate, actor: User) -> Decision:
     return entry.decision
 
 
-def _claim(entry: Entry, candidate: Candidate) -> Candidate:
+def _claim(entry: OpenDecision, candidate: Candidate) -> Candidate:
     stored = entry.pending(candidate)
     require(entry.member, may_decide_card(entry.member, stored))
     return stored

@@ -20,7 +20,7 @@ from review.actions.notes import settle_suspension
 from review.actions.permissions import may_close, require
 from review.actions.publishing_checks import contradictions
 from review.actions.refusals import HighRisk, Refused, Stale
-from review.actions.transaction import Entry, deciding, required
+from review.actions.transaction import OpenDecision, deciding, required
 
 Action, Status = Decision.Action, Note.Status
 
@@ -41,7 +41,7 @@ def undo(decision: Decision, actor: User) -> Decision:
     return entry.decision
 
 
-def _undo_notes(entry: Entry, decision: Decision) -> bool:
+def _undo_notes(entry: OpenDecision, decision: Decision) -> bool:
     changes = list(decision.note_changes.select_related("note", "revision_before"))
     for change in changes:
         if change.note.version != change.version:
@@ -62,7 +62,7 @@ def _original(decision: Decision) -> Decision:
     return decision
 
 
-def _returning(entry: Entry) -> list[Note]:
+def _returning(entry: OpenDecision) -> list[Note]:
     """The notes whose words the undo would publish again."""
     active = [note for note in entry.notes.values() if note.is_active]
     served = Publication.objects.live().filter(project=entry.project, note__in=active)
@@ -83,7 +83,7 @@ def _refuse_high_risk(revision: Revision | None) -> None:
         )
 
 
-def _refuse_contradictions(entry: Entry, undone: Decision, note: Note) -> None:
+def _refuse_contradictions(entry: OpenDecision, undone: Decision, note: Note) -> None:
     """The opposite of a note may have been approved while it was away (law 4)."""
     found = contradictions(entry.project, note.revision, ignoring=list(entry.notes.values()))
     if found := [near for near in found if not _stood_before(undone, note, near)]:
@@ -99,7 +99,7 @@ def _stood_before(undone: Decision, note: Note, near: Neighbour) -> bool:
     return live.filter(from_version__lt=undone.version).exists()
 
 
-def _put_back(entry: Entry, change: NoteChange) -> None:
+def _put_back(entry: OpenDecision, change: NoteChange) -> None:
     note = change.note
     if change.revision_before is None or change.confirmed_before is None:
         entry.set_status(note, Status.ARCHIVED, reason="The decision that made it was undone.")
@@ -114,7 +114,7 @@ def _put_back(entry: Entry, change: NoteChange) -> None:
     note.confirmed_at = change.confirmed_before
 
 
-def _undo_cards(entry: Entry, decision: Decision) -> bool:
+def _undo_cards(entry: OpenDecision, decision: Decision) -> bool:
     changes = list(decision.candidate_changes.select_related("candidate"))
     for change in changes:
         if change.candidate.version != change.version:
@@ -134,7 +134,7 @@ def _undo_cards(entry: Entry, decision: Decision) -> bool:
     return bool(changes)
 
 
-def _undo_shares(entry: Entry, decision: Decision) -> None:
+def _undo_shares(entry: OpenDecision, decision: Decision) -> None:
     for change in decision.share_changes.all():
         require_lead(entry.member)
         accepted = Share.objects.filter(note=change.note, project=entry.project)
@@ -185,14 +185,14 @@ def roll_back(
     return entry.decision
 
 
-def _take_out(entry: Entry, row: Publication, reason: str) -> None:
+def _take_out(entry: OpenDecision, row: Publication, reason: str) -> None:
     if row.note.project_id == entry.project.pk:
         entry.set_status(row.note, Status.ARCHIVED, reason=f"Rolled back. {reason}")
     else:
         entry.accept_share(row.note, None)
 
 
-def _bring_back(entry: Entry, row: Publication, answers: Answers) -> None:
+def _bring_back(entry: OpenDecision, row: Publication, answers: Answers) -> None:
     note, revision = row.note, row.revision
     if revision.risk:
         if answers.risk != "confirm" or not answers.risk_reason.strip():

@@ -22,7 +22,7 @@ from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed
 from review.actions.permissions import may_close, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
-from review.actions.transaction import Entry, deciding, required
+from review.actions.transaction import OpenDecision, deciding, required
 
 Action, Status = Decision.Action, Note.Status
 
@@ -52,7 +52,7 @@ def edit(
     return entry.decision
 
 
-def _displaced(entry: Entry, note: Note, draft: Revision) -> list[Note]:
+def _displaced(entry: OpenDecision, note: Note, draft: Revision) -> list[Note]:
     return [other for other in earlier_handoffs(entry, draft) if other != note]
 
 
@@ -151,7 +151,7 @@ def suspend(note: Note, actor: User, reason: str) -> Decision:
     return entry.decision
 
 
-def settle_suspension(entry: Entry, note: Note, status: str) -> None:
+def settle_suspension(entry: OpenDecision, note: Note, status: str) -> None:
     for card in entry.project.candidates.filter(
         source=Candidate.Source.SUSPENSION, status=Candidate.Status.PENDING, target__note=note
     ):
@@ -189,7 +189,7 @@ def supersede_note(old: Note, successor: Note, actor: User, reason: str = "") ->
     return entry.decision
 
 
-def _others(entry: Entry, kept: Note, others: Sequence[Note]) -> list[Note]:
+def _others(entry: OpenDecision, kept: Note, others: Sequence[Note]) -> list[Note]:
     if kept in others:
         raise Refused("A note cannot replace itself.")
     return [entry.active(note) for note in others]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from memory_app.notes.content import plain
+from memory_app.notes.content import redacted_line
 from memory_app.notes.models import Delivery, Kind, Link, Note, Revision
 from memory_app.recall.neighbours import Neighbour, neighbours
 from memory_app.teams.access import require_lead
@@ -12,11 +12,11 @@ from memory_app.teams.models import Project
 from review.actions.drafting import Answers, says_the_same
 from review.actions.permissions import require_decider
 from review.actions.refusals import Contradicts, HighRisk
-from review.actions.transaction import Entry
+from review.actions.transaction import OpenDecision
 
 
 def publish_new(
-    entry: Entry, draft: Revision, answers: Answers, *, replacing: Collection[Note] = ()
+    entry: OpenDecision, draft: Revision, answers: Answers, *, replacing: Collection[Note] = ()
 ) -> Note:
     """A new note, which supersedes those that it replaces."""
     check_risk(entry, draft, answers)
@@ -30,7 +30,7 @@ def publish_new(
 
 
 def publish_revision(
-    entry: Entry,
+    entry: OpenDecision,
     note: Note,
     draft: Revision,
     answers: Answers,
@@ -57,10 +57,10 @@ def _keep_judgement(current: Revision, draft: Revision) -> bool:
     return not draft.risk or (current.risk == draft.risk and draft.is_rule)
 
 
-def check_risk(entry: Entry, draft: Revision, answers: Answers) -> None:
+def check_risk(entry: OpenDecision, draft: Revision, answers: Answers) -> None:
     if not draft.risk:
         return
-    if not (answers.risk and plain(answers.risk_reason)):
+    if not (answers.risk and redacted_line(answers.risk_reason)):
         raise HighRisk(draft.risk)
     require_lead(entry.member)
     if answers.risk == "confirm":
@@ -90,11 +90,11 @@ def contradictions(
 
 
 def check_contradictions(
-    entry: Entry, draft: Revision, answers: Answers, *, ignoring: Collection[Note] = ()
+    entry: OpenDecision, draft: Revision, answers: Answers, *, ignoring: Collection[Note] = ()
 ) -> list[Neighbour]:
     """Refuse a contradiction unless the reviewer says why both hold; then return what they met."""
     found = contradictions(entry.project, draft, ignoring)
-    if found and not plain(answers.both_hold):
+    if found and not redacted_line(answers.both_hold):
         raise Contradicts(found)
     if found:
         names = ", ".join(str(neighbour.note or neighbour.reference) for neighbour in found)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from memory_app.notes.content import plain
+from memory_app.notes.content import redacted_line
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import (
     Candidate,
@@ -42,7 +42,7 @@ STANDING = [
 ]
 
 
-class Entry:
+class OpenDecision:
     """A decision in the making. Actions describe changes to it, and it records and applies them."""
 
     def __init__(self, member: Membership, decision: Decision) -> None:
@@ -76,7 +76,7 @@ class Entry:
         return stored
 
     def explain(self, reason: str) -> None:
-        self.decision.reason = " ".join(filter(None, [self.decision.reason, plain(reason)]))
+        self.decision.reason = " ".join(filter(None, [self.decision.reason, redacted_line(reason)]))
 
     def settle(
         self, candidate: Candidate, status: str, *, reason: str = "", note: Note | None = None
@@ -92,7 +92,11 @@ class Entry:
             status=status,
             version=candidate.version + 1,
         )
-        candidate.status, candidate.status_reason, candidate.note = status, plain(reason), note
+        candidate.status, candidate.status_reason, candidate.note = (
+            status,
+            redacted_line(reason),
+            note,
+        )
         candidate.version += 1
         candidate.save(update_fields=["status", "status_reason", "note", "version"])
         if candidate.operation not in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
@@ -130,7 +134,7 @@ class Entry:
         self, note: Note, status: str, *, reason: str = "", successor: Note | None = None
     ) -> None:
         self._track(note)
-        note.status, note.status_reason, note.successor = status, plain(reason), successor
+        note.status, note.status_reason, note.successor = status, redacted_line(reason), successor
 
     def confirm(self, note: Note) -> None:
         self._track(note)
@@ -205,7 +209,7 @@ def deciding(
     reason: str = "",
     draft: Revision | None = None,
     source: Project | None = None,
-) -> Iterator[Entry]:
+) -> Iterator[OpenDecision]:
     """One decision. Any exception undoes all of it.
 
     `draft` is wording that the decision will compare with other notes: it is embedded before
@@ -223,10 +227,10 @@ def deciding(
             project=project,
             actor=actor,
             action=action,
-            reason=plain(reason),
+            reason=redacted_line(reason),
             version=project.version,
         )
-        entry = Entry(member, decision)
+        entry = OpenDecision(member, decision)
         yield entry
         entry._apply(projects)
 
@@ -238,6 +242,6 @@ def _sharing_with(project: Project) -> set[int]:
 
 
 def required(reason: str, question: str) -> str:
-    if not plain(reason):
+    if not redacted_line(reason):
         raise Refused(question)
     return reason

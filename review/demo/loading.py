@@ -9,8 +9,8 @@ from memory_app.pipeline.sessions.files import Loading
 from memory_app.teams.models import Membership, Project, Role, User
 from memory_app.transcripts.reading import read_sessions
 from review.actions import notes
+from review.demo.older_project import load_older_project
 from review.demo.story import LEAD, PEOPLE, STORIES, Story
-from review.demo.veteran import load_veteran
 
 SURNAME = "(invented)"
 NOTES_AGE = timedelta(days=30)  # the notes came before the conversations
@@ -36,7 +36,7 @@ def load_demo() -> list[Project]:
                 file = BytesIO(talk.transcript(now=project.created_at))
                 Loading(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
     distill_due(Session.objects.filter(project__in=projects))
-    load_veteran(people)
+    load_older_project(people)
     return projects
 
 

@@ -31,7 +31,7 @@ class Tab:
     current: bool
 
 
-class Tray:
+class CardList:
     """With no project, it holds the cards of every project and path that the user decides."""
 
     def __init__(self, user: User, project: Project | None, query: QueryDict) -> None:

@@ -9,7 +9,7 @@ from memory_app.notes.models import Note
 from memory_app.teams.models import Membership
 from review.actions.permissions import may_decide
 from review.grooming.models import Finding
-from review.grooming.note_facts import Dossier
+from review.grooming.note_facts import NoteFacts
 from review.grooming.proposals import merged, propose, sides
 from review.grooming.size import tokens_of
 from review.pages.decision_form import DecisionForm, ReasonForm
@@ -47,7 +47,7 @@ class FindingCard:
         self.posted = posted[2] if posted else None
         self.notes = sides(finding)
         self.proposal = propose(finding)
-        self.dossiers = [Dossier(note) for note in self.notes]
+        self.note_factss = [NoteFacts(note) for note in self.notes]
 
     @cached_property
     def may_decide(self) -> bool:

@@ -14,7 +14,7 @@ from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 from review.grooming.models import Finding, Gathering, Step
-from review.grooming.note_checks import is_groomed, signs_in, still_holds
+from review.grooming.note_checks import findings_in, is_groomed, still_holds
 
 Status = Finding.Status
 
@@ -85,7 +85,7 @@ def refresh_notes(project: Project, note_ids: list[int]) -> None:
 
     flagged = ever_flagged(project)
     notes = filter(is_groomed, project.notes.filter(pk__in=note_ids).select_related("revision"))
-    found = [each for note in notes for each in signs_in(note, flagged=note.pk in flagged)]
+    found = [each for note in notes for each in findings_in(note, flagged=note.pk in flagged)]
     raise_findings(project, found, seen_at=timezone.now())
     if any(each.kind == Finding.Kind.CONTRADICTION for each in changed):
         record_conflicts(project)

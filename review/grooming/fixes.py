@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from memory_app.notes.content import Edits, plain
+from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Decision, Delivery, Note
 from memory_app.pipeline.repository.drift import mended
@@ -123,7 +123,7 @@ def dismiss(finding: Finding, member: Membership, reason: str = "") -> None:
     _require_open(finding)
     if finding.kind == Kind.CONTRADICTION:
         required(reason, "Say why both hold. Agents will be given both.")
-    set_status([finding], Status.DISMISSED, by=member.user, reason=plain(reason))
+    set_status([finding], Status.DISMISSED, by=member.user, reason=redacted_line(reason))
     record_conflicts(finding.project)
 
 
@@ -162,7 +162,7 @@ def merely_due(project: Project) -> FindingQuerySet:
     )
 
 
-def confirm_due(project: Project, due: Iterable[Finding], actor: User) -> bulk.Outcome[Note]:
+def confirm_due(project: Project, due: Iterable[Finding], actor: User) -> bulk.BulkResult[Note]:
     by_note = {finding.note: finding for finding in due}
     outcome = bulk.confirm_all(by_note, actor)
     _record(project, [(by_note[made.note], made) for made in outcome.decided if made.note])

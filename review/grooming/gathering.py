@@ -99,7 +99,7 @@ def _everything(project: Project) -> Iterator[Finding]:
     notes = {note.pk: note for note in active if note_checks.is_groomed(note)}
     flagged = findings.ever_flagged(project)
     for note in notes.values():
-        yield from note_checks.signs_in(note, flagged=note.pk in flagged)
+        yield from note_checks.findings_in(note, flagged=note.pk in flagged)
     pairs = Pairs(project, notes)
     yield from pairs.between_notes()
     yield from pairs.with_references()

@@ -79,7 +79,7 @@ _SIGNS = {
 }
 
 
-def signs_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
+def findings_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
     """`flagged` says whether anyone ever called it wrong, which spares the rest a query."""
     for kind, shows in _SIGNS.items():
         if (flagged or kind != Kind.WRONG) and shows(note):

@@ -22,7 +22,7 @@ class Objection:
     url: str = ""
 
 
-class Dossier:
+class NoteFacts:
     def __init__(self, note: Note) -> None:
         self.note = note
 

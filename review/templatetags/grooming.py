@@ -1,11 +1,11 @@
 from django import template
 
 from memory_app.notes.models import Note
-from review.grooming.note_facts import Dossier
+from review.grooming.note_facts import NoteFacts
 
 register = template.Library()
 
 
 @register.filter
-def dossier(note: Note) -> Dossier:
-    return Dossier(note)
+def note_facts(note: Note) -> NoteFacts:
+    return NoteFacts(note)

@@ -18,7 +18,7 @@ def test_a_suspended_handoff_goes_to_the_leads_and_approval_archives_it(
     note = write("Finish the refund form.", kind="handoff")
     card = notes.suspend(note, developer, "It is finished.").candidate
 
-    assert signed_in(lead).get("/p/shop/queue/").context["tray"].cards == [card]
+    assert signed_in(lead).get("/p/shop/queue/").context["card_list"].cards == [card]
     assert not signed_in(developer).get("/p/shop/handoffs/").context["waiting"]
     candidates.approve(card, lead)
 

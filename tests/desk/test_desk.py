@@ -14,7 +14,7 @@ PNPM = "Use pnpm to install packages."
 
 
 def listed(response):
-    return response.context["tray"].cards
+    return response.context["card_list"].cards
 
 
 @pytest.fixture

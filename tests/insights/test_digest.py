@@ -65,7 +65,7 @@ def test_it_is_sent_once_a_day_from_the_set_hour(clock, channel, mail, propose, 
 
 def test_it_is_silent_when_nothing_waits(channel, mail, propose, lead):
     candidates.snooze(propose("Logs are JSON lines."), lead)
-    candidates.reject(propose("Tabs are better."), lead, "Taste.")
+    candidates.reject(propose("Tabs are better."), lead, "Acceptance.")
     digest()
     assert (channel.messages, mail) == ([], [])
 

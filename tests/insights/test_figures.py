@@ -23,7 +23,7 @@ def test_an_empty_project_says_so(signed_in, viewer, outsider):
 
 def test_acceptance_counts_decided_cards_by_kind_and_distiller(project, propose, lead):
     candidates.approve(propose("Logs are JSON lines.", kind="fact"), lead)
-    candidates.reject(propose("Tabs are better.", kind="fact"), lead, "Taste.")
+    candidates.reject(propose("Tabs are better.", kind="fact"), lead, "Acceptance.")
     candidates.approve(propose("Money is held in cents.", kind="invariant"), lead)
     propose("Orders ship from Leeds.", kind="fact")
     Candidate.objects.filter(kind="invariant").update(source="distilled", distiller="local")
@@ -52,7 +52,7 @@ def test_time_per_decision_leaves_out_breaks_bulk_and_other_people(project, prop
             (900, lead),
         ]:
             clock.shift(seconds)
-            candidates.reject(propose("Tabs are better."), actor, "Taste.")
+            candidates.reject(propose("Tabs are better."), actor, "Acceptance.")
     assert Figures(project).seconds_per_decision == 15
 
 

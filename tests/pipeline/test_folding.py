@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Reference
-from memory_app.pipeline.queue.folding import Outcome
+from memory_app.pipeline.queue.folding import Placement
 from memory_app.pipeline.queue.proposing import submit
 from memory_app.pipeline.queue.ranking import why_here
 from memory_app.text.strings import fingerprint
@@ -50,7 +50,7 @@ def test_a_sure_repeat_adds_evidence_and_no_card(say, lead):
 
 def test_the_same_proposal_twice_is_one_card_with_one_piece_of_evidence(offer):
     first, second = offer(PNPM), offer(PNPM)
-    assert (first.outcome, second.outcome) == (Outcome.CREATED, Outcome.REPEATS_CARD)
+    assert (first.outcome, second.outcome) == (Placement.CREATED, Placement.REPEATS_CARD)
     assert second.candidate == first.candidate
     assert first.candidate.evidence.get().quote == PNPM
 
@@ -81,7 +81,7 @@ def test_a_proposal_that_repeats_a_note_is_answered_with_one_settled_card(offer,
     note = write(PNPM)
     echo, restated = offer(PNPM, agent="codex"), offer(PNPM, by=lead)
     assert (echo.outcome, echo.note, echo.candidate.status) == (
-        Outcome.REPEATS_NOTE,
+        Placement.REPEATS_NOTE,
         note,
         "merged",
     )
@@ -105,7 +105,7 @@ def test_a_rejected_statement_stays_out_until_someone_else_says_it(say, offer, l
     say(PNPM)
     decide.reject(Candidate.objects.get(), lead, "Not agreed.")
     say(PNPM)
-    assert offer(PNPM).outcome == Outcome.HELD_BACK
+    assert offer(PNPM).outcome == Placement.HELD_BACK
     say(PNPM, by=join("second"))
     card = Candidate.objects.get()
     assert card.is_pending
@@ -124,7 +124,7 @@ def test_an_archived_note_comes_back_only_if_it_is_said_afterwards(say, write, l
 def test_an_expired_workaround_can_be_proposed_again(offer, write):
     write(REDIS, kind="workaround")
     with time_machine.travel(timezone.now() + timedelta(days=2)):
-        assert offer(REDIS, edits={"kind": "workaround"}).outcome == Outcome.CREATED
+        assert offer(REDIS, edits={"kind": "workaround"}).outcome == Placement.CREATED
 
 
 def test_what_the_rule_file_says_stays_out_of_the_queue_while_it_says_so(say, lead, reference):
@@ -153,7 +153,7 @@ def test_an_adopted_rule_is_not_held_back_by_its_own_line(offer, reference):
 )
 def test_folding_loses_neither_scope_nor_permanence(offer, old, new):
     offer(PNPM, edits=old)
-    assert offer(PNPM, edits=new).outcome == Outcome.CREATED
+    assert offer(PNPM, edits=new).outcome == Placement.CREATED
 
 
 def test_another_project_is_not_compared(say, outsider):

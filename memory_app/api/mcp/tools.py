@@ -13,7 +13,7 @@ from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, Edits
 from memory_app.notes.models import Kind, Revision
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
-from memory_app.pipeline.queue.folding import Outcome, Submitted
+from memory_app.pipeline.queue.folding import Placement, Submitted
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.items import Item, with_revisions
 from memory_app.recall.pulls import Ask, pull
@@ -185,11 +185,13 @@ def memory_feedback(
 def _outcome(submitted: Submitted) -> str:
     card = submitted.candidate
     said = {
-        Outcome.CREATED: f"Proposed as {card.public_id}. Nothing changes until a person approves.",
-        Outcome.REPEATS_CARD: f"{card.public_id} already proposes this, and awaits review.",
-        Outcome.REPEATS_NOTE: f"Note {submitted.note} already says this.",
+        Placement.CREATED: (
+            f"Proposed as {card.public_id}. Nothing changes until a person approves."
+        ),
+        Placement.REPEATS_CARD: f"{card.public_id} already proposes this, and awaits review.",
+        Placement.REPEATS_NOTE: f"Note {submitted.note} already says this.",
         # A reviewer's reason is not passed on: only approved text reaches an agent.
-        Outcome.HELD_BACK: f"Not queued: this repeats {card.public_id}, which is {card.status}.",
+        Placement.HELD_BACK: f"Not queued: this repeats {card.public_id}, which is {card.status}.",
     }
     return f"{said[submitted.outcome]} {public_url(card.get_absolute_url())}"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from memory_app.client.checking.history import History, Hunk
-from memory_app.common.missing import Miss, Sought
+from memory_app.common.missing import Missing, Sought
 
 _PROSE = ["*.md", "*.mdc", "*.mdx", "*.rst", "*.txt", "*.adoc", ".cursorrules", "CHANGE*", "NEWS*"]
 _GENERATED = ["*.lock", "*-lock.*", "*.min.js", "*.map", "*.snap", "*.patch"]
@@ -102,7 +102,7 @@ def present(history: History, kind: str, names: Collection[str]) -> set[str]:
     return {name for name in names if habitat.spelling(name) in used}
 
 
-def misses(history: History, kind: str, absent: Collection[str], renames: int = 0) -> list[Miss]:
+def misses(history: History, kind: str, absent: Collection[str], renames: int = 0) -> list[Missing]:
     """Those that the repository once defined. A library's function that it only called is none."""
     found = list(_removals(history, kind, absent))
     new_names = {miss.renamed for miss in found if miss.renamed}
@@ -112,7 +112,7 @@ def misses(history: History, kind: str, absent: Collection[str], renames: int = 
     return [miss._replace(renamed=final.get(miss.renamed, "")) for miss in found]
 
 
-def _removals(history: History, kind: str, absent: Collection[str]) -> Iterator[Miss]:
+def _removals(history: History, kind: str, absent: Collection[str]) -> Iterator[Missing]:
     habitat, names = HABITATS[kind], sorted(absent)
     for start in range(0, len(names), _AT_ONCE):
         batch = names[start : start + _AT_ONCE]
@@ -123,7 +123,7 @@ def _removals(history: History, kind: str, absent: Collection[str]) -> Iterator[
                 waiting.remove(name)
                 # Another package in its place is a different thing, not a new name.
                 new = "" if kind == "package" else _new_name(habitat, hunk, name, defined[name])
-                yield Miss(Sought(kind, name), new, hunk.file)
+                yield Missing(Sought(kind, name), new, hunk.file)
 
 
 def _new_name(habitat: Habitat, hunk: Hunk, old: str, definition: str) -> str:

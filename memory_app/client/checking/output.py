@@ -1,16 +1,16 @@
 """A note that the repository breaks, for a terminal or for GitHub Actions."""
 
 from memory_app.client.home import Json
-from memory_app.common.missing import Miss
+from memory_app.common.missing import Missing
 
 
-def plain_lines(note: Json, misses: list[Miss]) -> str:
+def plain_lines(note: Json, misses: list[Missing]) -> str:
     lines = [f"{note['id']}: {note['statement']}"]
     lines += [f"  {text}" for text in dict.fromkeys(miss.sentence for miss in misses)]
     return "\n".join(map(printable, [*lines, f"  {note['url']}"]))
 
 
-def annotation(note: Json, miss: Miss) -> str:
+def annotation(note: Json, miss: Missing) -> str:
     title = f"This breaks note {note['id']}"
     message = f"{miss.sentence} The note says: {note['statement']} {note['url']}"
     return f"::warning file={_property(miss.place)},title={_property(title)}::{_data(message)}"

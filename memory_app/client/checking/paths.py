@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from memory_app.client.checking.history import History
-from memory_app.common.missing import Miss, Sought
+from memory_app.common.missing import Missing, Sought
 
 _LINK_MODES = ("120000", "160000")  # a symbolic link and a submodule, which we cannot see into
 _MOST_MOVES = 10
@@ -27,14 +27,14 @@ class Paths:
         # A namesake further down does not stand in for a full path that was deleted.
         return "/" not in name or not self._files_at(name)
 
-    def miss(self, sought: Sought) -> Miss | None:
+    def miss(self, sought: Sought) -> Missing | None:
         """For something that is not there. None if it never was, or is generated now."""
         old = self._former_place(sought)
         if not old or self._is_ignored(old):
             return None
         new = self._moved_to(old)
         renamed = new.removeprefix(old.removesuffix(sought.name))
-        return Miss(sought, renamed, new if new in self.history.entries else old)
+        return Missing(sought, renamed, new if new in self.history.entries else old)
 
     def _is_behind_link(self, name: str) -> bool:
         entries = self.history.entries

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memory_app.client.checking import names
 from memory_app.client.checking.history import History
 from memory_app.client.checking.paths import Paths
-from memory_app.common.missing import Miss, Sought
+from memory_app.common.missing import Missing, Sought
 
 _PATHS = ("file", "scope")
 
@@ -14,7 +14,7 @@ _PATHS = ("file", "scope")
 @dataclass(frozen=True)
 class Survey:
     found: set[Sought]
-    misses: dict[Sought, Miss]  # the rest were never in the history that this checkout has
+    misses: dict[Sought, Missing]  # the rest were never in the history that this checkout has
 
 
 def survey(history: History, wanted: Collection[Sought]) -> Survey:

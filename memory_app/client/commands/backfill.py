@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_app.client.errors import Refused
+from memory_app.client.errors import ServerRefused
 from memory_app.client.home import Json
 from memory_app.client.projects import connected, current_repository
 from memory_app.client.sessions import discovery
@@ -82,7 +82,7 @@ def _upload(connection: Connection, repository: Repository, paths: list[Path]) -
         for session in _sessions(path, repository):
             try:
                 answers += upload_session(connection, session, backfill=True)
-            except Refused as error:
+            except ServerRefused as error:
                 if error.no_access:
                     raise
                 refused += 1

@@ -9,12 +9,12 @@ from memory_app.client.checking.branches import Branches
 from memory_app.client.checking.history import Git, History
 from memory_app.client.checking.output import annotation, plain_lines, printable
 from memory_app.client.checking.survey import Survey, survey
-from memory_app.client.errors import ClientError, Refused
+from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
 from memory_app.client.projects import current_repository, reachable
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import count
-from memory_app.common.missing import Miss, Sought
+from memory_app.common.missing import Missing, Sought
 from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.transcripts.redaction import redact
 
@@ -46,7 +46,7 @@ class Results:
     notes: list[Json]
     survey: Survey
 
-    def misses(self, note: Json) -> list[Miss]:
+    def misses(self, note: Json) -> list[Missing]:
         return [miss for sought in _sought(note) if (miss := self.survey.misses.get(sought))]
 
     @property
@@ -80,7 +80,7 @@ def _check(base: str | None) -> bool:
         elif base is None:
             print(f"No note was marked, because this is not {default}.")
         _remember_branches(connection, plan, Branches(git, trunk or head))
-    except Refused as refusal:
+    except ServerRefused as refusal:
         if base is None:
             print(printable(f"Nothing was recorded. {refusal}"), file=sys.stderr)
     return bool(results.broken)

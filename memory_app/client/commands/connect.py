@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from memory_app.client import home, server
 from memory_app.client.agents import AGENTS, Agent
-from memory_app.client.errors import ClientError, Refused
+from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
 from memory_app.client.install import agent_settings, installing
 from memory_app.client.install.bundle import build_zipapp
@@ -74,7 +74,7 @@ def _sign_in(settings: Settings, url: str) -> tuple[Connection, Json]:
     if token := settings.token_for(url):
         try:
             return Connection(url, token), server.me(Connection(url, token))
-        except Refused as error:
+        except ServerRefused as error:
             if error.status != 401 or token != settings.tokens.get(url) or not sys.stdin.isatty():
                 raise
             print("The saved token was refused.")

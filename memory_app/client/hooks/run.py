@@ -14,12 +14,13 @@ from pathlib import Path
 
 from memory_app.client import home
 from memory_app.client.agents import AGENTS
-from memory_app.client.errors import Refused, Unreachable
+from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
 from memory_app.client.hooks import cache, injection
 from memory_app.client.hooks.calls import Call
 from memory_app.client.sessions import state
 from memory_app.client.settings import Connection, load_settings
+from memory_app.common.protocol import ASKED_FOR
 from memory_app.common.repository import Repository, find_repository
 
 # Seconds that each request may take. With git's share, a start stays under two.
@@ -180,7 +181,7 @@ class Hook:
             agent=self.call.agent.name,
             session="" if self.private else self.call.session,
             branch=self.repository.branch,
-            max_bytes=injection.ASKED_FOR,
+            max_bytes=ASKED_FOR,
             retell=self.state["unheard"],
         )
         self.state["unheard"] = True
@@ -188,8 +189,8 @@ class Hook:
             answer = server.get(self.connection, "memory", query, DEADLINES[moment])
             if not isinstance(answer.get("text"), str):
                 raise Unreachable(f"{self.connection.url} answered without a memory file.")
-        except (Refused, Unreachable) as error:
-            if isinstance(error, Refused) and error.no_access:
+        except (ServerRefused, Unreachable) as error:
+            if isinstance(error, ServerRefused) and error.no_access:
                 cache.forget(self.connection)
             cache.note_failure(self.connection)
             home.log(f"{moment}: {error}")

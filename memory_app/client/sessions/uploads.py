@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_app.client import home, server
-from memory_app.client.errors import Refused, Unreachable
+from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
 from memory_app.client.sessions import state
 from memory_app.client.settings import Connection, load_settings
@@ -51,7 +51,7 @@ def upload_waiting() -> list[str]:
                 upload_job(connection, job)
         except Exception as error:  # one odd transcript must not hold up the others
             problems.append(f"{job.get('transcript')}: {error}")
-            shut_out = isinstance(error, Refused) and error.no_access
+            shut_out = isinstance(error, ServerRefused) and error.no_access
             if connection and (shut_out or isinstance(error, Unreachable)):
                 away.add(connection)
             files = files[:-1]  # the latest stands for them all
@@ -116,7 +116,7 @@ def _post_batch(connection: Connection, body: Json) -> Json:
     for pause in _RATE_LIMIT_PAUSES:
         try:
             return server.post_bytes(*request)
-        except Refused as error:
+        except ServerRefused as error:
             if error.status != 429:
                 raise
         time.sleep(pause)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from memory_app.distill.drafts import Usage
 from memory_app.distill.llm.backend import Backend, Question, Reply
-from memory_app.distill.llm.errors import BadAnswer, ModelError, Refused, TimedOut, TooLong
+from memory_app.distill.llm.errors import BadAnswer, ModelError, ModelRefused, TimedOut, TooLong
 from memory_app.text.strings import estimate_tokens
 
 # Servers that do not enforce the schema let a model think aloud first, or fence its answer.
@@ -77,7 +77,7 @@ def _encode(data: object) -> str:
 
 def _parse(reply: Reply, shape: type[_Shape]) -> _Shape:
     if reply.ending == "refused":
-        raise Refused("The model refused to answer.")
+        raise ModelRefused("The model refused to answer.")
     if reply.ending == "truncated":
         raise TooLong("The model's answer was cut short.")
     text = _THINKING.sub("", reply.text)

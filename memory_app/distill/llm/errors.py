@@ -42,7 +42,7 @@ class BadAnswer(ModelError):
     passing = True
 
 
-class Refused(ModelError):
+class ModelRefused(ModelError):
     """The model declined this text. Other sessions are unaffected."""
 
 
@@ -64,5 +64,5 @@ def error_for(status: int | None, detail: str, retry_after: str = "") -> ModelEr
     if status is None or status in (408, 409, 429) or status >= 500:
         return Unavailable(message, float(retry_after) if retry_after.isdecimal() else None)
     if "content_filter" in detail:
-        return Refused(message)
+        return ModelRefused(message)
     return Denied(message)

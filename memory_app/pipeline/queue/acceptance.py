@@ -29,7 +29,7 @@ _WANTED = (Status.APPROVED, Status.MERGED, Status.ROUTED)
 
 
 @dataclass(frozen=True)
-class Taste:
+class Acceptance:
     weights: Vector | None = None  # None until a card has been decided
 
     def leanings(self, cards: Sequence[Candidate]) -> list[float]:
@@ -44,24 +44,24 @@ class Taste:
 @dataclass
 class _Learned:
     decision: str | None = None
-    taste: Taste = Taste()
+    acceptance: Acceptance = Acceptance()
 
 
 def _learned(catalogue: Catalogue) -> _Learned:
     return _Learned()
 
 
-def taste_of(project: Project) -> Taste:
+def acceptance_of(project: Project) -> Acceptance:
     """Learned again whenever there has been a decision since, so it is for workers to call."""
     decisions = Decision.objects.filter(project=project).order_by("at")
     latest = decisions.values_list("public_id", flat=True).last()
     learned = catalogue_of(project).part(_learned)
     if learned.decision != latest:
-        learned.taste, learned.decision = _learn(project), latest
-    return learned.taste
+        learned.acceptance, learned.decision = _learn(project), latest
+    return learned.acceptance
 
 
-def _learn(project: Project) -> Taste:
+def _learn(project: Project) -> Acceptance:
     decided = project.candidates.filter(
         status__in=[*_WANTED, Status.REJECTED],
         pk__in=project.decisions.exclude(candidate=None).values("candidate"),
@@ -69,14 +69,14 @@ def _learn(project: Project) -> Taste:
     ).exclude(kind=Kind.HANDOFF)
     cards = list(decided.order_by("-pk")[:REMEMBERED])
     if not cards:
-        return Taste()
+        return Acceptance()
     surprises = np.array([(card.status in _WANTED) - card.score for card in cards])
     # That reviewers are strict or lenient with everything says nothing about order. One imagined
     # unsurprising decision lets even the first real one count.
     surprises -= surprises.sum() / (len(cards) + 1)
     features = _features(cards).astype(np.float64)
     kernel = features @ features.T + CAUTION * np.eye(len(cards))
-    return Taste((features.T @ np.linalg.solve(kernel, surprises)).astype(np.float32))
+    return Acceptance((features.T @ np.linalg.solve(kernel, surprises)).astype(np.float32))
 
 
 def _features(cards: Sequence[Candidate]) -> Vector:

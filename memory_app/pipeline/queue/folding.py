@@ -18,7 +18,7 @@ Source, Status = Candidate.Source, Candidate.Status
 ACCEPTED = (Status.APPROVED, Status.MERGED)
 
 
-class Outcome(StrEnum):
+class Placement(StrEnum):
     CREATED = "created"  # a new card is in the queue
     REPEATS_CARD = "repeats_card"  # it joined a card that is in the queue
     REPEATS_NOTE = "repeats_note"  # a note says so already
@@ -28,7 +28,7 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Submitted:
     candidate: Candidate
-    outcome: Outcome
+    outcome: Placement
     note: Note | None = None  # the one that it repeats
 
 
@@ -58,7 +58,7 @@ def fold(card: Candidate, evidence: Evidence) -> Submitted | None:
     add_evidence(evidence, card)
     if card.is_pending:
         _enqueue(card, evidence, found)
-    return Submitted(card, Outcome.CREATED if card.is_pending else Outcome.HELD_BACK)
+    return Submitted(card, Placement.CREATED if card.is_pending else Placement.HELD_BACK)
 
 
 def add_evidence(evidence: Evidence, card: Candidate) -> bool:
@@ -169,7 +169,7 @@ def _onto_note(card: Candidate, evidence: Evidence, note: Note) -> Submitted | N
     if answer is None:  # the note was written by hand, and a proposal is answered with a card
         card.status, card.status_reason, card.note = Status.MERGED, f"Repeats {note}.", note
         card.save()
-    return Submitted(answer or card, Outcome.REPEATS_NOTE, note)
+    return Submitted(answer or card, Placement.REPEATS_NOTE, note)
 
 
 def _onto_card(
@@ -185,7 +185,7 @@ def _onto_card(
         set_status(twin, Status.PENDING, why if twin.status == Status.REJECTED else "")
     if twin.is_pending:
         _enqueue(twin, evidence, found)
-    return Submitted(twin, Outcome.REPEATS_CARD if twin.is_pending else Outcome.HELD_BACK)
+    return Submitted(twin, Placement.REPEATS_CARD if twin.is_pending else Placement.HELD_BACK)
 
 
 def _comes_back(twin: Candidate, card: Candidate, is_new: bool, newcomer: bool) -> bool:

@@ -9,7 +9,7 @@ from memory_app.notes.candidates import HANDOFF_TOPIC, build_candidate
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Evidence, Kind
 from memory_app.pipeline.queue import quotes
-from memory_app.pipeline.queue.folding import Outcome, Submitted, add_evidence
+from memory_app.pipeline.queue.folding import Placement, Submitted, add_evidence
 from memory_app.pipeline.queue.relating import set_status
 from memory_app.teams.locks import lock_projects
 
@@ -58,7 +58,9 @@ def store_handoff(card: Candidate, evidence: Evidence) -> Submitted:
     asked_for = card.explicit or card.session is None
     for twin in earlier.filter(fingerprint=card.fingerprint):
         if twin.served_texts == card.served_texts and (twin.is_pending or not asked_for):
-            return Submitted(twin, Outcome.REPEATS_CARD if twin.is_pending else Outcome.HELD_BACK)
+            return Submitted(
+                twin, Placement.REPEATS_CARD if twin.is_pending else Placement.HELD_BACK
+            )
     pending = list(earlier.filter(status=Status.PENDING))
     if not asked_for and any(_outranks(other, card) for other in pending):
         card.status, card.status_reason, pending = Status.REPLACED, "A newer one is waiting.", []
@@ -66,7 +68,7 @@ def store_handoff(card: Candidate, evidence: Evidence) -> Submitted:
     add_evidence(evidence, card)
     for other in pending:
         set_status(other, Status.REPLACED, f"Replaced by the newer handoff {card.public_id}.")
-    return Submitted(card, Outcome.CREATED if card.is_pending else Outcome.HELD_BACK)
+    return Submitted(card, Placement.CREATED if card.is_pending else Placement.HELD_BACK)
 
 
 def _outranks(pending: Candidate, drafted: Candidate) -> bool:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory_app.capture.models import Event, Session
 from memory_app.distill.checks import speaker
-from memory_app.notes.content import plain
+from memory_app.notes.content import redacted_line
 from memory_app.notes.models import Evidence
 from memory_app.teams.models import User
 from memory_app.text.strings import fingerprint, visible
@@ -23,12 +23,12 @@ OBSERVERS = (Event.Role.TOOL, Event.Role.ASSISTANT)
 
 
 def from_proposal(author: User, quote: str, place: str, agent: str) -> Evidence:
-    quote, place = redact(visible(quote))[:LONGEST_QUOTE], plain(place)[:600]
+    quote, place = redact(visible(quote))[:LONGEST_QUOTE], redacted_line(place)[:600]
     return Evidence(
         key=_key(author.username, place, fingerprint(quote)),
         quote=quote,
         speaker=author,
-        agent=plain(agent)[:50],
+        agent=redacted_line(agent)[:50],
         place=place,
         at=timezone.now(),
     )

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Kind
 from memory_app.pipeline.queue import matching
-from memory_app.pipeline.queue.acceptance import taste_of
+from memory_app.pipeline.queue.acceptance import acceptance_of
 from memory_app.pipeline.queue.ranking import assign_owners, rerank, support_for
 from memory_app.pipeline.queue.relating import relate, set_status
 from memory_app.recall.queries import batches
@@ -37,10 +37,10 @@ def refresh(project: Project) -> None:
 
 
 def relearn(project: Project) -> None:
-    taste = taste_of(project)
+    acceptance = acceptance_of(project)
     leanings: dict[int, float] = {}
     for cards in batches(_queue(project)):  # the slow part, so it holds no lock
-        leanings.update(zip([card.pk for card in cards], taste.leanings(cards), strict=True))
+        leanings.update(zip([card.pk for card in cards], acceptance.leanings(cards), strict=True))
 
     def store(cards: list[Candidate]) -> None:
         for card in cards:

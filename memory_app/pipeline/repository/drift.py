@@ -8,9 +8,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory_app.common.globs import fixed_part
-from memory_app.common.missing import Miss, Sought
+from memory_app.common.missing import Missing, Sought
 from memory_app.judging.stances import speaks_against
-from memory_app.notes.content import Edits, plain
+from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Content, Kind, Note
 from memory_app.teams.models import Project
@@ -54,13 +54,13 @@ def _named_by(mention: Mention) -> Iterator[Reliance]:
         yield Reliance(Sought("package", mention.text), mention.text)
 
 
-def record_misses(note: Note, misses: Sequence[Miss]) -> None:
+def record_misses(note: Note, misses: Sequence[Missing]) -> None:
     """Mark the note, or clear its mark. What the note does not mention is ignored."""
     by_sought = {miss.sought: miss for miss in misses}
     sentences, renamed = [], {}
     for reliance in reliances(note.revision) if misses else ():
         if miss := by_sought.get(reliance.sought):
-            miss = miss._replace(renamed=plain(miss.renamed))
+            miss = miss._replace(renamed=redacted_line(miss.renamed))
             sentences.append(miss.sentence)
             if miss.renamed:
                 start = reliance.text.removesuffix(miss.sought.name)  # "npm run ", or "./"

@@ -10,11 +10,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from memory_app.common.rule_paths import is_personal
-from memory_app.notes.content import Edits, plain
+from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.models import Candidate, Kind, Reference
 from memory_app.pipeline.models import RuleFile
 from memory_app.pipeline.plurals import count
-from memory_app.pipeline.queue.folding import Outcome
+from memory_app.pipeline.queue.folding import Placement
 from memory_app.pipeline.queue.proposing import submit
 from memory_app.recall.queries import batches
 from memory_app.rule_files.reading import (
@@ -87,12 +87,12 @@ def store_rule_file(project: Project, user: User, file: ReadFile) -> None:
 
 def _references(project: Project, file: ReadFile) -> Iterable[Reference]:
     for rule in file.rules:
-        if statement := plain(rule.statement):
+        if statement := redacted_line(rule.statement):
             yield Reference(
                 project=project,
                 file=file.path,
                 line=rule.line,
-                heading=plain(rule.heading),
+                heading=redacted_line(rule.heading),
                 statement=statement,
                 paths=list(rule.paths),
                 fingerprint=fingerprint(statement),
@@ -167,7 +167,7 @@ class Importing:
         except ValidationError as error:
             self.refusals.append(f"{place}: {' '.join(error.messages)}")
         else:
-            self.counts["candidate" if outcome == Outcome.CREATED else "repeat"] += 1
+            self.counts["candidate" if outcome == Placement.CREATED else "repeat"] += 1
 
     def summary(self) -> str:
         counts = self.counts

@@ -24,12 +24,12 @@ from memory_app.notes.models import Candidate, Evidence, Kind, Note
 from memory_app.pipeline.ledger import CapReached, metered_model
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.queue import handoffs, matching, quotes
-from memory_app.pipeline.queue.acceptance import taste_of
+from memory_app.pipeline.queue.acceptance import acceptance_of
 from memory_app.pipeline.queue.folding import fold
 from memory_app.pipeline.queue.judging import judge_close_pairs
 from memory_app.pipeline.queue.ranking import support_for
 from memory_app.pipeline.queue.relating import set_status
-from memory_app.pipeline.sessions.leases import Claim, LeaseLost, claim_next
+from memory_app.pipeline.sessions.leases import Lease, LeaseLost, claim_next
 from memory_app.recall.vectors import embedder
 from memory_app.teams.locks import lock_projects
 from memory_app.transcripts.cleaning import storable
@@ -45,35 +45,35 @@ CAP_WAIT = timedelta(minutes=15)
 
 def distill_due(among: QuerySet[Session] | None = None) -> None:
     """Do in this process all that the workers would."""
-    while claim := claim_next(among):
-        distill_step(claim)
+    while lease := claim_next(among):
+        distill_step(lease)
 
 
-def distill_step(claim: Claim) -> None:
+def distill_step(lease: Lease) -> None:
     """Distill the next chunk, or record on the session why that failed."""
     try:
-        _step(claim)
+        _step(lease)
     except LeaseLost:
-        logger.info("Session %s changed hands, so its drafts are dropped.", claim.session)
+        logger.info("Session %s changed hands, so its drafts are dropped.", lease.session)
     except CapReached as cap:
-        claim.postpone(str(cap), CAP_WAIT)
+        lease.postpone(str(cap), CAP_WAIT)
     except errors.Misconfigured as error:
-        claim.fail(str(error), outage=True)
+        lease.fail(str(error), outage=True)
     except errors.ModelError as error:
         # A call that timed out is paid for, and may time out whenever this chunk is sent.
         outage = isinstance(error, errors.Unavailable | errors.Denied)
         outage = outage and not isinstance(error, errors.TimedOut)
-        claim.fail(storable(redact(str(error))), outage=outage, retry_after=error.retry_after)
+        lease.fail(storable(redact(str(error))), outage=outage, retry_after=error.retry_after)
     except Exception as error:
-        logger.exception("Could not distill session %s.", claim.session)
+        logger.exception("Could not distill session %s.", lease.session)
         # Leads see this, and the exception's own message may quote the transcript.
-        claim.fail(f"Unexpected {type(error).__name__}. The worker's log has the details.")
+        lease.fail(f"Unexpected {type(error).__name__}. The worker's log has the details.")
 
 
-def _step(claim: Claim) -> None:
-    session = claim.session
+def _step(lease: Lease) -> None:
+    session = lease.session
     configured = configured_settings()
-    renew = partial(claim.renew, configured.timeout_seconds if configured else 0)
+    renew = partial(lease.renew, configured.timeout_seconds if configured else 0)
     model = metered_model(ModelCall.Purpose.DISTILL, session.project, renew)
     distiller: Distiller = LLMDistiller(model) if model else LocalDistiller(embedder())
     earlier, events, cursor = _next_events(session, distiller.chunk_characters)
@@ -83,14 +83,14 @@ def _step(claim: Claim) -> None:
     for card, _ in cards:
         renew()
         matching.prepare(session.project, card.statement)
-        (card.leaning,) = taste_of(session.project).leanings([card])
+        (card.leaning,) = acceptance_of(session.project).leanings([card])
         if judge:
             judge_close_pairs(card, judge)
     hands_off = cursor == session.event_count and not session.backfill
     handoff = _handoff(session) if hands_off else None
     with transaction.atomic():
         lock_projects([session.project_id])
-        claim.advance(cursor)
+        lease.advance(cursor)
         _store(session, cards)
         if handoff:
             handoffs.store_handoff(*handoff)
@@ -123,7 +123,7 @@ def _drafts(
         chunk, author = Chunk(piece, context, session.branch, nearest), distiller
         try:
             drafts = author.distill(chunk)
-        except (errors.Refused, errors.TooLong):  # asking again would end the same way
+        except (errors.ModelRefused, errors.TooLong):  # asking again would end the same way
             author = LocalDistiller(embedder())
             drafts = author.distill(chunk)
         yield from ((draft, author.name) for draft in verified(drafts, chunk))

@@ -77,7 +77,7 @@ def retry(sessions: QuerySet[Session]) -> int:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Lease:
     session: Session  # as it was once claimed
 
     def renew(self, extra_seconds: float = 0) -> None:
@@ -117,7 +117,7 @@ class Claim:
             raise LeaseLost
 
 
-def claim_next(among: QuerySet[Session] | None = None) -> Claim | None:
+def claim_next(among: QuerySet[Session] | None = None) -> Lease | None:
     """Fresh sessions go before backfills, and projects take turns."""
     while True:
         waiting = due() if among is None else due().filter(pk__in=among.values("pk"))
@@ -129,7 +129,7 @@ def claim_next(among: QuerySet[Session] | None = None) -> Claim | None:
         if waiting.filter(pk=chosen).update(
             lease=lease, not_before=_lease_end(), attempts=F("attempts") + 1, error=STOPPED
         ) and (held := Session.objects.filter(pk=chosen, lease=lease).first()):
-            return Claim(held)
+            return Lease(held)
 
 
 def _next(waiting: QuerySet[Session]) -> int | None:

@@ -16,7 +16,7 @@ from review.actions import candidates as actions
 from review.desk import discussion
 from review.desk.card import Card, card_form, effect_for
 from review.desk.forms import AgainstNoteForm, CommentForm, QuestionForm, RejectForm, RewordForm
-from review.desk.views.queue import candidate_for, show_desk, tray_for
+from review.desk.views.queue import candidate_for, card_list_for, show_desk
 from review.pages.access import View, developer_view
 from review.pages.decision_form import DecisionForm
 from review.pages.note_form import ContentForm, link_as_chosen
@@ -33,12 +33,12 @@ def card_verb(verb: Verb) -> View:
     @require_POST
     @wraps(verb)
     def view(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
-        candidate, tray = candidate_for(member, public_id), tray_for(request, member)
+        candidate, card_list = candidate_for(member, public_id), card_list_for(request, member)
         form: DecisionForm = card_form(verb.__name__, candidate, request.POST)
         if form.decide(lambda: verb(candidate, member, form), seen=candidate):
-            return onward(request, tray.url)
+            return onward(request, card_list.url)
         card = Card(candidate_for(member, public_id), member, posted=(verb.__name__, form))
-        return show_desk(request, tray, card, form.status)
+        return show_desk(request, card_list, card, form.status)
 
     return view
 

@@ -10,7 +10,7 @@ from memory_app.notes.privacy import readable_candidates
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.desk.card import Card
-from review.desk.card_list import Tray
+from review.desk.card_list import CardList
 from review.desk.forms import REJECTION_REASONS
 from review.pages.access import enter_project, member_view, signed_in_user
 from review.pages.responses import page_or_part
@@ -29,18 +29,20 @@ def home(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_safe
 def inbox(request: HttpRequest) -> HttpResponse:
-    tray = Tray(signed_in_user(request), None, request.GET)
-    if not tray.cards:
-        return show_desk(request, tray, None)
-    member = enter_project(request, tray.cards[0].project.slug)
-    return show_desk(request, tray, Card(tray.cards[0], member))
+    card_list = CardList(signed_in_user(request), None, request.GET)
+    if not card_list.cards:
+        return show_desk(request, card_list, None)
+    member = enter_project(request, card_list.cards[0].project.slug)
+    return show_desk(request, card_list, Card(card_list.cards[0], member))
 
 
 @member_view
 @require_safe
 def queue(request: HttpRequest, member: Membership) -> HttpResponse:
-    tray = Tray(member.user, member.project, request.GET)
-    return show_desk(request, tray, Card(tray.cards[0], member) if tray.cards else None)
+    card_list = CardList(member.user, member.project, request.GET)
+    return show_desk(
+        request, card_list, Card(card_list.cards[0], member) if card_list.cards else None
+    )
 
 
 @member_view
@@ -50,7 +52,7 @@ def candidate(request: HttpRequest, member: Membership, public_id: str) -> HttpR
     card = Card(
         candidate_for(member, public_id), member, finding=(request.GET.get("for", ""), wanted)
     )
-    return show_desk(request, tray_for(request, member), card)
+    return show_desk(request, card_list_for(request, member), card)
 
 
 def candidate_for(member: Membership, public_id: str) -> Candidate:
@@ -58,18 +60,22 @@ def candidate_for(member: Membership, public_id: str) -> Candidate:
     return get_object_or_404(candidates, public_id=public_id)
 
 
-def tray_for(request: HttpRequest, member: Membership) -> Tray:
-    return Tray(member.user, None if "inbox" in request.GET else member.project, request.GET)
+def card_list_for(request: HttpRequest, member: Membership) -> CardList:
+    return CardList(member.user, None if "inbox" in request.GET else member.project, request.GET)
 
 
 def show_desk(
-    request: HttpRequest, tray: Tray, card: Card | None, status: int = 200
+    request: HttpRequest, card_list: CardList, card: Card | None, status: int = 200
 ) -> HttpResponse:
-    context: dict[str, object] = {"tray": tray, "card": card, "reasons": REJECTION_REASONS}
+    context: dict[str, object] = {
+        "card_list": card_list,
+        "card": card,
+        "reasons": REJECTION_REASONS,
+    }
     if card:
         context |= {
             "candidate": card.candidate,
-            "before_url": tray.beside(card.candidate, -1),
-            "after_url": tray.beside(card.candidate, +1),
+            "before_url": card_list.beside(card.candidate, -1),
+            "after_url": card_list.beside(card.candidate, +1),
         }
     return page_or_part(request, "desk/desk.html", "desk", context, status)

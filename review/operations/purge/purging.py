@@ -23,7 +23,7 @@ PASSES = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PurgeResult:
     record: Purge
     unfinished: list[str]  # each is a reason to run it again
 
@@ -33,7 +33,7 @@ def preview(leak: Leak) -> dict[str, int]:
     return _counts(find(leak))
 
 
-def purge(leak: Leak, actor: User, *, by_command: bool = False) -> Outcome:
+def purge(leak: Leak, actor: User, *, by_command: bool = False) -> PurgeResult:
     """Call it outside a transaction. With no row to rewrite, it still clears what lingers."""
     record = Purge.objects.create(actor=actor, by_command=by_command)
     unfinished = []
@@ -48,7 +48,7 @@ def purge(leak: Leak, actor: User, *, by_command: bool = False) -> Outcome:
     forget()
     if connection.vendor == "sqlite" and not _rewrite_sqlite_files():
         unfinished.append("SQLite was too busy, or its disk too full, to clear its files.")
-    return Outcome(record, unfinished)
+    return PurgeResult(record, unfinished)
 
 
 def out_of_reach() -> list[str]:

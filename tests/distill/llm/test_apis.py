@@ -6,7 +6,7 @@ from memory_app.distill.drafts import Usage
 from memory_app.distill.llm.errors import (
     BadAnswer,
     Denied,
-    Refused,
+    ModelRefused,
     TimedOut,
     TooLong,
     Unavailable,
@@ -77,11 +77,11 @@ def test_a_failure_is_typed_recorded_and_not_retried(rig, reply, error, passing)
 @pytest.mark.parametrize(
     ("backend", "stop", "error"),
     [
-        ("anthropic", "refusal", Refused),
+        ("anthropic", "refusal", ModelRefused),
         ("anthropic", "max_tokens", TooLong),
         ("anthropic", "model_context_window_exceeded", TooLong),
         ("anthropic", "schema_enforcement_failed", BadAnswer),
-        ("openai", "content_filter", Refused),
+        ("openai", "content_filter", ModelRefused),
         ("openai", "length", TooLong),
     ],
 )
@@ -96,7 +96,7 @@ def test_an_unfinished_answer_is_paid_for_but_not_used(mock, backend, stop, erro
 def test_a_refusal_in_its_own_field_is_noticed(mock):
     choice = {"finish_reason": "stop", "message": {"content": None, "refusal": "No."}}
     mock.script(Reply(raw=json.dumps({"choices": [choice]}).encode()))
-    with pytest.raises(Refused):
+    with pytest.raises(ModelRefused):
         Rig(mock, "openai").distill()
 
 

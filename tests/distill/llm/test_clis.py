@@ -8,7 +8,7 @@ from memory_app.distill.drafts import Chunk, Usage
 from memory_app.distill.llm.errors import (
     BadAnswer,
     Denied,
-    Refused,
+    ModelRefused,
     TimedOut,
     TooLong,
     Unavailable,
@@ -76,7 +76,7 @@ def test_a_file_that_the_transcript_mentions_is_not_attached(rig, tmp_path):
         (lambda name: Reply("Invalid key", status=401), Denied),
         (lambda name: Reply("prompt is too long: 9 tokens > 8 maximum", status=400), TooLong),
         (lambda name: Reply("{", stop=TRUNCATED[name]), TooLong),
-        (lambda name: Reply("", stop=REFUSED[name]), Refused),
+        (lambda name: Reply("", stop=REFUSED[name]), ModelRefused),
         (lambda name: Reply("No JSON today."), BadAnswer),
     ],
 )

@@ -12,7 +12,7 @@ import time_machine
 from django.db import transaction
 from django.utils import timezone
 
-from memory_app.common.missing import Miss
+from memory_app.common.missing import Missing
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Note
 from memory_app.pipeline.repository.drift import record_misses, reliances
@@ -26,7 +26,7 @@ from memory_app.teams.models import Project, Role, User
 from memory_app.transcripts.reading import read_sessions
 from review.actions import candidates, links, notes
 from review.actions.drafting import Answers
-from review.demo import veteran_story as story
+from review.demo import older_story as story
 from review.demo.story import LEAD
 from review.demo.transcripts import Agent, Conversation, Person
 from review.grooming.gathering import gather
@@ -36,7 +36,7 @@ BUDGET = 600
 
 
 @transaction.atomic
-def load_veteran(people: dict[str, User]) -> None:
+def load_older_project(people: dict[str, User]) -> None:
     project = Project.objects.filter(slug=SLUG).first()
     if project is None:
         with time_machine.travel(timezone.now()) as clock:
@@ -123,4 +123,6 @@ class _Past:
         give_feedback(next(self.developers), doubted, "wrong", "The new printers are 300 dpi.")
         for edits, new_name in ((story.RENAMED, "picking/planner.py"), (story.DELETED, "")):
             note = self.note(edits)
-            record_misses(note, [Miss(each.sought, new_name) for each in reliances(note.revision)])
+            record_misses(
+                note, [Missing(each.sought, new_name) for each in reliances(note.revision)]
+            )

@@ -1,0 +1,3 @@
+from tests.teams.conftest import admin
+
+__all__ = ["admin"]
