@@ -4,6 +4,8 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks import recording
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(
@@ -14,10 +16,12 @@ def main() -> None:
     parser.add_argument(
         "--predictions", action="store_true", help="read no labels; print a JSON line per item"
     )
+    recording.add_arguments(parser)
     arguments = parser.parse_args()
-    task = import_module(f"benchmarks.quality.{arguments.task}")
     try:
-        task.run(arguments.data, predictions=arguments.predictions)
+        with recording.stand_in(arguments.record, arguments.answers):
+            task = import_module(f"benchmarks.quality.{arguments.task}")
+            task.run(arguments.data, predictions=arguments.predictions)
     except FileNotFoundError as error:
         parser.error(f"{error.filename} is missing.")
 

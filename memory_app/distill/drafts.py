@@ -19,16 +19,23 @@ NoteKind = Literal[
 ]
 Kind = Literal[NoteKind, "handoff"]
 Operation = Literal["add", "update", "supersede", "retire"]
+Likeness = Literal["repeats", "refines", "contradicts"]
 
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """An existing note or a rejected candidate, under its public id."""
+    """An active note, a pending card or a rejected card, under its public id."""
 
     id: str
     statement: str
     rejected: bool = False
     rejection_reason: str = ""
+    pending: bool = False
+    paths: tuple[str, ...] = ()
+
+    @property
+    def is_note(self) -> bool:
+        return not (self.rejected or self.pending)
 
 
 def _nothing_known(text: str) -> Sequence[Known]:
@@ -43,6 +50,23 @@ class Chunk:
     earlier: Sequence[Event] = ()
     branch: str = ""
     nearest: Callable[[str], Sequence[Known]] = _nothing_known
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    event_id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """How a model judged a draft to stand to a note or card that it was shown.
+
+    A draft that refines or contradicts it states the whole rule as it now stands.
+    """
+
+    known: Known
+    label: Likeness
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +87,17 @@ class Draft:
     needs_wording: bool = False
     explicit: bool = False  # the person asked for it to be remembered
     operation: Operation = "add"
-    target_id: str = ""
+    target_id: str = ""  # the note that the operation changes
+    # Further passages that it rests on, such as the proposal that a "yes" agreed to.
+    more_quotes: tuple[Quote, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    high_risk: bool = False  # adds to what the high-risk patterns find, and never clears it
+    warnings: tuple[str, ...] = ()  # sentences for the reviewer, about what code only suspects
+    repeated_correction: bool = False  # the agent broke what this repeats, and was told again
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        return (Quote(self.event_id, self.quote), *self.more_quotes)
 
 
 @dataclass(frozen=True, slots=True)
