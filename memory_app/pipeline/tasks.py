@@ -11,7 +11,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate
-from memory_app.pipeline.ledger import metered_model
+from memory_app.pipeline.choosing import model_for
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.queue import upkeep
 from memory_app.pipeline.queue.judging import judge_close_pairs
@@ -47,7 +47,7 @@ def distill(until: int) -> None:
 @shared_task
 def judge(candidate_id: int) -> None:
     card = Candidate.objects.filter(pk=candidate_id, status=Candidate.Status.PENDING).first()
-    if card and (model := metered_model(ModelCall.Purpose.JUDGE, card.project)):
+    if card and (model := model_for(ModelCall.Purpose.JUDGE, card.project)):
         judge_close_pairs(card, model)
         upkeep.compare_again(card)
 

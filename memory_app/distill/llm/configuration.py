@@ -14,8 +14,10 @@ _BACKENDS = ("anthropic", "openai", "claude-cli", "codex-cli")
 def configured_backend(environ: Mapping[str, str] = os.environ) -> Backend | None:
     """None when no model is configured. Raises Misconfigured, naming the variable at fault."""
     settings = configured_settings(environ)
-    if settings is None:
-        return None
+    return backend_for(settings, environ) if settings else None
+
+
+def backend_for(settings: Settings, environ: Mapping[str, str] = os.environ) -> Backend:
     # Each SDK takes a second or more to import, which a keyless process should not pay.
     if settings.backend == "anthropic":
         from memory_app.distill.llm.anthropic_api import AnthropicAPI

@@ -6,7 +6,8 @@ from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.errors import ModelError
 from memory_app.distill.llm.judging import judge
 from memory_app.notes.models import Candidate, Verdict
-from memory_app.pipeline.ledger import CapReached, has_model
+from memory_app.pipeline.choosing import has_model
+from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.queue.matching import Match, matches
 from memory_app.text.strings import fingerprint
 from memory_app.waking import wake

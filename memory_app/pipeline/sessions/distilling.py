@@ -14,14 +14,12 @@ from memory_app.capture.models import Event, Session
 from memory_app.distill.checks import verified
 from memory_app.distill.chunks import size, split
 from memory_app.distill.drafts import Chunk, Distiller, Draft
-from memory_app.distill.fallback import LocalDistiller
 from memory_app.distill.llm import errors
-from memory_app.distill.llm.configuration import configured_settings
-from memory_app.distill.llm.distiller import LLMDistiller
 from memory_app.notes.candidates import build_candidate, free_topic
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Evidence, Kind, Note
-from memory_app.pipeline.ledger import CapReached, metered_model
+from memory_app.pipeline.choosing import distiller_for, fallback_distiller, model_for
+from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.queue import handoffs, matching, quotes
 from memory_app.pipeline.queue.acceptance import acceptance_of
@@ -30,7 +28,6 @@ from memory_app.pipeline.queue.judging import judge_close_pairs
 from memory_app.pipeline.queue.ranking import support_for
 from memory_app.pipeline.queue.relating import set_status
 from memory_app.pipeline.sessions.leases import Lease, LeaseLost, claim_next
-from memory_app.recall.vectors import embedder
 from memory_app.teams.locks import lock_projects
 from memory_app.transcripts.cleaning import storable
 from memory_app.transcripts.redaction import redact
@@ -72,16 +69,15 @@ def distill_step(lease: Lease) -> None:
 
 def _step(lease: Lease) -> None:
     session = lease.session
-    configured = configured_settings()
-    renew = partial(lease.renew, configured.timeout_seconds if configured else 0)
-    model = metered_model(ModelCall.Purpose.DISTILL, session.project, renew)
-    distiller: Distiller = LLMDistiller(model) if model else LocalDistiller(embedder())
+    distiller = distiller_for(session, lease.renew)
     earlier, events, cursor = _next_events(session, distiller.chunk_characters)
     drafts = list(_drafts(session, distiller, earlier, events))
     cards = list(_cards(session, drafts, [*earlier, *events]))
-    judge = metered_model(ModelCall.Purpose.JUDGE, session.project, renew)
+    judge = model_for(
+        ModelCall.Purpose.JUDGE, session.project, owner_id=session.user_id, before_call=lease.renew
+    )
     for card, _ in cards:
-        renew()
+        lease.renew()
         matching.prepare(session.project, card.statement)
         (card.leaning,) = acceptance_of(session.project).leanings([card])
         if judge:
@@ -124,7 +120,7 @@ def _drafts(
         try:
             drafts = author.distill(chunk)
         except (errors.ModelRefused, errors.TooLong):  # asking again would end the same way
-            author = LocalDistiller(embedder())
+            author = fallback_distiller()
             drafts = author.distill(chunk)
         yield from ((draft, author.name) for draft in verified(drafts, chunk))
         context = [*context, *piece][-EARLIER_EVENTS:]

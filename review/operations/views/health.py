@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from memory_app.pipeline.ledger import describe_distiller
+from memory_app.pipeline.choosing import describe_distiller
 from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project
 from review.operations.health import activity, backlog, failures, is_stalled

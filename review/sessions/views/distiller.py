@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.distill.llm.errors import Misconfigured
 from memory_app.distill.llm.probe import probe
-from memory_app.pipeline import ledger
+from memory_app.pipeline import choosing, ledger
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.sessions import leases
 from review.pages.access import signed_in_user
@@ -41,8 +41,8 @@ def distiller(request: HttpRequest) -> HttpResponse:
     )
     calls = ModelCall.objects.select_related("project").order_by("-pk")
     context = {
-        "state": ledger.describe_distiller(),
-        "has_model": ledger.has_model(),
+        "state": choosing.describe_distiller(),
+        "has_model": choosing.has_model(),
         "used": ledger.tokens_today(),
         "cap": settings.MEMORY_LLM_DAILY_TOKENS,
         "waiting": leases.due().count(),
@@ -58,7 +58,7 @@ def distiller(request: HttpRequest) -> HttpResponse:
 def try_model(request: HttpRequest) -> HttpResponse:
     _require_admin(request)
     try:
-        model = ledger.metered_model(ModelCall.Purpose.TEST)
+        model = choosing.model_for(ModelCall.Purpose.TEST)
         if model is None:
             raise Misconfigured("No model is configured. Set MEMORY_LLM_BACKEND first.")
         result = probe(model)
