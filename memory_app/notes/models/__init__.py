@@ -1,4 +1,11 @@
-from memory_app.notes.models.candidates import Candidate, Comment, Evidence, Verdict, Vouch
+from memory_app.notes.models.candidates import (
+    Assessment,
+    Candidate,
+    Comment,
+    Evidence,
+    Verdict,
+    Vouch,
+)
 from memory_app.notes.models.content import Confidence, Content, Delivery, Kind
 from memory_app.notes.models.log import (
     CandidateChange,
@@ -10,6 +17,7 @@ from memory_app.notes.models.log import (
 from memory_app.notes.models.notes import Link, Note, Reference, Revision, Share
 
 __all__ = [
+    "Assessment",
     "Candidate",
     "CandidateChange",
     "Comment",

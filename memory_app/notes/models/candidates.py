@@ -40,8 +40,13 @@ class Candidate(Content):
         LAPSED = "lapsed"
 
     class Hint(models.TextChoices):
-        DUPLICATE = "duplicate", "Likely duplicate"
+        """How it stands to a live note or rule-file line, the most pressing first."""
+
         CONTRADICTION = "contradiction", "Contradiction"
+        DUPLICATE = "duplicate", "Duplicate"
+        REFINES = "refines", "Refines a note"
+        DIFFERS = "differs", "May contradict"
+        SIMILAR = "similar", "Similar to a note"
 
     public_id = public_id("c")
     project = models.ForeignKey(Project, models.CASCADE, related_name="candidates")
@@ -53,6 +58,7 @@ class Candidate(Content):
     author = models.ForeignKey(User, models.PROTECT, related_name="candidates")
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="candidates")
     needs_wording = models.BooleanField(default=False)
+    warnings = models.JSONField(default=list, blank=True)  # sentences; none of them blocks
     explicit = models.BooleanField(default=False)  # somebody asked for it to be remembered
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -151,10 +157,10 @@ class Comment(models.Model):
 
 
 class Verdict(models.Model):
-    """A worker's judgement of two statements, by fingerprint, which outranks a quick comparison."""
+    """A model's judgement of two statements, by fingerprint. It outranks any guess from words."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    first = models.CharField(max_length=32)  # the candidate's
+    first = models.CharField(max_length=32)  # the one that was being judged
     second = models.CharField(max_length=32)
     label = models.CharField(max_length=13)
 
@@ -165,3 +171,20 @@ class Verdict(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+
+class Assessment(models.Model):
+    """A model's judgement of one statement, by fingerprint. Without one, it is yet to be judged."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    fingerprint = models.CharField(max_length=32)
+    vague = models.BooleanField(default=False)
+    high_risk = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "fingerprint"], name="one_assessment")
+        ]
+
+    def __str__(self) -> str:
+        return self.fingerprint

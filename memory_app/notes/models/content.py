@@ -52,6 +52,8 @@ class Content(models.Model):
     link = models.URLField(max_length=500, blank=True)  # a task, pull request or commit
     confidence = models.PositiveSmallIntegerField(choices=Confidence, default=Confidence.LOW)
     risk = models.CharField(max_length=30, blank=True)  # the area that the text loosens (law 5)
+    # A model found it high-risk. That outlasts any edit, since the patterns cannot check it again.
+    judged_risky = models.BooleanField(default=False)
     fingerprint = models.CharField(max_length=32, db_index=True)  # of the statement
 
     # The scope.

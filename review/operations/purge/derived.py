@@ -7,7 +7,16 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Model, Q
 
 from memory_app.capture.models import Event, Session
-from memory_app.notes.models import Candidate, Content, Evidence, Note, Reference, Revision, Verdict
+from memory_app.notes.models import (
+    Assessment,
+    Candidate,
+    Content,
+    Evidence,
+    Note,
+    Reference,
+    Revision,
+    Verdict,
+)
 from memory_app.recall.vectors import digest
 from memory_app.text.strings import fingerprint
 from review.grooming.models import Finding
@@ -21,6 +30,7 @@ def rederive(leak: Leak, row: Model, salt: str) -> None:
         old, new = row.fingerprint, fingerprint(row.statement)
         if old != new:
             Verdict.objects.filter(Q(first=old) | Q(second=old)).delete()
+            Assessment.objects.filter(fingerprint=old).delete()
             same.update(fingerprint=new)
     if isinstance(row, Candidate | Revision):
         _clean_topic(leak, row)
