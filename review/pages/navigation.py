@@ -1,38 +1,61 @@
-"""What every page's frame needs. It is all lazy, so that a fragment pays for none of it."""
+"""The sidebar's sections, and the tabs of each. All is lazy, so a fragment pays for none of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.functional import SimpleLazyObject
 
-from memory_app.teams.models import Membership, Role
+from memory_app.notes.models import Candidate
+from memory_app.teams.models import Membership, Role, User
 
 EVERYONE = frozenset(Role.values)
 DEVELOPERS = frozenset({Role.LEAD, Role.DEVELOPER})
+LEADS = frozenset({Role.LEAD})
+LAST_PROJECT = "last_project"  # a key in the browser's session
 
-MENU = {
-    "Review": [
-        ("queue", "Queue", EVERYONE),
-        ("grooming", "Grooming", EVERYONE),
-        ("open-items", "Open items", EVERYONE),
-        ("insights", "Insights", EVERYONE),
+
+@dataclass(frozen=True)
+class Page:
+    """A tab. It is the current one for every address that starts with its own."""
+
+    url_name: str
+    label: str
+    roles: frozenset[str] = EVERYONE
+    of_project: bool = True  # its address takes the project's slug
+
+
+# A section's entry in the sidebar leads to its first page.
+SECTIONS = {
+    "Inbox": [
+        Page("inbox", "For you", of_project=False),
+        Page("queue", "Project queue"),
+        Page("first-review", "In bulk", DEVELOPERS),
+        Page("my-candidates", "Your candidates", DEVELOPERS),
     ],
     "Memory": [
-        ("notes", "Notes", EVERYONE),
-        ("memory", "Memory file", EVERYONE),
-        ("search", "Search", EVERYONE),
-        ("references", "Rule files", EVERYONE),
-        ("log", "Decision log", EVERYONE),
+        Page("notes", "Notes"),
+        Page("memory", "Memory file"),
+        Page("references", "Rule files"),
+        Page("open-items", "Open items"),
+        Page("log", "Decision log"),
     ],
-    "Yours": [
-        ("my-candidates", "Candidates", DEVELOPERS),
-        ("handoffs", "Handoffs", DEVELOPERS),
-        ("sessions", "Sessions", DEVELOPERS),
-        ("connect", "Connect", EVERYONE),
+    "Grooming": [Page("grooming", "Grooming")],
+    "Insights": [Page("insights", "Insights")],
+    "Sessions": [
+        Page("sessions", "Sessions"),
+        Page("handoffs", "Handoffs", DEVELOPERS),
+        Page("connect", "Connect"),
     ],
-    "Project": [("project-settings", "Team and settings", EVERYONE)],
+    "Settings": [
+        Page("project-settings", "Team"),
+        Page("project-owners", "Owners by path"),
+        Page("project-edit", "Project", LEADS),
+        Page("distiller", "Model", of_project=False),
+        Page("health", "Health", of_project=False),
+    ],
 }
 
 
@@ -43,32 +66,81 @@ class MenuLink:
     current: bool
 
 
+class Menu:
+    def __init__(self, request: HttpRequest, user: User) -> None:
+        self.request, self.user = request, user
+
+    @cached_property
+    def memberships(self) -> list[Membership]:
+        return list(self.user.memberships.select_related("project").order_by("project__slug"))
+
+    @cached_property
+    def member(self) -> Membership | None:
+        """In the page's project. A page that has none keeps the one that was last visited."""
+        session, here = self.request.session, getattr(self.request, "member", None)
+        last = session.get(LAST_PROJECT)
+        if here and self._path != reverse("inbox"):
+            if last != here.project_id:
+                session[LAST_PROJECT] = here.project_id
+            last = here.project_id
+        remembered = (member for member in self.memberships if member.project_id == last)
+        return next(remembered, None) or here or next(iter(self.memberships), None)
+
+    @property
+    def sections(self) -> list[MenuLink]:
+        return [
+            MenuLink(name, tabs[0].url, any(tab.current for tab in tabs))
+            for name, tabs in self._tabs.items()
+            if tabs
+        ]
+
+    @property
+    def tabs(self) -> list[MenuLink]:
+        """Those of the current section."""
+        return next((tabs for tabs in self._tabs.values() if any(t.current for t in tabs)), [])
+
+    @cached_property
+    def questions(self) -> QuerySet[Candidate]:
+        """The user's cards about which a reviewer waits for an answer."""
+        asked = self.user.candidates.filter(
+            status=Candidate.Status.PENDING,
+            comments__awaits_answer=True,
+            project__memberships__user=self.user,
+        )
+        return asked.select_related("project").distinct().order_by("id")[:3]
+
+    @cached_property
+    def _path(self) -> str:
+        """A card belongs to the list that it was opened from."""
+        if "inbox" in self.request.GET:
+            return reverse("inbox")
+        return self.request.path.replace("/candidates/", "/queue/")
+
+    @cached_property
+    def _tabs(self) -> dict[str, list[MenuLink]]:
+        urls = {page: self._url(page) for pages in SECTIONS.values() for page in pages}
+        current = max(filter(self._path.startswith, urls.values()), key=len, default="")
+        return {
+            name: [MenuLink(p.label, urls[p], urls[p] == current) for p in pages if urls[p]]
+            for name, pages in SECTIONS.items()
+        }
+
+    def _url(self, page: Page) -> str:
+        """Empty if the page is not for this user."""
+        if self.member is None:
+            return "" if page.of_project or page.roles != EVERYONE else reverse(page.url_name)
+        if self.member.role not in page.roles:
+            return ""
+        return reverse(page.url_name, args=[self.member.project.slug] if page.of_project else [])
+
+
 def navigation(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     if user is None or not user.is_authenticated:
         return {}
-    memberships = user.memberships.select_related("project").order_by("project__slug")
     member = getattr(request, "member", None)
     return {
         "member": member,
         "project": member.project if member else None,
-        "memberships": memberships,
-        "menu": SimpleLazyObject(lambda: _menu(request, member or next(iter(memberships), None))),
+        "menu": Menu(request, user),
     }
-
-
-def _menu(request: HttpRequest, member: Membership | None) -> dict[str, Any]:
-    if member is None:
-        return {}
-    # A card belongs to the queue, unless it was opened from the inbox.
-    here = "" if "inbox" in request.GET else request.path.replace("/candidates/", "/queue/")
-
-    def link(name: str, label: str) -> MenuLink:
-        url = reverse(name, args=[member.project.slug])
-        return MenuLink(label, url, here.startswith(url))
-
-    groups = {
-        heading: [link(name, label) for name, label, roles in pages if member.role in roles]
-        for heading, pages in MENU.items()
-    }
-    return {"project": member.project, "groups": groups}

@@ -5,6 +5,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDi
 from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import push_url
+from django_htmx.middleware import HtmxDetails
 
 
 def onward(request: HttpRequest, default: str) -> HttpResponseRedirect:
@@ -14,18 +16,20 @@ def onward(request: HttpRequest, default: str) -> HttpResponseRedirect:
     return HttpResponseRedirect(wanted if ours and wanted.isprintable() else default)
 
 
+def wants_part(request: HttpRequest) -> bool:
+    htmx: HtmxDetails = request.htmx  # type: ignore[attr-defined]
+    return bool(htmx) and not htmx.history_restore_request
+
+
 def page_or_part(
     request: HttpRequest, template: str, part: str, context: dict[str, object], status: int = 200
 ) -> HttpResponse:
     """The whole page, or for htmx just the partial of that name."""
-    headers = request.headers
-    partial = "HX-Request" in headers and "HX-History-Restore-Request" not in headers
-    response = render(
-        request, f"{template}#{part}" if partial else template, context, status=status
-    )
+    name = f"{template}#{part}" if wants_part(request) else template
+    response = render(request, name, context, status=status)
     patch_vary_headers(response, ["HX-Request"])
     if request.method == "POST":
-        response["HX-Push-Url"] = "false"  # a verb's address is no page to come back to
+        push_url(response, False)  # a verb's address is no page to come back to
     return response
 
 
