@@ -1,0 +1,41 @@
+import pytest
+
+from memory_app.common.guards import Edit, Step
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "fires"),
+    [
+        ("npm install*", "cd web && npm install left-pad", True),
+        ("npm install*", "/usr/bin/npm  install", True),
+        ("npm install*", "pnpm install", False),
+        ("npm install*", "grep 'npm install' docs", False),
+        ("npm *", "npm", True),
+        ("npm *", "npmrc", False),
+        ("sudo *", "sudo make", True),
+        ("git push --force", "git push --force-with-lease", False),
+        ("git push*--force*", "git push origin main; ls --force", False),
+        ("git commit*--no-verify*", "git commit -m 'Tidy up' --no-verify", True),
+        ("git commit*--no-verify*", "git commit -m 'Ban the `--no-verify` flag'", False),
+        ("psql*DROP TABLE my-t*", "psql -c 'DROP TABLE my-table'", True),
+        ("pip install .[dev]", "pip install '.[dev]'", True),
+        ("python? *", "python3 app.py", True),
+    ],
+)
+def test_commands(pattern, line, fires):
+    assert bool(Step(line).breaches({"commands": [pattern]}, [])) is fires
+
+
+@pytest.mark.parametrize(
+    ("edit", "fired"),
+    [
+        (Edit("src/generated/api.ts"), ["paths"]),
+        (Edit("src/cart.ts", "a", "console.log(a)"), ["text"]),
+        (Edit("src/cart.ts", "console.log(a)", "console.log(b)"), []),
+        (Edit("src/cart.ts", "console.log(a)", ""), []),
+        (Edit("scripts/seed.ts", "", "console.log(a)"), []),
+    ],
+)
+def test_paths_and_newly_added_text_within_the_scope(edit, fired):
+    guard = {"paths": ["src/generated/**"], "text": ["console.log("]}
+    assert [breach.kind for breach in Step(edits=[edit]).breaches(guard, ["src/**"])] == fired

@@ -1,0 +1,79 @@
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory_app.common.shell import simple_commands
+
+INSTALL = ["npm", "install"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "npm install",
+        "cd web && npm install",
+        "test -d x||npm install",
+        "ls; npm install &",
+        "yes | npm install 2>&1 | tail -5",
+        "ls\nnpm install\n",
+        "npm \\\n  install",
+        "(cd web; npm install)",
+        "{ npm install; }",
+        "if true; then npm install; fi",
+        "for d in a b; do npm install; done",
+        "case x in x) npm install;; esac",
+        "CI=1 NAME='a b' npm install",
+        "sudo -u web env -i CI=1 timeout -k 1 60 nice npm install",
+        "bash -lc 'cd web && npm install'",
+        'eval "npm install"',
+        'echo "done: $(npm install)"',
+        "echo `npm install`",
+        "diff <(npm install) expected",
+        "'npm' \"install\" > 'out file' < /dev/null",
+        "npm install # and then it's built",
+        "cat <<'END'\nit's text\nEND\nnpm install",
+        'git commit -m "$(cat <<END\nIt\'s (half) done\nEND\n)" && npm install',
+    ],
+)
+def test_a_command_is_found_wherever_the_shell_would_run_it(line):
+    assert INSTALL in simple_commands(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "grep 'npm install' README.md",
+        'echo "first; npm install"',
+        "echo '$(npm install)'",
+        'echo "\\`npm install\\`"',
+        "echo a\\; npm install",
+        "echo $'it\\'s; npm install'",
+        "echo ${NAME:-a; npm install}",
+        "# npm install",
+        "ls # then; npm install",
+        "cat > setup.sh <<END\nnpm install\nEND",
+        "cat <<-A <<B\n\tnpm install\n\tA\nnpm install\nB",
+        "git commit -m \"$(cat <<'END'\nDrop it :)\n\nnpm install\nEND\n)\"",
+        "cat <<< 'npm install'",
+        "command -v npm install",
+        "python -c 'npm install'",
+        "bash setup.sh 'npm install'",
+        "names=(npm install)",
+    ],
+)
+def test_text_that_is_not_run_is_no_command(line):
+    assert INSTALL not in simple_commands(line)
+
+
+@pytest.mark.parametrize("piece", ["$(", '"`', "eval ", "sudo ", "<<a ", "${", "$'\\", "bash -c "])
+def test_endless_nesting_ends(piece):
+    assert len(simple_commands(piece * 20_000)) < 100
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.text(), max_size=4))
+def test_quoted_arguments_come_back_as_they_were(arguments):
+    words = ["echo", *arguments]
+    assert simple_commands(shlex.join(words)) == [words]
