@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 # Each list, and how a sentence about it begins.
-LISTS = {"commands": "Refuses to run", "paths": "Refuses to edit", "text": "Refuses to add"}
+GUARD_LISTS = {"commands": "Refuses to run", "paths": "Refuses to edit", "text": "Refuses to add"}
 
 
 class Edit:

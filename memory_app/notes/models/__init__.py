@@ -7,6 +7,7 @@ from memory_app.notes.models.candidates import (
     Vouch,
 )
 from memory_app.notes.models.content import Confidence, Content, Delivery, Kind
+from memory_app.notes.models.firings import Firing
 from memory_app.notes.models.log import (
     CandidateChange,
     Decision,
@@ -26,6 +27,7 @@ __all__ = [
     "Decision",
     "Delivery",
     "Evidence",
+    "Firing",
     "Kind",
     "Link",
     "Note",

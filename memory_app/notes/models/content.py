@@ -6,6 +6,7 @@ import json
 from django.db import models
 
 from memory_app.common.globs import overlap
+from memory_app.common.guards import GUARD_LISTS
 from memory_app.teams.models import User
 
 STATEMENT_LIMIT = 2000
@@ -66,6 +67,9 @@ class Content(models.Model):
     end_condition = models.CharField(max_length=300, blank=True)
     review_on = models.DateField(null=True, blank=True)
 
+    # What an agent's tool call is refused for, in the shape of `common.guards`. Empty for most.
+    guard = models.JSONField(default=dict, blank=True)
+
     # A handoff's lists of text, under HANDOFF_PARTS. The statement is its objective.
     handoff = models.JSONField(default=dict, blank=True)
 
@@ -78,6 +82,11 @@ class Content(models.Model):
     @property
     def area(self) -> str:
         return self.topic.partition("/")[0]
+
+    @property
+    def guard_parts(self) -> list[tuple[str, list[str]]]:
+        parts = ((label, self.guard.get(name)) for name, label in GUARD_LISTS.items())
+        return [(label, patterns) for label, patterns in parts if patterns]
 
     @property
     def handoff_parts(self) -> list[tuple[str, list[str]]]:
