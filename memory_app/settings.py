@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "review.grooming",
     "review.insights",
     "review.operations",
+    "review.pages",
     "review.routing",
 ]
 
@@ -75,6 +76,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "review.pages.repeats.OnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -111,6 +113,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "review.templatetags.forms",
                 "review.templatetags.pages",
             ],
             "context_processors": [

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from review.operations.heartbeats import record_heartbeat
 from review.operations.models import Heartbeat
+from review.pages.repeats import forget_old_submissions
 
 
 @signals.task_prerun.connect
@@ -22,6 +23,7 @@ def pulse() -> None:
 
 @shared_task
 def tidy() -> None:
-    """Forget expired sign-ins, and hosts that went away."""
+    """Forget expired sign-ins with their answers, and hosts that went away."""
     call_command("clearsessions")
+    forget_old_submissions()
     Heartbeat.objects.filter(at__lt=timezone.now() - timedelta(days=7)).delete()
