@@ -30,6 +30,8 @@ class Session(models.Model):
 
     distilled_count = models.PositiveIntegerField(default=0)  # the cursor, in arrival order
     distilled_at = models.DateTimeField(null=True, db_index=True)  # when it last advanced
+    read_without_model = models.BooleanField(default=False)  # in whole or in part
+    reread_until = models.PositiveIntegerField(default=0)  # the cursor before it was last set back
     lease = models.CharField(max_length=32, blank=True)
     not_before = models.DateTimeField(null=True)  # the end of a lease, or of a back-off
     attempts = models.PositiveSmallIntegerField(default=0)
@@ -55,6 +57,10 @@ class Session(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("session", args=[self.project.slug, self.public_id])
+
+    @property
+    def is_read_again(self) -> bool:
+        return self.distilled_count < self.reread_until
 
     def last_active(self) -> datetime:
         """By the session's own clock where it has one, and never later than its arrival."""

@@ -36,7 +36,18 @@ class ModelCall(models.Model):
     class Purpose(models.TextChoices):
         DISTILL = "distill", "Distilling"
         JUDGE = "judge", "Comparing"
+        PHRASES = "phrases", "Writing phrases"
+        LEARN = "learn", "Learning"
         TEST = "test", "Test"
+
+    class Failure(models.TextChoices):
+        DOWN = "down", "Down or overloaded"
+        SLOW = "slow", "Timed out"
+        LIMIT = "limit", "Plan used up"
+        DENIED = "denied", "Key, model or address refused"
+        REFUSED = "refused", "Refused the text"
+        TOO_LONG = "too_long", "Text or answer too long"
+        NONSENSE = "nonsense", "Unusable answer"
 
     at = models.DateTimeField(default=timezone.now, db_index=True)
     project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="+")
@@ -44,10 +55,30 @@ class ModelCall(models.Model):
     model = models.TextField()
     input_tokens = models.PositiveIntegerField()
     output_tokens = models.PositiveIntegerField()
+    seconds = models.FloatField(default=0)
+    failure = models.CharField(max_length=10, choices=Failure, blank=True)
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"{self.get_purpose_display()} with {self.model}"
+
+
+class ModelChoice(models.Model):
+    """The model that an admin chose on the set-up page. There is at most one row."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    provider = models.CharField(max_length=20, editable=False)
+    model = models.CharField(max_length=200)
+    url = models.CharField(max_length=500, blank=True)
+    encrypted_key = models.TextField(blank=True, editable=False)
+    chosen_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    chosen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_model_choice")]
+
+    def __str__(self) -> str:
+        return self.model
 
 
 class RuleFile(models.Model):

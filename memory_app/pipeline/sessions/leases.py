@@ -83,11 +83,12 @@ class Lease:
     def renew(self, extra_seconds: float = 0) -> None:
         self._change(not_before=_lease_end() + timedelta(seconds=extra_seconds))
 
-    def advance(self, cursor: int) -> None:
+    def advance(self, cursor: int, *, by_model: bool = False) -> None:
         """Call this in the transaction that saves the candidates: both commit, or neither."""
         self._change(
             distilled_count=cursor,
             distilled_at=timezone.now(),
+            read_without_model=self.session.read_without_model or not by_model,
             lease="",
             not_before=None,
             attempts=0,

@@ -16,7 +16,13 @@ Table = type[Model]
 
 # What each installation makes for itself. Every other table is carried, whenever it was added.
 _LOCAL_APPS = {"auth", "contenttypes", "sessions"}
-_LOCAL_TABLES = {"operations.heartbeat", "pages.submission", "recall.reset", "teams.attempt"}
+_LOCAL_TABLES = {
+    "operations.heartbeat",
+    "pipeline.modelchoice",
+    "pages.submission",
+    "recall.reset",
+    "teams.attempt",
+}
 
 
 def applied_migrations() -> Migrations:
