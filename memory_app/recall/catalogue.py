@@ -15,7 +15,7 @@ from django.db.models import Max
 
 from memory_app.notes.models import Decision, Note, Publication, Revision
 from memory_app.recall.items import Item, Marks, read_items
-from memory_app.recall.models import Conflict, GivenWay, Reset
+from memory_app.recall.models import Conflict, CoveredByRuleFile, Reset
 from memory_app.recall.queries import fetch
 from memory_app.recall.scope_lists import ScopeLists
 from memory_app.teams.models import Project
@@ -32,7 +32,7 @@ class Stamp(NamedTuple):
     witness: str | None
     marked: object
     conflicts: str | None
-    given_way: str | None
+    covered: str | None
     reset: str | None
 
 
@@ -70,7 +70,7 @@ class Catalogue:
         # Best first, so that each lands at the end of its lists.
         for item in sorted(read_items(project, rows), key=lambda item: -item.standing):
             self._add(item)
-        if stamp.conflicts or stamp.given_way:
+        if stamp.conflicts or stamp.covered:
             self._read_conflicts()
 
     @property
@@ -115,7 +115,7 @@ class Catalogue:
                 self._read_publications(stamp.version)
             if stamp.marked != self.stamp.marked:
                 self._read_marks()
-            if stamp.conflicts or stamp.given_way or self.stamp.conflicts or self.stamp.given_way:
+            if stamp.conflicts or stamp.covered or self.stamp.conflicts or self.stamp.covered:
                 self._read_conflicts()
             self.stamp = stamp
 
@@ -155,7 +155,7 @@ class Catalogue:
                 rivals[other].add(one)
             elif one and conflict.reference_id:
                 overruled.add(one)
-        routed = GivenWay.objects.filter(project=self.project, decision__undone_by=None)
+        routed = CoveredByRuleFile.objects.filter(project=self.project, decision__undone_by=None)
         for row in routed.select_related("revision"):
             if note_pk := self._still_saying(row.revision):
                 overruled.add(note_pk)

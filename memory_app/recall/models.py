@@ -53,8 +53,24 @@ class Moment(models.TextChoices):
     START = "start", "Session start"
     PROMPT = "prompt", "Prompt"
     TOUCH = "touch", "File touched"
+    FAILURE = "failure", "Failed command"
     NOTICES = "notices", "Notices"
     SEARCH = "search", "Search"
+
+
+class Reason(models.TextChoices):
+    """Why a note was sent."""
+
+    RULE = "rule", "A rule is always sent"
+    PINNED = "pin", "A pinned note is always sent"
+    HANDOFF = "handoff", "The latest handoff"
+    ALL_FIT = "all", "Everything in scope fitted the budget"
+    STANDING = "standing", "Among the best by confidence, feedback and age"
+    ANY_TASK = "any", "It bears on any task"
+    PATH = "path", "It is about the paths being worked on"
+    TASK = "task", "It fits the task"
+    ERROR = "error", "It fits the error of a failed command"
+    ASKED = "asked", "The agent searched for it"
 
 
 class Receipt(models.Model):
@@ -64,6 +80,8 @@ class Receipt(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     agent = models.CharField(max_length=50, blank=True)
     session = models.CharField(max_length=200, blank=True)  # the agent's own id for it
+    sub_agent = models.CharField(max_length=200, blank=True)  # which has a context of its own
+    request = models.CharField(max_length=32, blank=True)  # the hook's id, to report a lost answer
     branch = models.CharField(max_length=255, blank=True)
     moment = models.CharField(max_length=7, choices=Moment)
     at = models.DateTimeField(default=timezone.now)
@@ -71,6 +89,9 @@ class Receipt(models.Model):
     # These two name revisions, best first, as in "n-7k2m9xq4.2 n-0b3c8d1e.1".
     served = models.TextField(blank=True)
     cut = models.TextField(blank=True)  # the first few of those left out
+    reasons = models.TextField(blank=True)  # a `Reason` for each one served, as in "rule task"
+    # The notes' own globs that the session's paths matched. Null if paths ruled nothing out.
+    globs = models.JSONField(null=True, blank=True)
     left_out = models.PositiveIntegerField(default=0)
     header = models.TextField(blank=True)
     footer = models.TextField(blank=True)
@@ -164,17 +185,36 @@ class EntityCursor(models.Model):
         return f"{self.project} up to {self.position}"
 
 
-class GivenWay(models.Model):
+class CoveredByRuleFile(models.Model):
     """A reviewer routed a note to a rule file, and the line is there, so it is not served twice.
 
-    Like expiry, this is a filter at read time (law 1). It ends with the line, the note's wording
-    or the decision.
+    Only a person's decision may change a note, so this is a filter at read time, like expiry. It
+    ends with the line, the note's wording or the decision.
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    revision = models.ForeignKey(Revision, models.CASCADE, related_name="given_way")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="covered_by")
     reference = models.ForeignKey(Reference, models.CASCADE, related_name="+")
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
 
+    class Meta:
+        db_table = "recall_givenway"
+
     def __str__(self) -> str:
-        return f"{self.revision.note} gives way to {self.reference}"
+        return f"{self.revision.note} is covered by {self.reference}"
+
+
+class Phrases(models.Model):
+    """Tasks in which a note applies, as a language model words them.
+
+    They are searched and never served, so they need no decision. They lapse if the note is
+    reworded.
+    """
+
+    note = models.OneToOneField(Note, models.CASCADE, related_name="phrases")
+    fingerprint = models.CharField(max_length=32)  # of the statement that the model read
+    phrases = models.JSONField(default=list)
+    any_task = models.BooleanField(default=False)  # nearly every session needs the note
+
+    def __str__(self) -> str:
+        return f"Phrases of {self.note}"

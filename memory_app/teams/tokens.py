@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from memory_app.side_writes import try_write
 from memory_app.teams.joined import Joined
 from memory_app.teams.models import Project, Token, User
 
@@ -41,5 +42,5 @@ def authenticate(secret: str) -> Token | None:
     if token is None or token.expired:
         return None
     if not token.last_used_at or now - token.last_used_at > LAST_USE_PRECISION:
-        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+        try_write(lambda: Token.objects.filter(pk=token.pk).update(last_used_at=now))
     return token

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory_app.notes.models import Note
 from memory_app.recall.catalogue import MARK_OVERLAP, catalogue_of
-from memory_app.recall.models import GivenWay
+from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.queries import batches
 from memory_app.recall.receipts import ever_served
 from memory_app.teams.locks import lock_projects
@@ -103,7 +103,7 @@ def _everything(project: Project) -> Iterator[Finding]:
     pairs = Pairs(project, notes)
     yield from pairs.between_notes()
     yield from pairs.with_references()
-    yield from pairs.given_way()
+    yield from pairs.covered_by_rule_files()
     yield from _never_served(project, notes)
     yield from _over_budget(project, notes)
 
@@ -138,5 +138,5 @@ def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
 
 def _references(project: Project) -> str:
     rows = project.references.order_by("pk").values_list("pk", "fingerprint", "paths")
-    routed = GivenWay.objects.filter(project=project).count()
+    routed = CoveredByRuleFile.objects.filter(project=project).count()
     return hashlib.sha256(repr([*rows, routed]).encode()).hexdigest()[:32]

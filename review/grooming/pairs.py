@@ -8,7 +8,7 @@ from memory_app.judging.compare import compare
 from memory_app.notes.models import Content, Link, Note, Reference, Revision, Verdict
 from memory_app.recall.catalogue import catalogue_of
 from memory_app.recall.indexes import NoteIndex
-from memory_app.recall.models import GivenWay
+from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.vectors import stored_vectors
 from memory_app.search.neighbours import Pair
 from memory_app.teams.models import Project
@@ -76,9 +76,9 @@ class Pairs:
                 elif label == "contradiction" and f" {reference.file}:" not in answered:
                     yield found(Kind.CONTRADICTION, note, reference=reference)
 
-    def given_way(self) -> Iterator[Finding]:
+    def covered_by_rule_files(self) -> Iterator[Finding]:
         """Notes that a reviewer routed to a rule file, whose line has arrived there."""
-        rows = GivenWay.objects.filter(project=self.project, decision__undone_by=None)
+        rows = CoveredByRuleFile.objects.filter(project=self.project, decision__undone_by=None)
         for row in rows.select_related("revision", "reference"):
             note = self.notes.get(row.revision.note_id or 0)
             if note and note.revision.fingerprint == row.revision.fingerprint:

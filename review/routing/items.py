@@ -8,7 +8,7 @@ from django.db import transaction
 from memory_app.common.globs import covers
 from memory_app.judging.repeats import is_repeat
 from memory_app.notes.models import Content, Decision, Reference
-from memory_app.recall.models import GivenWay
+from memory_app.recall.models import CoveredByRuleFile
 from memory_app.rule_files.reading import parse_rules
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
@@ -111,10 +111,12 @@ def _update(item: OpenItem, references: _References | None) -> None:
 
 
 def _record(project: Project, wanted: set[tuple[int, int, int]]) -> None:
-    rows = GivenWay.objects.filter(project=project)
+    rows = CoveredByRuleFile.objects.filter(project=project)
     stored = {r[1:]: r[0] for r in rows.values_list("pk", "revision", "reference", "decision")}
     rows.filter(pk__in=[pk for key, pk in stored.items() if key not in wanted]).delete()
-    GivenWay.objects.bulk_create(
-        GivenWay(project=project, revision_id=revision, reference_id=line, decision_id=decision)
+    CoveredByRuleFile.objects.bulk_create(
+        CoveredByRuleFile(
+            project=project, revision_id=revision, reference_id=line, decision_id=decision
+        )
         for revision, line, decision in wanted - stored.keys()
     )
