@@ -19,6 +19,8 @@ from unittest.mock import patch
 
 Json = dict[str, Any]
 
+NO_ANSWER = "This request has no recorded answer."
+
 
 class Recording:
     def __init__(self, answers: Sequence[Path] = ()) -> None:
@@ -95,7 +97,7 @@ def _serving(recording: Recording) -> Iterator[int]:
             schema = request["response_format"]["json_schema"]["schema"]
             answer = recording.answer(instructions, text, schema)
             if answer is None:
-                self._send(503, {"error": {"message": "This request has no recorded answer."}})
+                self._send(503, {"error": {"message": NO_ANSWER}})
                 return
             choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": answer}}
             # Nothing is paid for, so the daily cap does not end a long run.

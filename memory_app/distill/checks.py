@@ -1,25 +1,25 @@
-"""What code can check about a draft, whichever distiller wrote it (law 3)."""
+"""What code can check about a draft, whichever distiller wrote it.
+
+A draft is refused only on a fact: its quote is not there, no person said it, its note does not
+exist, or its path leaves the repository. What code merely suspects becomes a warning on the card.
+"""
 
 import logging
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from memory_app.distill.drafts import Chunk, Draft
-from memory_app.distill.negation import reverses
+from memory_app.common.globs import clean_glob
+from memory_app.distill.drafts import Chunk, Draft, Quote
 from memory_app.transcripts.events import PERSONS_TOOLS, Event, Role
 
 logger = logging.getLogger(__name__)
 
 # Tools and the assistant can show how things are. Only a person can say how they ought to be.
 _OBSERVED_KINDS = frozenset({"environment", "rejected", "incident"})
-_SPEAKS_FOR_PEOPLE = re.compile(
-    r"\b(?:always|from now on|(?:team|project|new) (?:rule|policy)|agents? (?:must|should|may)"
-    r"|(?:user|team|lead|developer) (?:wants|said|says|prefers|decided|asked|requires|allows))\b"
-    r"|^never\b",
-    re.IGNORECASE,
-)
-_CODE = re.compile(r"`[^`]*`")
+_AUTHOR_OF_COMMANDS: Role = "assistant"
+_OBSERVED_SCORE = 0.5  # at most, so that a person's words rank higher
 _TOKEN = re.compile(r"[\w@./-]+")
 _FILE_ENDING = re.compile(
     r"\w\.(?:py|[cm]?[jt]sx?|json|md|toml|ya?ml|go|rs|rb|java|kt|swift|cs|cpp|php|sh|sql|s?css"
@@ -33,8 +33,14 @@ class _Unfounded(Exception):
     """The message names the check that failed, and none of the session's text."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Found:
+    quote: Quote  # exactly as it was written
+    role: Role
+
+
 def verified(drafts: Iterable[Draft], chunk: Chunk) -> list[Draft]:
-    """Keep the drafts that the session bears out, each with its quote exactly as it was written."""
+    """Keep the drafts that the session bears out, each with its quotes as they were written."""
     kept = []
     for draft in drafts:
         try:
@@ -52,71 +58,102 @@ def speaker(event: Event) -> Role:
 def _checked(draft: Draft, chunk: Chunk) -> Draft:
     if not draft.statement.strip():
         raise _Unfounded("it has no statement")
-    role, found = _find_quote(draft, chunk)
-    if role != "human":
-        _check_observation(draft)
-    elif draft.operation != "retire" and reverses(draft.statement, _with_lead_in(found)):
-        raise _Unfounded("it reverses its quote")
-    _check_paths(draft, chunk, _target_statement(draft, chunk))
-    return replace(draft, quote=found[0], explicit=draft.explicit and role == "human")
+    main, more = _quotes(draft, chunk)
+    if main.role != "human":
+        draft = _as_observation(draft)
+    _check_target(draft)
+    draft = replace(
+        draft,
+        quote=main.quote.text,
+        event_id=main.quote.event_id,
+        more_quotes=more,
+        paths=_scope(draft),
+    )
+    if unseen := ", ".join(dict.fromkeys(_unseen_paths(draft, chunk))):
+        draft = _warned(draft, f"The session does not name {unseen}. Check the path.")
+    return draft
 
 
-def _find_quote(draft: Draft, chunk: Chunk) -> tuple[Role, re.Match[str]]:
-    """Models rewrap lines and straighten quotation marks; any other difference is a misquote."""
-    if not any(character.isalnum() for character in draft.quote):
-        raise _Unfounded("it has no quote")
-    words = [re.escape(word) for word in draft.quote.translate(_TYPOGRAPHY).split()]
-    pattern = re.compile(r"\s+".join(words).replace("'", "['‘’]").replace('"', '["“”]'))
-    for event in (event for event in chunk.events if event.id == draft.event_id):
-        if found := pattern.search(event.text):
-            return speaker(event), found
-        if found := pattern.search(event.command):
-            return "assistant", found
-    raise _Unfounded("its quote is not in the event that it names")
+def _warned(draft: Draft, warning: str) -> Draft:
+    return replace(draft, warnings=tuple(dict.fromkeys([*draft.warnings, warning])))
 
 
-def _with_lead_in(found: re.Match[str]) -> str:
-    """The quote from the start of its clause, so that it cannot leave a "never" behind."""
-    before = found.string[max(0, found.start() - 40) : found.start()]
-    return re.split(r"[,;:!?.]\s|\n", before)[-1] + found[0]
+def _quotes(draft: Draft, chunk: Chunk) -> tuple[_Found, tuple[Quote, ...]]:
+    """The main quote is from a new event, since earlier ones were evidence when they were read."""
+    everything = [*chunk.earlier, *chunk.events]
+    quoted = [found for quote in draft.quotes if (found := _find(quote, everything))]
+    new_ids = {event.id for event in chunk.events}
+    new = [found for found in quoted if found.quote.event_id in new_ids]
+    if not new:
+        raise _Unfounded("its quote is not in the session")
+    main = min(new, key=lambda found: found.role != "human")
+    return main, tuple(found.quote for found in dict.fromkeys(quoted) if found != main)
 
 
-def _check_observation(draft: Draft) -> None:
-    if (
-        draft.kind not in _OBSERVED_KINDS
-        or draft.operation != "add"
-        or _SPEAKS_FOR_PEOPLE.search(_CODE.sub("code", draft.statement))
-    ):
+def _find(quote: Quote, events: Sequence[Event]) -> _Found | None:
+    """Models rewrap lines, straighten quotation marks and capitalise; more is a misquote."""
+    words = [re.escape(word) for word in quote.text.translate(_TYPOGRAPHY).split()]
+    exact = r"\s+".join(words).replace("'", "['‘’]").replace('"', '["“”]')
+    pattern = re.compile(exact, re.IGNORECASE)
+    named = [event for event in events if event.id == quote.event_id]
+    if found := next(_occurrences(pattern, named), None):
+        return found
+    # Models miscount events too. Words that occur only once leave no doubt which was meant.
+    elsewhere = list(islice(_occurrences(pattern, events), 2))
+    return elsewhere[0] if len(elsewhere) == 1 else None
+
+
+def _occurrences(pattern: re.Pattern[str], events: Sequence[Event]) -> Iterator[_Found]:
+    for event in events:
+        for text, role in ((event.text, speaker(event)), (event.command, _AUTHOR_OF_COMMANDS)):
+            found = pattern.search(text)
+            # A mark alone quotes nothing, unless it is the whole reply, as a thumbs-up may be.
+            if found and found[0] and (re.search(r"\w", found[0]) or found[0] == text.strip()):
+                yield _Found(Quote(event.id, found[0]), role)
+
+
+def _as_observation(draft: Draft) -> Draft:
+    """What a tool or the assistant showed may be added, but changes nothing in memory."""
+    if draft.kind not in _OBSERVED_KINDS or draft.operation == "retire":
         raise _Unfounded("it needs a person's words, and quotes a tool or the assistant")
+    observed = replace(
+        draft,
+        operation="add",
+        target_id="",
+        explicit=False,
+        repeated_correction=False,
+        score=min(draft.score, _OBSERVED_SCORE),
+    )
+    return _warned(observed, "No person said this. It rests on a tool's or the agent's words.")
 
 
-def _target_statement(draft: Draft, chunk: Chunk) -> str:
-    if draft.operation == "add":
-        if draft.target_id:
-            raise _Unfounded("it adds a note, yet names one to change")
-        return ""
-    turns = [event.text for event in chunk.events if speaker(event) == "human"]
-    for text in (draft.quote, draft.statement, *turns):
-        for known in chunk.nearest(text):
-            if known.id == draft.target_id and not known.rejected:
-                return known.statement
-    raise _Unfounded("the note that it would change is not among the nearest")
+def _check_target(draft: Draft) -> None:
+    shown = {relation.known.id for relation in draft.relations if not relation.known.rejected}
+    if draft.operation != "add" and draft.target_id not in shown:
+        raise _Unfounded("the note that it would change does not exist")
 
 
-def _check_paths(draft: Draft, chunk: Chunk, target_statement: str) -> None:
-    """An invented scope costs the whole draft, since without it the note would apply everywhere."""
-    named = _paths_in(f"{draft.statement} {draft.reason}")
-    for glob in draft.paths:
-        if glob.startswith(("/", "~")) or ".." in glob.split("/"):
-            raise _Unfounded("its scope lies outside the repository")
-        named += re.split(r"[*?{,}]", glob)
+def _scope(draft: Draft) -> tuple[str, ...]:
+    """A bad scope costs the whole draft, since without it the note would apply everywhere."""
+    try:
+        return tuple(dict.fromkeys(map(clean_glob, draft.paths)))
+    except ValueError:
+        raise _Unfounded("its scope is not a path inside the repository") from None
+
+
+def _unseen_paths(draft: Draft, chunk: Chunk) -> Iterator[str]:
+    named = [*_paths_in(f"{draft.statement} {draft.reason}"), *draft.paths]
     if not named:
         return
     events = (*chunk.earlier, *chunk.events)
     texts = [text for event in events for text in (event.text, event.command, *event.paths)]
-    seen = "\n".join([target_statement, *texts]).replace("\\", "/").lower()
-    if any(path.strip("./").lower() not in seen for path in named):
-        raise _Unfounded("it names a path that the session does not")
+    texts += [
+        text for each in draft.relations for text in (each.known.statement, *each.known.paths)
+    ]
+    seen = "\n".join(texts).replace("\\", "/").lower()
+    for path in named:
+        if any(part.strip("./").lower() not in seen for part in re.split(r"[*?{,}]", path)):
+            yield path
 
 
 def _paths_in(text: str) -> list[str]:

@@ -1,12 +1,12 @@
 """What a distiller is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from memory_app.transcripts.events import Event
 
-# Handoffs are drafted by code, in a lane of their own.
+# Handoffs are drafted apart, and wait for their author instead of a lead.
 NoteKind = Literal[
     "invariant",
     "decision",
@@ -50,6 +50,8 @@ class Chunk:
     earlier: Sequence[Event] = ()
     branch: str = ""
     nearest: Callable[[str], Sequence[Known]] = _nothing_known
+    own_cards: Sequence[Known] = ()  # pending from this session, which may go on to amend them
+    ending: Mapping[str, object] | None = None  # the state of the work, if a handoff is wanted
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,7 @@ class Draft:
     needs_wording: bool = False
     explicit: bool = False  # the person asked for it to be remembered
     operation: Operation = "add"
-    target_id: str = ""  # the note that the operation changes
+    target_id: str = ""  # the note that the operation changes; "retire" may name a pending card
     # Further passages that it rests on, such as the proposal that a "yes" agreed to.
     more_quotes: tuple[Quote, ...] = ()
     relations: tuple[Relation, ...] = ()

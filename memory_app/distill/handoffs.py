@@ -1,4 +1,7 @@
-"""Draft a handoff, with no model, from a session that stopped with work unfinished."""
+"""Draft a handoff from a session that stopped with work unfinished.
+
+The files, checks and link are facts from the transcript. A model words the rest if there is one.
+"""
 
 import re
 from collections.abc import Sequence
@@ -70,6 +73,16 @@ class Handoff:
         }
 
 
+@dataclass(frozen=True, slots=True)
+class Unfinished:
+    """A model's account of the work that is left, which the event `event_id` asked for."""
+
+    objective: str
+    open_items: Sequence[str]
+    pick_up: str
+    event_id: str
+
+
 def _listed(items: tuple[str, ...], more: int) -> list[str]:
     return [*items, f"and {more} more"] if more else list(items)
 
@@ -100,6 +113,37 @@ def draft_handoff(events: Sequence[Event], branch: str, *, force: bool = False) 
         event_id=opening.id,
     )
     return _fitted(handoff)
+
+
+def ending_of(events: Sequence[Event]) -> dict[str, object]:
+    """For a model, which is not sent routine steps: what they did, and which came last."""
+    events = [event for event in events if event.tool != SLASH_COMMAND]
+    changes = [event for event in events if event.paths or _ships(event)]
+    return {
+        "files_changed": _files(events)[:_MOST_FILES],
+        "committed_since": bool(changes) and _ships(changes[-1]),
+        "checks": [_result(check) for check in checks_run(events)[:_MOST_CHECKS]],
+        "last_step_by": events[-1].role if events else "",
+    }
+
+
+def worded_handoff(events: Sequence[Event], branch: str, work: Unfinished) -> Handoff | None:
+    """The model's words around the transcript's facts. None if nobody asked for anything."""
+    facts = draft_handoff(events, branch, force=True)
+    if facts is None:
+        return None
+    for event in events:
+        if event.id == work.event_id and event.role == "human" and _quote(event.text):
+            facts = replace(facts, quote=_quote(event.text), event_id=event.id)
+    items = [item for item in work.open_items if item.strip()]
+    worded = replace(
+        facts,
+        objective=_safe(work.objective, 220) or facts.objective,
+        open_items=tuple(_safe(item, 120) for item in items[:_MOST_ITEMS]),
+        more_items=len(items[_MOST_ITEMS:]),
+        pick_up=_safe(work.pick_up, 200) or facts.pick_up,
+    )
+    return _fitted(worded)
 
 
 def _current_work(events: Sequence[Event]) -> Sequence[Event]:

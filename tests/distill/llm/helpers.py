@@ -15,8 +15,10 @@ def proposal(**changes):
     return {
         "event": 2,
         "quote": RULE,
-        "operation": "add",
-        "target_id": "",
+        "more_quotes": [],
+        "related": [],
+        "repeated_correction": False,
+        "high_risk": False,
         "kind": "invariant",
         "statement": "Use pnpm, not npm.",
         "reason": "",
@@ -30,8 +32,12 @@ def proposal(**changes):
     } | changes
 
 
-def answer(*proposals):
-    return Reply(json.dumps({"operations": proposals}))
+def related(relation, label="m1"):
+    return [{"id": label, "relation": relation}]
+
+
+def answer(*lessons, left_out=0, handoff=None):
+    return Reply(json.dumps({"lessons": lessons, "left_out": left_out, "handoff": handoff}))
 
 
 class Rig:

@@ -54,7 +54,7 @@ def test_the_request_has_a_portable_schema_and_no_tools(rig):
         (Reply("the request exceeds the available context size", status=400), TooLong, False),
         (Reply("Too large", status=413), TooLong, False),
         (Reply("Here are the rules that I found!"), BadAnswer, True),
-        (Reply('{"operations": [{"statement": "x"}]}'), BadAnswer, True),
+        (Reply('{"lessons": [{"statement": "x"}]}'), BadAnswer, True),
         (Reply(""), BadAnswer, True),
         (
             Reply(raw=b"<html>Sign in</html>", headers={"Content-Type": "text/html"}),
