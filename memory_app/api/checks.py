@@ -8,6 +8,7 @@ from ninja import Path, Router
 from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, reader, writer
+from memory_app.api.guards import GuardedNote, guarded_notes
 from memory_app.api.recall import Time
 from memory_app.common.missing import Missing, Sought
 from memory_app.common.rule_paths import is_team_rule_file
@@ -46,6 +47,7 @@ class PlanOut(BaseModel):
     default_branch: str
     version: int
     notes: list[NoteOut]
+    guarded: list[GuardedNote]
     branches: dict[str, str] = Field(description="Those with notes, and their last patch id.")
 
 
@@ -92,7 +94,8 @@ class SeenIn(BaseModel):
 
 @router.get("check", response=PlanOut, summary="What to look for in the repository")
 def plan(request: ApiRequest, slug: Path[str]) -> PlanOut:
-    project = reader(request.auth, slug).project
+    member = reader(request.auth, slug)
+    project = member.project
     notes = list(checked_notes(project))
     seen = dict(project.seen_branches.values_list("name", "patch_id"))
     return PlanOut(
@@ -109,6 +112,7 @@ def plan(request: ApiRequest, slug: Path[str]) -> PlanOut:
             for note in notes
             if (relied := reliances(note.revision))
         ],
+        guarded=guarded_notes(member),
         branches={
             branch: seen.get(branch, "")
             for note in notes

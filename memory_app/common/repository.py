@@ -1,10 +1,11 @@
-"""The git repository around a folder, read from its files because hooks cannot wait for git."""
+"""The git repository around a folder, and the key by which the laptop knows it."""
 
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_app.common.checkouts import find_checkout, text_of
 from memory_app.common.remotes import normalise_remote
 
 
@@ -22,17 +23,10 @@ class Repository(NamedTuple):
 
 
 def find_repository(folder: Path) -> Repository | None:
-    folder = Path(os.path.realpath(folder))
-    for root in (folder, *folder.parents):
-        git = root / ".git"
-        if os.path.isfile(git):  # a worktree or a submodule
-            git = root / _text(git).removeprefix("gitdir:").strip()
-        if head := _text(git / "HEAD"):
-            shared = (git / _text(git / "commondir")).resolve()
-            branch = head.partition("ref: refs/heads/")[2]
-            # A repository that keeps its refs in a reftable has this placeholder in HEAD.
-            return Repository(root, _key(shared), "" if branch == ".invalid" else branch)
-    return None
+    checkout = find_checkout(str(folder))
+    if checkout is None:
+        return None
+    return Repository(Path(checkout.root), _key(checkout.shared_git), checkout.branch)
 
 
 def remote_or_none(url: str) -> str | None:
@@ -42,20 +36,13 @@ def remote_or_none(url: str) -> str | None:
         return None
 
 
-def _key(git: Path) -> str:
+def _key(git: str) -> str:
     urls: dict[str, str] = {}
     remote = ""
-    for line in _text(git / "config").splitlines():
+    for line in text_of(f"{git}/config").splitlines():
         name, _, value = (part.strip() for part in line.partition("="))
         if name.startswith("["):
             remote = name.split('"')[1] if name.lower().startswith('[remote "') else ""
         elif remote and name.lower() == "url":
             urls.setdefault(remote, re.split(r"\s[#;]", value)[0].strip().strip('"'))
-    return remote_or_none(urls.get("origin") or next(iter(urls.values()), "")) or str(git)
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace").strip()
-    except OSError:
-        return ""
+    return remote_or_none(urls.get("origin") or next(iter(urls.values()), "")) or git

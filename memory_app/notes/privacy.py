@@ -1,7 +1,8 @@
-"""Which candidates a member may read."""
+"""Which candidates and sessions a member may read."""
 
 from django.db.models import Q, QuerySet
 
+from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate, Kind
 from memory_app.teams.models import Membership
 
@@ -9,8 +10,17 @@ from memory_app.teams.models import Membership
 DRAFTED_HANDOFF = Q(kind=Kind.HANDOFF, source=Candidate.Source.DISTILLED, note=None)
 
 
+def reads_all_sessions(member: Membership) -> bool:
+    return member.is_lead and member.project.leads_read_transcripts
+
+
+def readable_sessions(member: Membership) -> QuerySet[Session]:
+    sessions = member.project.sessions.filter(deleted=False, event_count__gt=0)
+    return sessions if reads_all_sessions(member) else sessions.filter(user=member.user_id)
+
+
 def readable_candidates(member: Membership) -> QuerySet[Candidate]:
     candidates = member.project.candidates.all()
-    if member.is_lead and member.project.leads_read_transcripts:
+    if reads_all_sessions(member):
         return candidates
     return candidates.filter(~DRAFTED_HANDOFF | Q(author=member.user_id))

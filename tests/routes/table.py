@@ -249,6 +249,8 @@ HTTP = [
     get(API + "check", READING_TOKENS),
     post(API + "check", WRITING_TOKENS, notes=[], rule_files=[], branches=[], **CHECK),
     post(API + "check/branches", WRITING_TOKENS, patch_ids={}),
+    get(API + "guards", READING_TOKENS),
+    post(API + "guards/firings", WRITING_TOKENS, agent="codex", firings=[]),
     post("/mcp", TOKENS, jsonrpc="2.0", id=1, method="tools/list"),
 ]
 

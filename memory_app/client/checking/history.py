@@ -1,6 +1,7 @@
 """One commit of a repository and the history behind it, as git tells them."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from memory_app.client.errors import ClientError
 _GIT = ["git", "--no-optional-locks", "-c", "core.quotePath=false", "-c", "log.showSignature=false"]
 PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "-U0"]
 _MAIN_LINE = ["log", "--first-parent", "-m"]
+_HUNK_START = re.compile(r"@@ \S+ \+(\d+)")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Git:
 @dataclass
 class Hunk:
     file: str
+    line: int  # the number of the first added line
     removed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
 
@@ -99,19 +102,28 @@ class History:
         """The changes to those files that touch one of the words, latest first."""
         touching = [f"-G{'|'.join(words)}"] if words else []
         options = ["--format=", "-p", "-M", *PLAIN_DIFF, *touching]
-        file, hunk = "", None
-        for line in self.git(*_MAIN_LINE, *options, self._range, "--", *files).split("\n"):
-            if line.startswith(("diff ", "@@")):
-                if hunk:
-                    yield hunk
-                hunk = Hunk(file) if line.startswith("@@") else None
-            elif hunk and line.startswith(("-", "+")):
-                (hunk.removed if line[0] == "-" else hunk.added).append(line[1:])
-            elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
-                file = line[4:].removesuffix("\t")
-        if hunk:
-            yield hunk
+        return _hunks(self.git(*_MAIN_LINE, *options, self._range, "--", *files))
+
+    def net_changes(self) -> Iterator[Hunk]:
+        """What differs from the commit `since`, whatever came and went in between."""
+        return _hunks(self.git("diff", "-M", *PLAIN_DIFF, self.since, self.commit, "--"))
 
     @property
     def _range(self) -> str:
         return f"{self.since}..{self.commit}" if self.since else self.commit
+
+
+def _hunks(diff: str) -> Iterator[Hunk]:
+    file, hunk = "", None
+    for line in diff.split("\n"):
+        if line.startswith(("diff ", "@@")):
+            if hunk:
+                yield hunk
+            start = _HUNK_START.match(line)
+            hunk = Hunk(file, int(start[1])) if start else None
+        elif hunk and line.startswith(("-", "+")):
+            (hunk.removed if line[0] == "-" else hunk.added).append(line[1:])
+        elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
+            file = line[4:].removesuffix("\t")
+    if hunk:
+        yield hunk

@@ -1,6 +1,7 @@
 """A note that the repository breaks, for a terminal or for GitHub Actions."""
 
 from memory_app.client.home import Json
+from memory_app.common.guards import GUARD_LISTS, Breach
 from memory_app.common.missing import Missing
 
 
@@ -14,6 +15,15 @@ def annotation(note: Json, miss: Missing) -> str:
     title = f"This breaks note {note['id']}"
     message = f"{miss.sentence} The note says: {note['statement']} {note['url']}"
     return f"::warning file={_property(miss.place)},title={_property(title)}::{_data(message)}"
+
+
+def breach_lines(note: Json, breach: Breach, line: int) -> str:
+    """Both for a terminal and as an annotation."""
+    title = f"This breaks the guard of note {note['id']}"
+    message = f"{GUARD_LISTS[breach.kind]} `{breach.pattern}`. The note says: {note['statement']}"
+    place = f"file={_property(breach.subject)},line={line}"
+    plain = printable(f"{note['id']}: {breach.subject}:{line}: {message}")
+    return f"{plain}\n::error {place},title={_property(title)}::{_data(message)}"
 
 
 def printable(text: str) -> str:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from memory_app.client import server
 from memory_app.client.checking.branches import Branches
+from memory_app.client.checking.guards import breaches_in
 from memory_app.client.checking.history import Git, History
-from memory_app.client.checking.output import annotation, plain_lines, printable
+from memory_app.client.checking.output import annotation, breach_lines, plain_lines, printable
 from memory_app.client.checking.survey import Survey, survey
 from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
@@ -26,7 +27,9 @@ _FULL_HISTORY = "Fetch the whole history (`fetch-depth: 0` on GitHub)."
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--base", metavar="REF", help="report only what broke since REF, as GitHub annotations"
+        "--base",
+        metavar="REF",
+        help="report only what broke since REF, and lines added against a guard, as annotations",
     )
     parser.add_argument("--exit-zero", action="store_true", help="exit 0 even if notes are broken")
     parser.epilog = "Exit status: 0 if every note holds, 1 if one is broken, 2 if it cannot check."
@@ -70,6 +73,8 @@ def _check(base: str | None) -> bool:
     current = git("stash", "create", fine=(0, 1)) or head
     results = _results(History(git, current, since), notes)
     _show(results, annotate=base is not None)
+    guarded = [note for note in plan.get("guarded", ()) if note["branch"] in ("", branch)]
+    breached = bool(since and guarded) and _show_breaches(History(git, current, since), guarded)
     if git.is_shallow and not since:
         print(f"This clone is shallow, so earlier removals go unnoticed. {_FULL_HISTORY}")
     try:
@@ -83,7 +88,7 @@ def _check(base: str | None) -> bool:
     except ServerRefused as refusal:
         if base is None:
             print(printable(f"Nothing was recorded. {refusal}"), file=sys.stderr)
-    return bool(results.broken)
+    return bool(results.broken) or breached
 
 
 def _fork_point(git: Git, base: str, head: str) -> str:
@@ -111,6 +116,15 @@ def _show(results: Results, *, annotate: bool) -> None:
             print(annotation(note, miss))
     verdict = f"{len(results.broken):,} broken" if results.broken else "none is broken"
     print(f"Checked {count(len(results.notes), 'note')} against the code: {verdict}.")
+
+
+def _show_breaches(history: History, notes: list[Json]) -> bool:
+    breaches = list(breaches_in(history, notes))
+    for note, breach, line in breaches:
+        print(breach_lines(note, breach, line))
+    verdict = f"{len(breaches):,} refused" if breaches else "none is refused"
+    print(f"Checked the added lines against {count(len(notes), 'guard')}: {verdict}.")
+    return bool(breaches)
 
 
 def _record(connection: Connection, plan: Json, history: History, results: Results) -> None:

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Candidate, Evidence, Note
+from memory_app.notes.privacy import readable_sessions, reads_all_sessions
 from memory_app.pipeline.plurals import count
 from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.erasure import delete_session
@@ -36,8 +37,8 @@ def session_list(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _list_page(request: HttpRequest, member: Membership, form: UploadForm) -> HttpResponse:
-    everyone = _reads_all(member) and request.GET.get("whose") == "all"
-    sessions = _readable(member) if everyone else _own(member)
+    everyone = reads_all_sessions(member) and request.GET.get("whose") == "all"
+    sessions = readable_sessions(member) if everyone else _own(member)
     prompts = Event.objects.filter(session=OuterRef("pk"), role=Event.Role.HUMAN, erased=False)
     rows = sessions.select_related("user", "project").annotate(
         opening=Subquery(prompts.order_by("position").values(start=Left("text", 200))[:1])
@@ -51,7 +52,7 @@ def _list_page(request: HttpRequest, member: Membership, form: UploadForm) -> Ht
         "page": page,
         "rows": [(session, leases.progress(session), quotes.get(session.pk)) for session in page],
         "everyone": everyone,
-        "reads_all": _reads_all(member),
+        "reads_all": reads_all_sessions(member),
         "failing": failing.select_related("user").order_by("-attempts", "pk")[:FAILURES_SHOWN],
         "failing_count": failing.count(),
         "most_attempts": leases.MOST_ATTEMPTS,
@@ -97,7 +98,9 @@ def retry(request: HttpRequest, member: Membership) -> HttpResponse:
 @member_view
 @require_safe
 def session_page(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
-    session = get_object_or_404(_readable(member).select_related("user"), public_id=public_id)
+    session = get_object_or_404(
+        readable_sessions(member).select_related("user"), public_id=public_id
+    )
     events = session.events.filter(erased=False).order_by("position")
     evidence = session.evidence.order_by()
     cards = Candidate.objects.filter(pk__in=evidence.values("candidate"))
@@ -123,16 +126,7 @@ def delete(request: HttpRequest, member: Membership, public_id: str) -> HttpResp
 
 
 def _own(member: Membership) -> QuerySet[Session]:
-    return _readable(member).filter(user=member.user_id)
-
-
-def _reads_all(member: Membership) -> bool:
-    return member.is_lead and member.project.leads_read_transcripts
-
-
-def _readable(member: Membership) -> QuerySet[Session]:
-    sessions = member.project.sessions.filter(deleted=False, event_count__gt=0)
-    return sessions if _reads_all(member) else sessions.filter(user=member.user_id)
+    return readable_sessions(member).filter(user=member.user_id)
 
 
 def _failing(member: Membership) -> QuerySet[Session]:
