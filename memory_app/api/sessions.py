@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, writer
 from memory_app.api.limits import LONGEST_LIST
-from memory_app.capture.intake import Intake, session_key
+from memory_app.capture.intake import Intake, session_for, session_key
 from memory_app.links import public_url
 from memory_app.pipeline.queue.handoffs import handoff_now
 from memory_app.pipeline.sessions.uploads import receive
@@ -76,6 +76,13 @@ class SessionOut(BaseModel):
     review_url: str
 
 
+class ErasureOut(SessionOut):
+    erased: int = Field(description="The events that this request erased.")
+    quotes_kept: int = Field(
+        description="Its quotes that stay, because a note was approved on them."
+    )
+
+
 class HandoffIn(BaseModel):
     agent: Agent
     session: Id
@@ -102,11 +109,14 @@ def upload(request: ApiRequest, slug: Path[str], body: SessionIn) -> SessionOut:
     return _received(slug, receive(member, session, backfill=body.backfill))
 
 
-@router.post("sessions/private", response=SessionOut)
-def keep_out(request: ApiRequest, slug: Path[str], body: SessionName) -> SessionOut:
+@router.post("sessions/private", response=ErasureOut)
+def keep_out(request: ApiRequest, slug: Path[str], body: SessionName) -> ErasureOut:
     """Erase one of your sessions, and store nothing more of it."""
     member = writer(request.auth, slug)
-    return _received(slug, receive(member, Session(body.agent, body.id, private=True)))
+    held = session_for(member, body.agent, body.id).events.filter(erased=False).count()
+    intake = receive(member, Session(body.agent, body.id, private=True))
+    kept = intake.session.evidence.count()
+    return ErasureOut(**_received(slug, intake).model_dump(), erased=held, quotes_kept=kept)
 
 
 def _received(slug: str, intake: Intake) -> SessionOut:

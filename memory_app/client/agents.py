@@ -20,10 +20,18 @@ class Agent(NamedTuple):
     context_key: str = ""  # set for agents with a flat hook list and a flat answer
     replays_context: bool = False  # a resumed session still holds what hooks injected
     trust_step: str = ""
+    home_variable: str = ""  # names the folder's parent, where `folder_variable` names the folder
+    privacy_limit: str = ""  # a way of making a session private that this agent may not pass on
 
     @property
     def folder(self) -> Path:
-        return Path(os.environ.get(self.folder_variable) or Path.home() / self.folder_name)
+        parent = Path(os.environ.get(self.home_variable) or Path.home())
+        return Path(os.environ.get(self.folder_variable) or parent / self.folder_name)
+
+    @property
+    def shows_messages(self) -> bool:
+        """Whether it shows a hook's `systemMessage` to the developer."""
+        return not self.context_key
 
     @property
     def hooks_path(self) -> Path:
@@ -80,12 +88,15 @@ AGENTS = {
             file_tools="apply_patch|Bash",
             replays_context=True,
             trust_step="type /hooks in Codex and approve ours; until then it skips them silently",
+            privacy_limit="MEMORY_PRIVATE reaches only `codex exec`, because a shared daemon "
+            "runs the hooks of interactive sessions",
         ),
         Agent(
             name="gemini",
             title="Gemini CLI",
             program="gemini",
             folder_name=".gemini",
+            home_variable="GEMINI_CLI_HOME",
             hooks_file="settings.json",
             mcp_file="settings.json",
             # No PreCompress: it fires before every model call, compacting or not.
@@ -134,6 +145,7 @@ AGENTS = {
             },
             context_key="additional_context",
             trust_step="hooks run only in a trusted workspace",
+            privacy_limit="MEMORY_PRIVATE may not reach an editor that is already running",
         ),
     )
 }

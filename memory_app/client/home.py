@@ -37,7 +37,11 @@ def load(path: Path) -> Json:
 
 
 def save(path: Path, value: Json) -> None:
-    save_bytes(path, json.dumps(value).encode())
+    """A folder that cannot be written must not cost an agent its memory; `doctor` reports it."""
+    try:
+        save_bytes(path, json.dumps(value).encode())
+    except OSError as error:
+        log(f"{path} was not saved: {error}")
 
 
 def save_bytes(path: Path, data: bytes, mode: int = 0o600) -> None:

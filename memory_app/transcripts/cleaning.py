@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from memory_app.transcripts.events import PERSONS_TOOLS, Event
 from memory_app.transcripts.named_secrets import count_names
+from memory_app.transcripts.private_text import without_private
 from memory_app.transcripts.records import digest
 from memory_app.transcripts.redaction import redact
 from memory_app.transcripts.served import serves_memory, strip_served
@@ -18,14 +19,11 @@ PATH_LIMIT = 500
 MAX_PATHS = 100
 NAME_LIMIT = 100
 ID_LIMIT = 200
-PRIVATE_SESSION = "private-session"
 
 _USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 GAP = "\n[... trimmed ...]\n"
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;?]{0,40}[A-Za-z])?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
-_PRIVATE_SESSION_TAG = re.compile(f"<{PRIVATE_SESSION} ?/?>", re.IGNORECASE)
 
 
 def clean_event(event: Event) -> Event:
@@ -56,7 +54,7 @@ def clean_content(event: Event) -> None:
 def clean_text(text: str, limit: int) -> str:
     if not text:
         return ""
-    text = strip_served(_without_private(storable(_without_colours(text)))).strip()
+    text = strip_served(without_private(storable(_without_colours(text)))).strip()
     if len(text) > limit:
         text = _outer_lines(text, limit)
     text = redact(text)
@@ -72,7 +70,7 @@ def clean_name(name: str, limit: int) -> str:
 
 
 def _clean_name(name: str) -> str:
-    return redact(_without_private(storable(name)))
+    return redact(without_private(storable(name)))
 
 
 _clean_short_name = lru_cache(maxsize=256)(_clean_name)  # they repeat throughout a session
@@ -82,11 +80,6 @@ def secret_names(event: Event) -> int:
     """How often it says "key", "token" and the like, each of which takes time to clean."""
     fields = (event.text, event.tool, event.command, *event.paths[:MAX_PATHS])
     return count_names(_without_colours("\n".join(fields)))
-
-
-def asks_for_privacy(text: str) -> bool:
-    """Whether a person's words ask to keep the whole session out."""
-    return "<" in text and _PRIVATE_SESSION_TAG.search(text) is not None
 
 
 def storable(text: str) -> str:
@@ -127,25 +120,6 @@ def _storable_id(text: str) -> str:
 def _without_colours(text: str) -> str:
     """A colour code before a secret would hide where it starts."""
     return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
-
-
-def _without_private(text: str) -> str:
-    """Spans may nest, and one that is never closed runs to the end."""
-    if "<" not in text or not _PRIVATE_TAG.search(text):
-        return text
-    kept = []
-    depth = position = 0
-    for tag in _PRIVATE_TAG.finditer(text):
-        if not tag[1]:
-            if depth == 0:
-                kept.append(text[position : tag.start()])
-            depth += 1
-        elif depth:
-            depth -= 1
-            position = tag.end()
-    if depth == 0:
-        kept.append(text[position:])
-    return " ".join(kept)
 
 
 def _outer_lines(text: str, limit: int) -> str:

@@ -44,4 +44,4 @@ class Session:
     events: list[Event] = field(default_factory=list)
     skipped: int = 0  # half-written lines and unknown records
     private: bool = False  # the person asked to keep it out; it then has no events
-    parent: str = ""  # for a sub-agent's transcript, the session that it worked for
+    parent: str = ""  # the session that this one worked for as a sub-agent, or was forked from

@@ -22,6 +22,7 @@ _GENERATED_OPENINGS = (
 )
 # These come with instructions to the model after the closing tag.
 _NOTIFICATIONS = ("<task-notification>", "<teammate-message", "<codex_delegation")
+_REFERENCED_FILES = "--- Content from referenced files ---"  # Gemini appends each `@file`
 _HEADING = re.compile(r"^#{1,3} \S", re.MULTILINE)
 
 
@@ -29,6 +30,7 @@ def typed_text(text: str) -> str:
     """What is left of a user-role message without injected text; "" if nobody typed it."""
     if text.lstrip().startswith(_NOTIFICATIONS):
         return ""
+    text = text.partition(_REFERENCED_FILES)[0]
     text = (_without_wrappers(text) if "<" in text else text).strip()
     return "" if text.startswith(_GENERATED_OPENINGS) else text
 

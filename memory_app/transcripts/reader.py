@@ -18,6 +18,7 @@ from memory_app.transcripts.events import (
     Signal,
 )
 from memory_app.transcripts.paths import checkout_containing, repository_path
+from memory_app.transcripts.private_text import asks_for_privacy
 from memory_app.transcripts.records import (
     Record,
     command_of,
@@ -62,6 +63,7 @@ class Reader:
     def __post_init__(self) -> None:
         self.events: dict[str, Event] = {}
         self.finished: list[Session] = []
+        self.heeds_privacy = True  # false only to fingerprint a private session's steps
         self.skipped = 0
         self.secret_names = 0
         self.weight = 0  # roughly the bytes that the events not yet taken occupy
@@ -78,7 +80,7 @@ class Reader:
 
     @staticmethod
     def parent_files(path: Path, parent: str) -> Iterable[Path]:
-        """Where the session `parent` is kept, given the transcript of one of its sub-agents."""
+        """Where the session `parent` is kept, given the transcript of a sub-agent or fork."""
         return ()
 
     def feed(self, record: object) -> None:
@@ -134,7 +136,7 @@ class Reader:
     ) -> Event | None:
         """Add a cleaned event, unless nothing is left of it. A repeated `id` replaces its event."""
         if role == "human" or tool in PERSONS_TOOLS:
-            self.private = self.private or cleaning.asks_for_privacy(text)
+            self.heed(text)
         if self.private or not (text or role == "tool"):
             return None
         edited = self._relative(paths) if paths and ok is not False else ()
@@ -156,9 +158,13 @@ class Reader:
         self.weight += 500 + len(event.text) + len(event.command)
         return event
 
+    def heed(self, text: str) -> None:
+        """Make the session private if these words of a person ask for that."""
+        self.private = self.private or (self.heeds_privacy and asks_for_privacy(text))
+
     def held_back(self, text: str) -> str:
         """A person's words that wait for a later record, cleaned because they go in the cursor."""
-        self.private = self.private or cleaning.asks_for_privacy(text)
+        self.heed(text)
         self._limit_cleaning(Event("", "human", text))
         return "" if self.private else cleaning.clean_text(text, cleaning.TEXT_LIMITS["human"])
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from memory_app.transcripts import formats
-from memory_app.transcripts.cleaning import PRIVATE_SESSION
 from memory_app.transcripts.events import NotATranscript, Session
+from memory_app.transcripts.private_text import PRIVATE_SESSION
 from memory_app.transcripts.reader import Reader
 from memory_app.transcripts.records import Record, digest, parse
 
 _PART_WEIGHT = 16_000_000
 _SAMPLE_BYTES = 2048
+_OPENING_EVENTS = 5
 _PLAIN_ID = re.compile(r"[\w-]+")  # one that is safe in a file's name
 _CURSOR_VERSION = 1  # raise it when a reader's fields change
 _OTHER_FOLDERS = {".git", "node_modules", "tool-results", "rewind-file-snapshots"}
@@ -33,14 +34,59 @@ def read_sessions(file: BinaryIO, name: str) -> Iterator[Session]:
 def read_path(path: str | Path) -> Iterator[Session]:
     """As `read_sessions`, and finds the repository's root if it is on this machine.
 
-    A sub-agent's session is private if its parent's is.
+    A sub-agent's or a fork's session is private if the one that it came from is.
     """
     with Path(path).open("rb") as file:
         kind, document = _recognise(file, str(path))
         for session in _read(file, kind(str(path), on_disk=True), document):
-            if _has_private_parent(kind, Path(path).absolute(), session.parent):
+            if any(ancestor.private for ancestor in ancestors(session, Path(path))):
                 session.private, session.events = True, []
             yield session
+
+
+def opening(path: Path) -> Session | None:
+    """A session with its first few events, private if any of its messages asks for that.
+
+    None if the file is missing or is no transcript.
+    """
+    try:
+        with path.open("rb") as file:
+            kind, document = _recognise(file, str(path))
+            reader = kind(str(path), on_disk=True)
+            if document is not None:
+                return next(iter(_read_document(reader, document)), None)
+            file.seek(0)
+            with formats.as_text(file) as text:
+                for record in formats.json_lines(text, reader.noise):
+                    reader.feed(record)
+                    if reader.private or len(reader.events) >= _OPENING_EVENTS:
+                        break
+            reader.private |= _ends_private(file, kind(str(path), on_disk=True))
+            return next(iter(reader.take()), None)
+    except (OSError, NotATranscript):
+        return None
+
+
+def ancestors(session: Session, path: Path) -> Iterator[Session]:
+    """The opening of the session's parent, then of that one's; only its id if its file is gone."""
+    kind = next((kind for kind in formats.READERS if kind.agent == session.agent), Reader)
+    seen: set[str] = set()
+    while (parent := session.parent) not in seen and _PLAIN_ID.fullmatch(parent):
+        seen.add(parent)
+        files = kind.parent_files(path.absolute(), parent)
+        session = next(filter(None, map(opening, files)), Session(session.agent, parent))
+        session.id = parent
+        yield session
+
+
+def origins(path: Path) -> set[str]:
+    """The fingerprints of a transcript's steps, even if it is private, to know its copies by."""
+    with path.open("rb") as file:
+        kind, document = _recognise(file, str(path))
+        reader = kind(str(path), on_disk=True)
+        reader.heeds_privacy = False
+        sessions = _read(file, reader, document)
+        return {event.origin for session in sessions for event in session.events} - {""}
 
 
 def transcript_files(paths: Iterable[str | Path]) -> Iterator[Path]:
@@ -113,16 +159,6 @@ def _read_document(reader: Reader, records: list[object]) -> list[Session]:
         reader.feed(record)
     reader.finish()
     return reader.take()
-
-
-def _has_private_parent(kind: type[Reader], path: Path, parent: str) -> bool:
-    if not _PLAIN_ID.fullmatch(parent):
-        return False
-    for found in filter(os.path.isfile, kind.parent_files(path, parent)):
-        with found.open("rb") as file:
-            if _ends_private(file, kind(str(found), on_disk=True)):
-                return True
-    return False
 
 
 def _ends_private(file: BinaryIO, reader: Reader) -> bool:

@@ -87,6 +87,8 @@ class FakeServer(ThreadingHTTPServer):
         if request.route == "sessions":
             stored = len(request.body["events"])
             return {"stored": stored, "repeated": 0, "review_url": f"{self.url}/first-review/"}
+        if request.route == "sessions/private":
+            return self.answers.get(request.route, {"erased": 1, "quotes_kept": 0})
         return self.answers.get(request.route, {})
 
     def asked(self, route):

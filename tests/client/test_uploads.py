@@ -1,13 +1,14 @@
 import io
 import json
 import re
+from unittest.mock import Mock
 
 import pytest
 
 from memory_app.client import home as client_home
 from memory_app.client.main import main
 from memory_app.client.sessions.uploads import upload_waiting
-from tests.client.laptop import SECRET, hook, make_repository, say, wait_until, write_lines
+from tests.client.laptop import SECRET, git, hook, make_repository, say, wait_until, write_lines
 
 pytestmark = pytest.mark.usefixtures("connected")
 
@@ -248,3 +249,45 @@ def test_a_developer_who_is_shut_out_sends_one_session_a_turn_and_loses_none(hom
     server.status = None
     upload_waiting()
     assert server.uploaded_texts() == ["s1", "s2", "s3"]
+
+
+def test_no_turn_is_lost_when_the_sessions_worktree_is_removed(transcript, shop, server):
+    tree = shop.with_name("shop-coupons")
+    git(shop, "commit", "--allow-empty", "-m", "Start")
+    git(shop, "worktree", "add", "-b", "coupons", str(tree))
+    hook("prompt", cwd=tree, transcript_path=say(transcript, "One", tree))
+    git(shop, "worktree", "remove", str(tree))
+    hook("prompt", cwd=tree, transcript_path=say(transcript, "Two", tree))
+    upload_waiting()
+    turn(transcript, "Three")
+    upload_waiting()
+    assert server.uploaded_texts() == ["One", "Two", "Three"]
+
+
+def test_compaction_in_a_nested_repository_keeps_the_outer_project(
+    transcript, shop, server, connect, monkeypatch
+):
+    inner = make_repository(shop / "blog", "git@example.com:acme/blog.git")
+    with monkeypatch.context() as patch:
+        patch.chdir(inner)
+        connect()
+    server.requests.clear()
+    turn(transcript, "One")
+    assert hook("start", cwd=inner, source="compact")
+    hook("prompt", cwd=inner, transcript_path=say(transcript, "Two", inner))
+    upload_waiting()
+    assert server.uploaded_texts() == ["One", "Two"]
+    assert {request.path.split("/")[4] for request in server.requests} == {"shop"}
+
+
+def test_a_folder_that_cannot_be_written_costs_no_memory_and_doctor_names_it(monkeypatch, capsys):
+    # File modes do not bind root, so files stand where the hooks' folders should be.
+    for kind in ("turns", "sessions", "cache"):
+        (client_home.folder() / kind).touch()
+    assert hook("start")
+    refusal = PermissionError(13, "Permission denied")
+    monkeypatch.setattr(
+        "memory_app.client.commands.doctor.TemporaryFile", Mock(side_effect=refusal)
+    )
+    assert main(["doctor"]) == 1
+    assert "cannot be written (Permission denied)" in capsys.readouterr().out

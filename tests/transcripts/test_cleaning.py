@@ -98,6 +98,12 @@ def test_bulky_output_keeps_its_start_and_its_end(filler):
         ("a <PRIVATE>x</Private> b <private>y</private>", "a b"),
         ("a <private>x <private>y</private> z</private> b", "a b"),
         ("a <private>never closed", "a"),
+        ("The `<private>` tag. No floats.", "The `<private>` tag. No floats."),
+        ("We `strip <private> tags` here", "We `strip <private> tags` here"),
+        ("`<private>` hides <private>x</private> b", "`<private>` hides b"),
+        ("Run `login <private>x</private>` b", "Run `login ` b"),
+        ("`a` <private> x `b`", "`a`"),
+        ("a <private>the `</private>` tag x</private> b", "a b"),
         ("a <pri\0vate>x</private>", "a"),
     ],
 )
@@ -119,6 +125,14 @@ def test_a_session_stays_private_in_later_reads(tmp_path):
     path.write_bytes(path.read_bytes() + encode([claude("user", "u2", PROMPT)]))
     (session,), _ = read_new(path, cursor)
     assert (session.private, session.events) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("prompt", "private"),
+    [("What does `<private-session>` do?", False), ("`<private-session>`", True)],
+)
+def test_the_session_tag_in_backticks_is_a_mention_unless_it_stands_alone(prompt, private):
+    assert read([claude("user", "u1", prompt)]).private == private
 
 
 def test_only_a_person_can_make_a_session_private():

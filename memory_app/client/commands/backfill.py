@@ -11,8 +11,8 @@ from pathlib import Path
 from memory_app.client.errors import ServerRefused
 from memory_app.client.home import Json
 from memory_app.client.projects import connected, current_repository
-from memory_app.client.sessions import discovery
-from memory_app.client.sessions.uploads import stays_out, upload_session
+from memory_app.client.sessions import discovery, privacy
+from memory_app.client.sessions.uploads import upload_session
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import ask, count
 from memory_app.common.repository import Repository
@@ -66,7 +66,7 @@ def _preview(repository: Repository) -> list[Path]:
 def _sessions(path: Path, repository: Repository) -> Iterator[Session]:
     try:
         for session in read_path(path):
-            wanted = session.events and not stays_out(session)
+            wanted = session.events and not privacy.stays_out(session, path)
             if wanted and discovery.belongs(session, repository):
                 session.ended = time.time() - path.stat().st_mtime > _STILL_RUNNING
                 yield session

@@ -6,6 +6,8 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
 
 from memory_app.client import home, server
 from memory_app.client.agents import Agent
@@ -14,6 +16,7 @@ from memory_app.client.hooks.injection import note_lines
 from memory_app.client.hooks.run import DEADLINES
 from memory_app.client.install import agent_settings, installing
 from memory_app.client.projects import connected, current_repository, find_project
+from memory_app.client.sessions import privacy, state
 from memory_app.client.sessions.uploads import upload_waiting
 from memory_app.client.settings import Connection, settings_file
 from memory_app.client.terminal import count
@@ -41,7 +44,8 @@ def run(arguments: Namespace) -> int:
         return 1
     repository = current_repository()
     connection = connected(repository)
-    results = [_report("Token file", _token_file), _report("Client", _client)]
+    results = [_report("Token file", _token_file), _report("Folder", _folder)]
+    results.append(_report("Client", _client))
     results.append(_report("Server", partial(_server, connection, repository)))
     if results[-1]:
         results.append(_report("Memory", partial(_memory, connection, repository)))
@@ -51,6 +55,7 @@ def run(arguments: Namespace) -> int:
     results += [_report(agent.title, partial(_agent, agent)) for agent in agents]
     if not agents:
         print("No coding agent was found. Install one and run `memory connect` again.")
+    _report_privacy(repository, agents)
     if home.log_file().exists():
         print(f"\nThe latest problems that hooks met ({home.log_file()}):")
         print(*home.log_file().read_text("utf-8").splitlines()[-3:], sep="\n")
@@ -66,6 +71,15 @@ def _report(name: str, check: Callable[[], str]) -> bool:
     return True
 
 
+def _report_privacy(repository: Repository, agents: list[Agent]) -> None:
+    for agent in agents:
+        if agent.privacy_limit:
+            print(f"note  {agent.title}: {agent.privacy_limit}. Type <private-session> instead.")
+    for latest in state.in_checkout(repository)[-1:]:
+        if privacy.is_private(latest["id"], latest["transcript"]):
+            print(f"note  The latest session here, {latest['id']}, is private.")
+
+
 def _repository() -> str:
     repository = current_repository()
     return f"{repository.key} is connected to {connected(repository).project}."
@@ -75,6 +89,19 @@ def _token_file() -> str:
     if settings_file().stat().st_mode & 0o077:
         raise ClientError(f"Others can read it. Run `chmod 600 {settings_file()}`.")
     return "only you can read it."
+
+
+def _folder() -> str:
+    for folder in (home.folder(), *filter(Path.is_dir, home.folder().iterdir())):
+        try:
+            with TemporaryFile(dir=folder, buffering=0) as probe:
+                probe.write(b"probe")
+        except OSError as error:
+            raise ClientError(
+                f"{folder} cannot be written ({error.strerror}), so no session is uploaded. If it "
+                f"is read-only, run `chmod -R u+w {home.folder()}`, then `memory backfill`."
+            ) from None
+    return f"hooks can write to {home.folder()}."
 
 
 def _client() -> str:

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.projects import connected, current_repository
+from memory_app.client.sessions import privacy
 from memory_app.client.sessions import state as sessions
 from memory_app.client.sessions.uploads import upload_job
 
@@ -19,7 +20,7 @@ def run(arguments: Namespace) -> int:
     repository = current_repository()
     connection = connected(repository)
     state = sessions.find_session(repository, arguments.session)
-    if sessions.is_private(state["id"]):
+    if privacy.is_private(state["id"], state["transcript"]):
         raise ClientError("That session is private, so the server has nothing to distill.")
     upload_job(connection, state)
     body = {"agent": state["agent"], "session": state["id"]}

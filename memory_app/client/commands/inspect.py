@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
-from memory_app.client.sessions.uploads import stays_out
+from memory_app.client.sessions.privacy import stays_out
 from memory_app.transcripts.events import NotATranscript
 from memory_app.transcripts.payloads import payload
 from memory_app.transcripts.reading import read_path, transcript_files
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _print_sessions(path: Path) -> None:
-    by_session = groupby(read_path(path), lambda session: (session.id, stays_out(session)))
+    by_session = groupby(read_path(path), lambda session: (session.id, stays_out(session, path)))
     for (session_id, private), parts in by_session:
         if private:
             print(f"Session {session_id} is private, so none of it is uploaded.", file=sys.stderr)

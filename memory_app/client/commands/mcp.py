@@ -15,6 +15,7 @@ from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.outgoing import outgoing
+from memory_app.client.sessions.privacy import refuse_for_private_agent
 from memory_app.client.settings import Connection, load_settings
 from memory_app.common.protocol import SERVER_NAME
 from memory_app.common.repository import Repository, find_repository
@@ -64,6 +65,8 @@ class Bridge:
     ) -> Json:
         method = message["method"]
         if "arguments" in params:
+            if params["arguments"] and params.get("name") != "memory_fetch":  # which takes only ids
+                refuse_for_private_agent(repository, from_agent=True)
             message["params"] = {**params, "arguments": _cleaned(params["arguments"], repository)}
         headers = {
             "Accept": "application/json, text/event-stream",

@@ -6,6 +6,7 @@ from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
 from memory_app.client.projects import current_repository, reachable
+from memory_app.client.sessions.privacy import refuse_for_private_agent
 from memory_app.common.globs import clean_glob
 
 _OUTCOMES = {
@@ -46,6 +47,8 @@ def run(arguments: Namespace) -> int:
     if not fields["statement"]:
         raise ClientError("The statement is empty.")
     body = {name: value for name, value in fields.items() if value}
-    candidate = server.post(reachable(current_repository()), "candidates", body)
+    repository = current_repository()
+    refuse_for_private_agent(repository)
+    candidate = server.post(reachable(repository), "candidates", body)
     print(_OUTCOMES[candidate["outcome"]].format(**candidate).strip(), candidate["url"])
     return 0

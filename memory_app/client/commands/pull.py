@@ -7,6 +7,7 @@ from memory_app.client import block, home, server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
 from memory_app.client.projects import current_repository, reachable
+from memory_app.client.sessions.privacy import refuse_for_private_agent
 from memory_app.common.repository import Repository
 
 
@@ -30,6 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     repository = current_repository()
     if arguments.write is None and arguments.check is None:
+        if arguments.task or arguments.path:
+            refuse_for_private_agent(repository)
         query = {"branch": repository.branch, "path": arguments.path}
         print(_memory(repository, task=outgoing(arguments.task), **query).rstrip("\n"))
         return 0

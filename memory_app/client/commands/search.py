@@ -6,6 +6,7 @@ from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
 from memory_app.client.projects import current_repository, reachable
+from memory_app.client.sessions.privacy import refuse_for_private_agent
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +19,7 @@ def run(arguments: Namespace) -> int:
     if not query["q"]:
         raise ClientError("Give some words to search for.")
     repository = current_repository()
+    refuse_for_private_agent(repository)
     answer = server.get(reachable(repository), "search", {**query, "branch": repository.branch})
     for item in answer["items"]:
         print(item["line"])

@@ -28,16 +28,22 @@ class Call(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        """What the person typed: not a background task's report, nor our text before it."""
+        """What the person typed, without the files, reports and context that agents add to it."""
         prompt = self._text("prompt")
-        if prompt.lstrip().startswith("<task-notification>"):
+        if not prompt:
             return ""
-        before, _, rest = prompt.partition("<hook_context>")
-        return before + rest.rpartition("</hook_context>")[2]
+        from memory_app.transcripts.prompts import typed_text  # other moments need none of it
+
+        return typed_text(prompt)
 
     @property
     def is_resume(self) -> bool:
         return self._text("source") == "resume"
+
+    @property
+    def begins_session(self) -> bool:
+        """Whether a start hook is the session's first, and not one after compaction or a pause."""
+        return self._text("source") not in ("resume", "compact")
 
     @property
     def is_foreign(self) -> bool:

@@ -18,10 +18,10 @@ from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
 from memory_app.client.hooks import cache, injection
 from memory_app.client.hooks.calls import Call
-from memory_app.client.sessions import state
+from memory_app.client.sessions import privacy, state
 from memory_app.client.settings import Connection, load_settings
 from memory_app.common.protocol import ASKED_FOR
-from memory_app.common.repository import Repository, find_repository
+from memory_app.common.repository import Repository
 
 # Seconds that each request may take. With git's share, a start stays under two.
 DEADLINES = {"start": 1.2, "prompt": 1.0, "touch": 0.6, "notices": 0.3}
@@ -39,36 +39,40 @@ def run_hook(arguments: list[str]) -> int:
         name, moment = arguments
         agent = AGENTS[name]
         call = Call(agent, dict(json.loads(sys.stdin.buffer.read())))
-        if moment in agent.events and (text := _handle(call, moment)):
-            os.write(sys.stdout.fileno(), json.dumps(agent.answer(moment, text)).encode() + b"\n")
+        if moment in agent.events and (answer := _handle(call, moment)):
+            os.write(sys.stdout.fileno(), json.dumps(answer).encode() + b"\n")
     except Exception as error:
         home.log(f"hook {' '.join(arguments)}: {type(error).__name__}: {error}")
     return 0
 
 
-def _handle(call: Call, moment: str) -> str:
+def _handle(call: Call, moment: str) -> Json:
     if call.is_foreign or (call.is_sub_agent and moment != "start"):
-        return ""
+        return {}
     state_file = state.state_file(call.agent.name, call.session)
-    # A session stays with the repository that it started in, wherever its shell wanders.
-    pinned = moment != "start" and home.load(state_file).get("root")
-    repository = find_repository(Path(pinned) if pinned else call.folder)
+    is_new = moment == "start" and call.begins_session
+    repository = state.repository_of({} if is_new else home.load(state_file), call.folder)
     connection = repository and load_settings().connection(repository.key)
     if not repository or not connection:
-        return ""
+        return {}
     with state.in_turn(call.agent.name, call.session, _PATIENCE.get(moment, 1.5)):
         saved = home.load(state_file)
-        hook = Hook(call, repository, connection, saved)
+        hook = Hook(call, moment, repository, connection, saved)
         text: str = getattr(hook, moment)()
+        answer = call.agent.answer(moment, text) if text else {}
+        if call.agent.shows_messages and (notice := privacy.notice(moment, hook.state)):
+            answer["systemMessage"] = notice
         if call.session and hook.state != saved:
             home.save(state_file, hook.state)
-    return text
+    return answer
 
 
 class Hook:
     """One method for each moment, returning the text to inject."""
 
-    def __init__(self, call: Call, repository: Repository, connection: Connection, saved: Json):
+    def __init__(
+        self, call: Call, moment: str, repository: Repository, connection: Connection, saved: Json
+    ):
         self.call = call
         self.repository = repository
         self.connection = connection
@@ -87,9 +91,7 @@ class Hook:
             "key": repository.key,
             "branch": repository.branch,
         }
-        if call.session and (os.environ.get("MEMORY_PRIVATE") or _asks_for_privacy(call.prompt)):
-            state.mark_private(call.session)
-        self.private = state.is_private(call.session)
+        self.private = privacy.decide(call, moment, self.state)
 
     def start(self) -> str:
         if not (self.call.is_resume and self.call.agent.replays_context):
@@ -221,14 +223,6 @@ class Hook:
             found = any(b"<state_snapshot>" in line for line in file)
             self.state["scanned"] = file.tell()
         return found
-
-
-def _asks_for_privacy(prompt: str) -> bool:
-    if "<private-" not in prompt.lower():
-        return False
-    from memory_app.transcripts.cleaning import asks_for_privacy
-
-    return asks_for_privacy(prompt)
 
 
 def _task(prompt: str) -> str:

@@ -11,7 +11,9 @@ from pathlib import Path
 from memory_app.client import home
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
-from memory_app.common.repository import Repository
+from memory_app.common.repository import Repository, find_repository
+
+_JOB_FIELDS = ("agent", "id", "transcript", "root", "key", "branch")
 
 
 def state_file(agent: str, session: str) -> Path:
@@ -22,8 +24,13 @@ def state_file(agent: str, session: str) -> Path:
 def in_turn(agent: str, session: str, seconds: float) -> Iterator[None]:
     """Wait for the session's other hooks, which would overwrite its state, but only so long."""
     path, deadline = home.file_for("turns", agent, session), time.monotonic() + seconds
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with path.open("wb") as file:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = path.open("wb")
+    except OSError:  # no state can be written either, so there is none to overwrite
+        yield
+        return
+    with file:
         while time.monotonic() < deadline:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -33,33 +40,47 @@ def in_turn(agent: str, session: str, seconds: float) -> Iterator[None]:
         yield
 
 
+def repository_of(state: Json, folder: Path) -> Repository | None:
+    """A session stays with the repository that it began in, wherever its shell wanders.
+
+    If its worktree is removed, it goes on in the checkout that it moved to, or else in none.
+    """
+    if "root" not in state:
+        return find_repository(folder)
+    for place in (Path(state["root"]), folder):
+        if (found := find_repository(place)) and found.key == state["key"]:
+            return found
+    return Repository(Path(state["root"]), state["key"], state["branch"])
+
+
+def in_repository(key: str) -> list[Json]:
+    """The states of its sessions, the one that was prompted last at the end."""
+    states = (state for state in map(home.load, home.files("sessions")) if state.get("key") == key)
+    return sorted(states, key=lambda state: state.get("active_at", 0))
+
+
+def in_checkout(repository: Repository) -> list[Json]:
+    return [s for s in in_repository(repository.key) if s["root"] == str(repository.root)]
+
+
 def find_session(repository: Repository, session: str | None) -> Json:
     """The state of that session, or of the one that was last prompted in this checkout."""
-    states = [s for s in map(home.load, home.files("sessions")) if s.get("key") == repository.key]
     if session:
-        here = [state for state in states if state["id"] == session]
+        found = [state for state in in_repository(repository.key) if state["id"] == session]
+        problem = f"No hook has seen a session {session} in this repository."
     else:
-        here = [state for state in states if state["root"] == str(repository.root)]
-    if session and not here:
-        raise ClientError(f"No hook has seen a session {session} in this repository.")
-    if not here:
-        raise ClientError(
+        found = in_checkout(repository)
+        problem = (
             "No agent session has run here since `memory connect`. If one has, run `memory doctor`."
         )
-    return max(here, key=lambda state: state.get("active_at", 0))
-
-
-def is_private(session: str) -> bool:
-    return home.file_for("private", session).exists()
-
-
-def mark_private(session: str) -> None:
-    home.save(home.file_for("private", session), {})
+    if not found:
+        raise ClientError(problem)
+    return found[-1]
 
 
 def queue_upload(state: Json, *, ended: bool = False) -> None:
     """Note that a transcript has news. Each call has its own file, so no two hooks can race."""
-    job = {name: state.get(name, "") for name in ("agent", "id", "transcript", "key", "branch")}
+    job = {name: state.get(name, "") for name in _JOB_FIELDS}
     name = f"{time.time_ns()}-{os.getpid()}.json"
     home.save(home.folder() / "waiting" / name, {**job, "ended": ended})
 

@@ -7,18 +7,19 @@ it already has. So uploaders need no lock: a crash or an overlap repeats work an
 import gzip
 import json
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from memory_app.client import home, server
 from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
-from memory_app.client.sessions import state
+from memory_app.client.sessions import discovery, privacy, state
 from memory_app.client.settings import Connection, load_settings
 from memory_app.common.repository import find_repository
 from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.payloads import payloads
-from memory_app.transcripts.reading import read_new
+from memory_app.transcripts.reading import opening, read_new
 
 _SETTLE_SECONDS = 0.5  # an agent may write a turn's last lines after its hook has fired
 _KEPT_FOR = 30 * home.DAY  # as long as agents keep their transcripts
@@ -62,13 +63,13 @@ def upload_waiting() -> list[str]:
 
 def upload_job(connection: Connection, job: Json) -> None:
     """Send what one transcript has gained since its last upload."""
-    if state.is_private(job["id"]):
-        erase(connection, job["agent"], job["id"])
+    if privacy.is_private(job["id"], job["transcript"]):
+        _keep_out(connection, job)
         return
     transcript = Path(job["transcript"])
     if not transcript.is_file():  # a session that ended before its first prompt has none
         return
-    progress_file = home.file_for("cursors", connection.url, connection.project, str(transcript))
+    progress_file = _progress_file(connection, job["transcript"])
     progress = home.load(progress_file)
     try:
         news, cursor = read_new(transcript, progress.get("cursor"))
@@ -76,7 +77,10 @@ def upload_job(connection: Connection, job: Json) -> None:
         home.log(f"upload: {error}")
         return
     known: dict[str, str] = progress.get("sessions", {})
-    news = [session for session in news if session.events or session.private]
+    if any(privacy.stays_out(session, transcript) for session in news):
+        _keep_out(connection, job)
+        return
+    news = [session for session in news if session.events]
     if job.get("ended") and not news:
         news = [Session(agent, session_id) for session_id, agent in known.items()]
     for session in news:
@@ -88,26 +92,50 @@ def upload_job(connection: Connection, job: Json) -> None:
     home.save(progress_file, {"cursor": cursor, "sessions": known})
 
 
-def stays_out(session: Session) -> bool:
-    """Whether it is private by its own words, or this laptop has marked it or its parent so."""
-    marked = map(state.is_private, filter(None, (session.id, session.parent)))
-    return session.private or any(marked)
-
-
 def upload_session(connection: Connection, session: Session, **extra: object) -> list[Json]:
-    """The server's answer to each batch. A private session is erased instead."""
-    if stays_out(session):
-        erase(connection, session.agent, session.id)
-        return []
+    """The server's answer to each batch. The caller has asked `privacy`."""
     return [_post_batch(connection, {**body, **extra}) for body in payloads(session)]
 
 
-def erase(connection: Connection, agent: str, session: str) -> None:
-    state.mark_private(session)
-    receipt = home.file_for("erased", connection.url, connection.project, agent, session)
-    if not receipt.exists():
-        server.post(connection, "sessions/private", {"agent": agent, "id": session})
-        home.save(receipt, {})
+def erase(connection: Connection, job: Json) -> list[Json]:
+    """Erase a session, and the forks and sub-agents that came from it. The server's answers."""
+    privacy.mark(job["agent"], job["id"], job["transcript"])
+    _erased_file(connection, job).unlink(missing_ok=True)  # a restore may have brought it back
+    # The transcript may give the session another agent or id than its hooks do.
+    uploaded = home.load(_progress_file(connection, job["transcript"])).get("sessions", {})
+    names = {(job["agent"], job["id"]), *((agent, own) for own, agent in uploaded.items())}
+    for session, transcript in _sessions_around(job):
+        if privacy.comes_from(job["id"], session, transcript):
+            names.add((session.agent, session.id))
+    answers = [
+        server.post(connection, "sessions/private", {"agent": agent, "id": own})
+        for agent, own in sorted(names)
+    ]
+    home.save(_erased_file(connection, job), {})
+    return answers
+
+
+def _keep_out(connection: Connection, job: Json) -> None:
+    privacy.mark(job["agent"], job["id"], job["transcript"])
+    privacy.marks()  # fingerprints the new steps now, so that no hook has to
+    if not _erased_file(connection, job).exists():
+        erase(connection, job)
+
+
+def _sessions_around(job: Json) -> Iterator[tuple[Session, Path]]:
+    """The opening of each of the repository's transcripts."""
+    paths = {Path(seen["transcript"]) for seen in state.in_repository(job["key"])}
+    if repository := job.get("root") and find_repository(Path(job["root"])):
+        paths.update(discovery.find_transcripts(repository))
+    return ((session, path) for path in paths if (session := opening(path)))
+
+
+def _progress_file(connection: Connection, transcript: str) -> Path:
+    return home.file_for("cursors", connection.url, connection.project, str(Path(transcript)))
+
+
+def _erased_file(connection: Connection, job: Json) -> Path:
+    return home.file_for("erased", connection.url, connection.project, job["agent"], job["id"])
 
 
 def _post_batch(connection: Connection, body: Json) -> Json:

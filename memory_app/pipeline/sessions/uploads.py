@@ -4,8 +4,8 @@ from memory_app.capture.intake import Intake, session_for, store
 from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.pipeline.sessions.leases import wake_distiller
 from memory_app.teams.models import Membership
-from memory_app.transcripts.cleaning import asks_for_privacy
 from memory_app.transcripts.events import Session
+from memory_app.transcripts.private_text import asks_for_privacy
 
 
 def receive(member: Membership, upload: Session, *, backfill: bool = False) -> Intake:

@@ -69,6 +69,9 @@ class ClaudeCode(Reader):
         message = record["message"]
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
+        asked_in = string(record.get("requestSessionId"))  # a fork's copies keep the original's
+        if asked_in != self.session_id:
+            self.parent = self.parent or asked_in
         reply = string(message.get("id"))
         if reply != self.anchor:
             self.anchor, self.position = reply, 0
@@ -160,6 +163,7 @@ class ClaudeCode(Reader):
         operation = record.get("operation")
         if operation == "enqueue":
             text = typed_text(text_of(record.get("content")))
+            self.heed(text)
             self.queued.append("" if text.startswith(("{", "<", "/")) else self.held_back(text))
             del self.queued[:-20]
         elif operation == "popAll":

@@ -18,6 +18,8 @@ from memory_app.transcripts.records import (
     text_of,
 )
 
+FOLDERS = ("sessions", "archived_sessions")
+
 _BOOKKEEPING = (
     "turn_context",
     "world_state",
@@ -60,9 +62,10 @@ class Codex(Reader):
     def parent_files(path: Path, parent: str) -> Iterable[Path]:
         name = f"rollout-*{parent}.jsonl"
         yield from path.parent.glob(name)
-        for folder in path.parents[3:4]:  # the parent may have begun on an earlier day
-            if folder.name == "sessions":
-                yield from folder.glob(f"*/*/*/{name}")
+        for folder in path.parents[:4]:  # the parent may have begun on an earlier day
+            if folder.name in FOLDERS:
+                for other in FOLDERS:
+                    yield from folder.with_name(other).rglob(name)
 
     def read(self, record: Record) -> None:
         kind, at = record.get("type"), record.get("timestamp")
@@ -97,6 +100,7 @@ class Codex(Reader):
             self.branch, self.remote = string(git.get("branch")), string(git.get("repository_url"))
             self.paginated = header.get("history_mode") == "paginated"
             self.delegated = "subagent" in mapping(header.get("source"))
+            self.parent = string(header.get("forked_from_id"))
             if self.delegated:
                 self.parent = string(header.get("session_id") or header.get("parent_thread_id"))
             self.locate(header.get("cwd"))

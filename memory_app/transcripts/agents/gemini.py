@@ -1,6 +1,7 @@
 """Gemini CLI: `~/.gemini/tmp/<project>/chats/session-*.jsonl`, or one `.json` document."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -19,7 +20,6 @@ from memory_app.transcripts.records import (
 )
 
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})", re.MULTILINE)
-_REFERENCED_FILES = "--- Content from referenced files ---"
 _PLAN_FEEDBACK = "Plan rejected. User feedback:"
 _INIT_TEMPLATE = "You are an AI agent that brings the power of Gemini"
 
@@ -37,11 +37,17 @@ class Gemini(Reader):
             return True
         return record.get("type") in ("user", "gemini") and "id" in record and "content" in record
 
+    @staticmethod
+    def parent_files(path: Path, parent: str) -> Iterable[Path]:
+        return path.parent.parent.glob(f"session-*{parent[:8]}.json*")
+
     def read(self, record: Record) -> None:
         if "sessionId" in record:
             self.session_id = string(record["sessionId"])
             self.project_hash = string(record.get("projectHash"))
             self.delegated = record.get("kind") == "subagent"
+            if self.path and self.delegated:
+                self.parent = self.path.absolute().parent.name
             if self.path:
                 self.locate(_project_root(self.path, self.project_hash))
             messages = record.get("messages")
@@ -98,7 +104,7 @@ def _typed(text: str) -> str:
     # Typed prompts are trimmed, whereas a command's template keeps its last line break.
     if text.lstrip().startswith(_INIT_TEMPLATE) or (text.endswith("\n") and is_template(text)):
         return ""
-    text = typed_text(text.partition(_REFERENCED_FILES)[0])
+    text = typed_text(text)
     return "" if text in ("Please continue.", "System: Please continue.") else text
 
 

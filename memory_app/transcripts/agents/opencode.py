@@ -1,17 +1,12 @@
 """OpenCode: the document that `opencode export` prints."""
 
-from dataclasses import dataclass
-
 from memory_app.transcripts.prompts import is_template, typed_text
 from memory_app.transcripts.reader import Reader
 from memory_app.transcripts.records import Record, mapping, objects, string, text_of
 
 
-@dataclass
 class OpenCode(Reader):
     agent = "opencode"
-
-    delegated: bool = False
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -23,7 +18,7 @@ class OpenCode(Reader):
             self._message(info, objects(record["parts"]))
             return
         self.begin(string(info.get("id")))
-        self.delegated = bool(info.get("parentID"))
+        self.parent = string(info.get("parentID"))
         self.locate(info.get("directory"))
         for message in record["messages"]:
             self.feed(message)
@@ -35,7 +30,7 @@ class OpenCode(Reader):
         own = f"{at}:{info['role']}" if at else f"{self.session_id}:{info.get('id')}"
         if info["role"] == "user":
             text = text_of([p for p in parts if not p.get("synthetic") and not p.get("ignored")])
-            if not self.delegated and not is_template(text):
+            if not self.parent and not is_template(text):
                 self.add("human", typed_text(text), id=own, at=at)
         elif info.get("summary") is not True:  # which marks a compaction
             for index, part in enumerate(parts):

@@ -1,5 +1,7 @@
 """pi: `~/.pi/agent/sessions/--<path>--/<time>_<id>.jsonl`."""
 
+from pathlib import PurePosixPath
+
 from memory_app.transcripts.cleaning import timestamp
 from memory_app.transcripts.prompts import typed_text
 from memory_app.transcripts.reader import Reader
@@ -21,6 +23,8 @@ class Pi(Reader):
     def read(self, record: Record) -> None:
         if record["type"] == "session":
             self.session_id = string(record["id"])
+            source = PurePosixPath(string(record.get("parentSession")))  # <time>_<id>.jsonl
+            self.parent = source.stem.rpartition("_")[2]
             self.locate(record.get("cwd"))
         elif record["type"] == "message":
             self._message(record, record["message"])
