@@ -8,6 +8,7 @@ import json
 import threading
 import uuid
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -26,6 +27,7 @@ class Reply:
     headers: dict = field(default_factory=dict)
     raw: bytes | None = None  # send this body as it is
     hang: bool = False  # never answer
+    trickle: bool = False  # send spaces for ever
 
 
 @dataclass
@@ -80,6 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.model.answer(Request(self.path, self.headers, body))
         if reply.hang:
             return self.server.model.closing.wait()
+        if reply.trickle:
+            return self._trickle()
         if reply.raw is not None:
             return self._send(reply, reply.raw)
         if reply.status != 200:
@@ -92,6 +96,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self._send(Reply(status=404), b'{"error": {"message": "Not found"}}')
+
+    def _trickle(self):
+        self._send(Reply(headers={"Content-Length": 10**6}), b"")
+        with suppress(OSError):
+            while not self.server.model.closing.wait(0.1):
+                self.wfile.write(b" ")
 
     def _send(self, reply, content, content_type="application/json"):
         self.send_response(reply.status)

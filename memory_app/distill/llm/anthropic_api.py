@@ -1,55 +1,73 @@
-"""Anthropic's Messages API."""
+"""Anthropic's Messages API, also as gateways and Bedrock serve it."""
 
 import anthropic
 
-from memory_app.distill.drafts import Usage
-from memory_app.distill.llm.backend import MAX_OUTPUT_TOKENS, Ending, Question, Reply, Settings
-from memory_app.distill.llm.errors import BadAnswer, TimedOut, Unavailable, error_for
+from memory_app.distill.llm.backend import (
+    EFFORT,
+    MAX_OUTPUT_TOKENS,
+    MODEST_OUTPUT_TOKENS,
+    Ending,
+    Question,
+    Reply,
+)
+from memory_app.distill.llm.errors import BadAnswer, Unavailable
+from memory_app.distill.llm.http_api import HttpAPI, Options
 
 _ENDINGS: dict[str | None, Ending] = {
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
     "refusal": "refused",
 }
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-class AnthropicAPI:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        # Both are explicit, or the SDK would take another program's from the environment.
-        self._client = anthropic.Anthropic(
-            api_key=settings.api_key,
-            base_url=settings.url or "https://api.anthropic.com",
-            timeout=settings.timeout_seconds,
+class AnthropicAPI(HttpAPI):
+    def _options(self, question: Question) -> list[Options]:
+        schema = {"format": {"type": "json_schema", "schema": question.schema}}
+        effort = {"effort": EFFORT}
+        # The instructions are the same for every call, and a cached copy costs a tenth.
+        cached = [
+            {"type": "text", "text": question.instructions, "cache_control": {"type": "ephemeral"}}
+        ]
+        full = {"system": cached, "max_tokens": MAX_OUTPUT_TOKENS}
+        return [
+            full | {"output_config": schema | effort},
+            full | {"output_config": effort},  # Bedrock has no structured outputs
+            full | {"output_config": schema},  # older models have no effort
+            full,
+            {"system": question.instructions, "max_tokens": MODEST_OUTPUT_TOKENS},
+        ]
+
+    async def _request(self, question: Question, options: Options) -> Reply:
+        # Key, address and headers are all set, or the SDK takes another program's variables.
+        client = anthropic.AsyncAnthropic(
+            api_key=self.settings.api_key,
+            base_url=self.settings.url or "https://api.anthropic.com",
+            timeout=None,
             max_retries=0,
         )
-
-    def complete(self, question: Question) -> Reply:
+        client._custom_headers = {}
         try:
-            return self._reply(self._request(question))
+            async with client:
+                message = await client.messages.create(
+                    model=self.settings.model,
+                    messages=[{"role": "user", "content": question.data}],
+                    **options,
+                )
+            return self._reply(question, message)
         except anthropic.APIStatusError as error:
             wait = error.response.headers.get("retry-after", "")
-            raise error_for(error.status_code, error.message, wait) from error
-        except anthropic.APITimeoutError as error:
-            raise TimedOut(f"No answer in {self.settings.timeout_seconds} seconds.") from error
+            raise self._error(error.status_code, error.body or error.message, wait) from None
         except anthropic.APIConnectionError as error:
-            raise Unavailable(f"Could not reach {self._client.base_url.host}.") from error
+            raise Unavailable(f"Could not reach {client.base_url.host}.") from error
         except (AttributeError, TypeError, ValueError) as error:
             # The SDK does not validate, so a proxy's sign-in page gets this far.
             raise BadAnswer("The answer is not from a Messages API. Check the URL.") from error
 
-    def _request(self, question: Question) -> anthropic.types.Message:
-        return self._client.messages.create(
-            model=self.settings.model,
-            max_tokens=MAX_OUTPUT_TOKENS,
-            system=question.instructions,
-            messages=[{"role": "user", "content": question.data}],
-            output_config={"format": {"type": "json_schema", "schema": question.schema}},
-        )
-
-    def _reply(self, message: anthropic.types.Message) -> Reply:
-        usage = Usage(self.settings.model, message.usage.input_tokens, message.usage.output_tokens)
+    def _reply(self, question: Question, message: anthropic.types.Message) -> Reply:
         text = "".join(block.text for block in message.content if block.type == "text")
+        sent = sum(getattr(message.usage, name, None) or 0 for name in _INPUT_COUNTS) or None
+        usage = self._usage(question, text, sent, getattr(message.usage, "output_tokens", None))
         if message.stop_reason == "schema_enforcement_failed":
             text = ""
         return Reply(text, usage, _ENDINGS.get(message.stop_reason, "complete"))

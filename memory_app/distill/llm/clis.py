@@ -6,15 +6,25 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from memory_app.distill.drafts import Usage
-from memory_app.distill.llm.backend import MAX_OUTPUT_TOKENS, Question, Reply, Settings
-from memory_app.distill.llm.errors import Denied, Misconfigured, TimedOut, error_for
+from memory_app.distill.llm.backend import EFFORT, MAX_OUTPUT_TOKENS, Question, Reply, Settings
+from memory_app.distill.llm.errors import (
+    Denied,
+    Misconfigured,
+    ModelError,
+    PlanUsedUp,
+    TimedOut,
+    error_for,
+    fit_to_store,
+)
 from memory_app.transcripts.records import objects, parse
 
 _CLAUDE_INPUT_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
@@ -29,6 +39,7 @@ _CODEX_CONFIG = {
     "approval_policy": "never",
     "include_environment_context": False,
     "include_permissions_instructions": False,
+    "model_reasoning_effort": EFFORT,
     "project_doc_max_bytes": 0,
     "skills.bundled.enabled": False,
     "skills.include_instructions": False,
@@ -45,10 +56,13 @@ _CODEX_MODEL = {
     "shell_type": "disabled",
     "support_verbosity": False,
     "supported_in_api": True,
-    "supported_reasoning_levels": [],
+    "supported_reasoning_levels": [{"effort": EFFORT, "description": ""}],
     "truncation_policy": {"mode": "tokens", "limit": 10000},
     "visibility": "list",
 }
+
+# "Try again at 3:45 PM", or on another day "try again at Jan 2nd, 2027 3:45 PM".
+_CODEX_RESET = re.compile(r"again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d\s[AP]M)")
 
 
 class _CLI:
@@ -60,9 +74,7 @@ class _CLI:
         self._environ = {k: v for k, v in environ.items() if not k.startswith("MEMORY_")}
         path = shutil.which(self.program, path=environ.get("PATH", os.defpath))
         if path is None:
-            raise Misconfigured(
-                f"MEMORY_LLM_BACKEND is {settings.backend}, but `{self.program}` is not on PATH."
-            )
+            raise Misconfigured(f"`{self.program}` is not on PATH, where the server looks for it.")
         self._path = Path(path).absolute()
 
     def _run(
@@ -94,7 +106,18 @@ class _CLI:
                     os.killpg(process.pid, signal.SIGKILL)
         if records := objects([parse(line) for line in output.split("\n")]):
             return records
-        raise Denied(f"`{self.program}` failed: {error_for(None, complaint or 'no output')}")
+        complaint = fit_to_store(complaint or "no output", self.settings.api_key)
+        raise Denied(f"`{self.program}` failed: {complaint}")
+
+    def _signed_out(self) -> ModelError:
+        return Denied(f"`{self.program}` is not signed in. Sign in to it as the server's user.")
+
+    def _used_up(self, resets_at: float | None) -> ModelError:
+        message = f"The plan that `{self.program}` is signed in to has reached its usage limit."
+        if resets_at is None:
+            return PlanUsedUp(message)
+        when = f"{datetime.fromtimestamp(resets_at, UTC):%d %b at %H:%M} UTC"
+        return PlanUsedUp(f"{message} It resets on {when}.", max(resets_at - time.time(), 0))
 
 
 class ClaudeCLI(_CLI):
@@ -102,7 +125,9 @@ class ClaudeCLI(_CLI):
 
     def complete(self, question: Question) -> Reply:
         arguments = [
-            *("--print", "--output-format=json", "--no-session-persistence", "--tools", ""),
+            # Only the stream says when a usage limit resets.
+            *("--print", "--output-format=stream-json", "--verbose", "--effort", EFFORT),
+            *("--no-session-persistence", "--tools", ""),
             *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
             *("--model", self.settings.model, "--system-prompt", question.instructions),
         ]
@@ -114,9 +139,10 @@ class ClaudeCLI(_CLI):
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
         with TemporaryDirectory() as folder:
-            return self._reply(self._run(arguments, question.data, folder, variables)[-1])
+            return self._reply(self._run(arguments, question.data, folder, variables))
 
-    def _reply(self, result: dict[str, Any]) -> Reply:
+    def _reply(self, records: list[dict[str, Any]]) -> Reply:
+        result = next((r for r in records if r.get("type") == "result"), records[-1])
         counts = result.get("modelUsage", {}).values()
         usage = Usage(
             self.settings.model,
@@ -130,9 +156,14 @@ class ClaudeCLI(_CLI):
             return Reply(text, usage)
         if "output token maximum" in text:
             return Reply("", usage, "truncated")
-        if "/login" in text:
-            raise Denied("`claude` is not signed in. Run it once as the server's user.")
-        raise error_for(result.get("api_error_status"), text or "`claude` failed.")
+        if result.get("api_error") == "usage_limit_reached":
+            limits = [r["rate_limit_info"] for r in records if r.get("rate_limit_info")]
+            raise self._used_up(limits[-1].get("resetsAt") if limits else None)
+        signed_out = "/login" in text or text.startswith("Failed to authenticate")
+        if signed_out or result.get("api_error") == "no_credential":
+            raise self._signed_out()
+        status = result.get("api_error_status")
+        raise error_for(status, text or "`claude` failed.", key=self.settings.api_key)
 
 
 class CodexCLI(_CLI):
@@ -179,5 +210,22 @@ class CodexCLI(_CLI):
             return Reply("", usage, "truncated")
         if "content_filter" in message:
             return Reply("", usage, "refused")
+        if "hit your usage limit" in message:
+            raise self._used_up(_reset_time(message))
+        if "access token could not be refreshed" in message:
+            raise self._signed_out()
         status = re.search(r"status\W{1,3}(\d{3})\b", message)
-        raise error_for(int(status[1]) if status else None, message)
+        raise error_for(int(status[1]) if status else None, message, key=self.settings.api_key)
+
+
+def _reset_time(message: str) -> float | None:
+    """Codex prints it in the local time zone, which it inherits from this process."""
+    found = _CODEX_RESET.search(message)
+    if found is None:
+        return None
+    day = found[1] + found[2] if found[1] else time.strftime("%b %d, %Y")
+    try:
+        minute = time.mktime(time.strptime(f"{day} {found[3]}", "%b %d, %Y %I:%M %p"))
+    except ValueError:
+        return None
+    return minute + 60  # it leaves out the seconds

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from urllib.parse import urlsplit
 
-from memory_app.distill.llm.backend import Backend, Settings
+from memory_app.distill.llm.backend import CHUNK_CHARACTERS, TIMEOUT_SECONDS, Backend, Settings
 from memory_app.distill.llm.clis import ClaudeCLI, CodexCLI
 from memory_app.distill.llm.errors import Misconfigured
 
@@ -38,16 +39,20 @@ def configured_settings(environ: Mapping[str, str] = os.environ) -> Settings | N
     )
     if not (backend or model or url or api_key):
         return None
-    settings = Settings(
-        backend=backend.lower(),
-        model=model,
-        url=url.rstrip("/"),
-        api_key=api_key,
-        timeout_seconds=_number(environ, "MEMORY_LLM_TIMEOUT_SECONDS", default=120, least=1),
-        chunk_characters=_number(environ, "MEMORY_LLM_CHUNK_CHARACTERS", default=24000, least=1000),
-    )
+    settings = with_limits(Settings(backend.lower(), model, url.rstrip("/"), api_key), environ)
     _check(settings)
     return settings
+
+
+def with_limits(settings: Settings, environ: Mapping[str, str] = os.environ) -> Settings:
+    """These two variables also apply to a model that was chosen on the set-up page."""
+    return replace(
+        settings,
+        timeout_seconds=_number(environ, "MEMORY_LLM_TIMEOUT_SECONDS", TIMEOUT_SECONDS, least=1),
+        chunk_characters=_number(
+            environ, "MEMORY_LLM_CHUNK_CHARACTERS", CHUNK_CHARACTERS, least=1000
+        ),
+    )
 
 
 def _check(settings: Settings) -> None:
@@ -61,11 +66,11 @@ def _check(settings: Settings) -> None:
         raise Misconfigured("Set MEMORY_LLM_API_KEY, or MEMORY_LLM_URL for your own server.")
     if not (settings.api_key.isascii() and settings.api_key.isprintable()):
         raise Misconfigured("MEMORY_LLM_API_KEY holds a character that no key has. Paste it again.")
-    if settings.url and not _is_address(settings.url):
+    if settings.url and not is_address(settings.url):
         raise Misconfigured("MEMORY_LLM_URL must be an address such as http://localhost:11434/v1.")
 
 
-def _is_address(url: str) -> bool:
+def is_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -73,7 +78,7 @@ def _is_address(url: str) -> bool:
         return False
 
 
-def _number(environ: Mapping[str, str], name: str, *, default: int, least: int) -> int:
+def _number(environ: Mapping[str, str], name: str, default: int, *, least: int) -> int:
     text = environ.get(name, "").strip() or str(default)
     if not text.isdecimal() or int(text) < least:
         raise Misconfigured(f"{name} must be a whole number, {least} or more, not {text!r}.")

@@ -1,61 +1,91 @@
-"""Chat Completions, as OpenAI, Ollama, llama.cpp and vLLM serve them."""
+"""Chat Completions, as OpenAI, OpenRouter, Ollama, llama.cpp and vLLM serve them."""
+
+from typing import Any
+from urllib.parse import urlsplit
 
 import openai
 from openai.types.chat import ChatCompletion
 
-from memory_app.distill.drafts import Usage
-from memory_app.distill.llm.backend import MAX_OUTPUT_TOKENS, Ending, Question, Reply, Settings
-from memory_app.distill.llm.errors import BadAnswer, TimedOut, Unavailable, error_for
-from memory_app.text.strings import estimate_tokens
+from memory_app.distill.llm.backend import (
+    EFFORT,
+    MAX_OUTPUT_TOKENS,
+    MODEST_OUTPUT_TOKENS,
+    Ending,
+    Question,
+    Reply,
+)
+from memory_app.distill.llm.errors import BadAnswer, Unavailable
+from memory_app.distill.llm.http_api import HttpAPI, Options
 
+_OPENAI = "https://api.openai.com/v1"
 _ENDINGS: dict[str, Ending] = {"length": "truncated", "content_filter": "refused"}
 
 
-class OpenAIAPI:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        # Given no key, the SDK would send OPENAI_API_KEY to whatever server this is.
-        self._client = openai.OpenAI(
-            api_key=settings.api_key or "none",
-            base_url=settings.url or "https://api.openai.com/v1",
-            timeout=settings.timeout_seconds,
+class OpenAIAPI(HttpAPI):
+    def _options(self, question: Question) -> list[Options]:
+        schema = {"name": "answer", "strict": True, "schema": question.schema}
+        strict: Options = {"response_format": {"type": "json_schema", "json_schema": schema}}
+        effort = {"reasoning_effort": EFFORT}
+        # OpenAI's reasoning models refuse `max_tokens`. Ollama reads nothing else, and ignores
+        # its successor without an error, so other servers must be offered the old name first.
+        old, new = {"max_tokens": MAX_OUTPUT_TOKENS}, {"max_completion_tokens": MAX_OUTPUT_TOKENS}
+        modest = {"max_tokens": MODEST_OUTPUT_TOKENS}
+        is_openai = urlsplit(self.settings.url or _OPENAI).hostname == urlsplit(_OPENAI).hostname
+        budgets = [new] if is_openai else [old, new]
+        return [
+            *(strict | budget | extra for budget in budgets for extra in (effort, {})),
+            strict | modest,
+            budgets[0],
+            modest,
+        ]
+
+    async def _request(self, question: Question, options: Options) -> Reply:
+        # Key, address and headers are all set, or the SDK takes another program's variables.
+        client = openai.AsyncOpenAI(
+            api_key=self.settings.api_key or "none",
+            base_url=self.settings.url or _OPENAI,
+            timeout=None,
             max_retries=0,
         )
-
-    def complete(self, question: Question) -> Reply:
+        client.organization = client.project = None
+        client._custom_headers = {}
         try:
-            return self._reply(question, self._request(question))
+            async with client:
+                completion = await client.chat.completions.create(
+                    model=self.settings.model,
+                    messages=[
+                        {"role": "system", "content": question.instructions},
+                        {"role": "user", "content": question.data},
+                    ],
+                    **options,
+                )
+            return self._reply(question, completion)
         except openai.APIStatusError as error:
             wait = error.response.headers.get("retry-after", "")
-            raise error_for(error.status_code, error.message, wait) from error
-        except openai.APITimeoutError as error:
-            raise TimedOut(f"No answer in {self.settings.timeout_seconds} seconds.") from error
+            raise self._error(error.status_code, error.body or error.message, wait) from None
         except openai.APIConnectionError as error:
-            raise Unavailable(f"Could not reach {self._client.base_url.host}.") from error
-        except (AttributeError, IndexError, TypeError, ValueError) as error:
+            raise Unavailable(f"Could not reach {client.base_url.host}.") from error
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             # The SDK does not validate, so a proxy's sign-in page gets this far.
             raise BadAnswer("The answer is no chat completion. Check the URL.") from error
 
-    def _request(self, question: Question) -> ChatCompletion:
-        return self._client.chat.completions.create(
-            model=self.settings.model,
-            max_completion_tokens=MAX_OUTPUT_TOKENS,
-            messages=[
-                {"role": "system", "content": question.instructions},
-                {"role": "user", "content": question.data},
-            ],
-            response_format={
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "strict": True, "schema": question.schema},
-            },
-        )
-
     def _reply(self, question: Question, completion: ChatCompletion) -> Reply:
+        # Once its model has started, OpenRouter reports a failure in the body of a 200.
+        for part in (completion, *(completion.choices or ())):
+            if error := getattr(part, "error", None):
+                code = str(error.get("code")) if isinstance(error, dict) else ""
+                raise self._error(int(code) if code.isdecimal() else None, error)
         choice = completion.choices[0]
-        text = choice.message.content or ""
-        if counted := completion.usage:
-            tokens = counted.prompt_tokens, counted.completion_tokens
-        else:  # The daily cap must hold for a server that counts nothing, too.
-            tokens = estimate_tokens(question.instructions + question.data), estimate_tokens(text)
+        text = _text_of(choice.message.content)
+        counts = (
+            getattr(completion.usage, f"{of}_tokens", None) for of in ("prompt", "completion")
+        )
         ending = "refused" if choice.message.refusal else _ENDINGS.get(choice.finish_reason)
-        return Reply(text, Usage(self.settings.model, *tokens), ending or "complete")
+        return Reply(text, self._usage(question, text, *counts), ending or "complete")
+
+
+def _text_of(content: Any) -> str:
+    """Some servers answer with a list of parts, among which may be the model's thinking."""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content or () if part.get("type") == "text")
