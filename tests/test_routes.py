@@ -12,6 +12,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from memory_app.api.app import api
+from review.pages.content_fields import content_fields
 from review.pages.note_form import ContentForm
 from tests.api.calls import Mcp
 from tests.routes import world as planted
@@ -28,7 +29,13 @@ READERS = {
     planted.IN_EXCERPT: {"author", "author's token", "owner", "lead"},
     planted.ELSEWHERE: {"outsider", "outsider's token"},
 }
-CONTENT_FIELDS = set(ContentForm.base_fields) - {"statement", "reason", "version"}
+CONTENT_FIELDS = {
+    *content_fields(),
+    *ContentForm.base_fields,
+    "lasts",
+    "standing",
+    "drawn_from",
+} - {"statement", "reason", "version"}
 ODD_VALUES = ["a\0b", "9" * 30, "-1", "²", "{[(*\\'\"%s\r\n\u202e😀", "9999-12-31T23:59-23:59"]
 
 

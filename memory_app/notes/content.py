@@ -23,7 +23,7 @@ LONGEST_ITEM = 300
 
 
 class Edits(TypedDict, total=False):
-    """The fields that a person or a proposal may set."""
+    """The types of `Content.editable_fields`, which a type checker cannot read from the model."""
 
     statement: str
     reason: str

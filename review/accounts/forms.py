@@ -13,6 +13,7 @@ from memory_app.teams.invitations import accept
 from memory_app.teams.models import Invitation, Project, User
 from memory_app.teams.users import find_user
 from memory_app.text.strings import one_line
+from review.pages.edit_form import EditForm
 
 THROTTLED = "throttled"
 
@@ -55,7 +56,7 @@ class PasswordChangeForm(auth.PasswordChangeForm):
         return password
 
 
-class ProfileForm(forms.ModelForm[User]):
+class ProfileForm(EditForm, forms.ModelForm[User]):
     password = forms.CharField(
         label="Your password",
         required=False,

@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 
 from memory_app.notes.models import Note
+from review.pages.content_fields import NoteField, text_area
 from review.pages.decision_form import DecisionForm
-from review.pages.note_form import ContentForm, NoteField, text_area
+from review.pages.note_form import ContentForm
 
 REJECTION_REASONS = [
     "Only about that task",

@@ -77,7 +77,7 @@ class FindingCard:
     @property
     def was_a_button(self) -> bool:
         """The refused form had nothing to type in, so its own button asks any further question."""
-        typed_in = self.posted and {"statement", "reason"} & self.posted.data.keys()
+        typed_in = self.posted and {"statement", "reason"} & self.posted.sent
         return bool(self.posted) and not typed_in
 
     @property

@@ -9,48 +9,36 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from memory_app.notes.models import Note
+from memory_app.notes.models import Content, Note
 from memory_app.teams.models import Project
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _CODE_OR_MARKUP = re.compile(r"((?<!`)`[^`]+`(?!`))|([\\`*_<>\[\]&~#|])")
 
 
-def _status(note: Note) -> str:
-    return "expired" if note.is_active and note.revision.expired else note.status
+# Spreadsheets count on this order. A field of `Content` that is not named here comes last.
+_FIRST_COLUMNS = """id statement reason kind topic status status_reason standing paths branch
+    developer applies_when handoff link confidence risk owner confirmed_on""".split()  # noqa: SIM905
+COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *(f.name for f in Content.editable_fields())]))
 
 
-COLUMNS: dict[str, Callable[[Note], object]] = {
-    "id": lambda note: note.public_id,
-    "statement": lambda note: note.revision.statement,
-    "reason": lambda note: note.revision.reason,
-    "kind": lambda note: note.revision.kind,
-    "topic": lambda note: note.topic,
-    "status": _status,
-    "status_reason": lambda note: note.status_reason,
-    "standing": lambda note: note.revision.particulars["standing"],
-    "paths": lambda note: "; ".join(note.revision.paths),
-    "branch": lambda note: note.revision.branch,
-    "developer": lambda note: note.revision.developer and note.revision.developer.username,
-    "applies_when": lambda note: "; ".join(note.revision.applies_when),
-    "handoff": lambda note: " ".join(
-        f"{label}: {'; '.join(items)}." for label, items in note.revision.handoff_parts
-    ),
-    "link": lambda note: note.revision.link,
-    "confidence": lambda note: note.revision.particulars["confidence"],
-    "risk": lambda note: note.revision.risk,
-    "owner": lambda note: note.owner and note.owner.username,
-    "confirmed_on": lambda note: note.confirmed_at.date(),
-    "expires_at": lambda note: (at := note.revision.expires_at) and at.isoformat(" ", "seconds"),
-    "end_condition": lambda note: note.revision.end_condition,
-    "review_on": lambda note: note.revision.review_on,
-}
+def _row(note: Note) -> dict[str, str]:
+    revision = note.revision
+    texts = revision.as_texts | {
+        "id": note.public_id,
+        "status": "expired" if note.is_active and revision.expired else note.status,
+        "status_reason": note.status_reason,
+        "standing": revision.particulars["standing"],
+        "risk": revision.risk,
+        "owner": note.owner.username if note.owner else "",
+        "confirmed_on": str(note.confirmed_at.date()),
+    }
+    return {name: texts[name] for name in COLUMNS}
 
 
 def _rows(notes: QuerySet[Note]) -> Iterable[dict[str, str]]:
     notes = notes.select_related("revision__developer", "owner").order_by("pk")
-    for note in sorted(notes, key=lambda note: note.topic.split("/")):
-        yield {name: str(read(note) or "") for name, read in COLUMNS.items()}
+    return map(_row, sorted(notes, key=lambda note: note.topic.split("/")))
 
 
 def as_csv(project: Project, notes: QuerySet[Note]) -> str:

@@ -1,6 +1,6 @@
 """What every decision's form carries: the version seen, and answers to the flags."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -29,6 +29,11 @@ class DecisionForm(forms.Form):
     both_hold = forms.CharField(required=False, max_length=500, label="Why do both hold?")
 
     refusal: Refused | None = None
+    set_aside: Sequence[tuple[str, str]] = ()  # typed text that the form no longer holds
+
+    def __init__(self, data: Any = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.sent = frozenset(self.data)  # the names in the post
 
     @property
     def answers(self) -> Answers:
@@ -37,21 +42,24 @@ class DecisionForm(forms.Form):
 
     def decide(self, action: Callable[[], object], seen: Candidate | Note | None = None) -> bool:
         """Run an action. If it is refused, the form holds the reason and what was typed."""
-        if not self.is_valid():
-            return False
+        valid = self.is_valid()
         try:
-            if seen and seen.version != self.cleaned_data["version"]:
+            if seen and self.is_stale(seen):
                 raise Stale(seen)
-            action()
+            if valid:
+                action()
         except Refused as refusal:
             self.refusal = refusal
             self.add_error(None, str(refusal))
         except ValidationError as error:
             for name, messages in error.update_error_dict({}).items():
                 # A field that was not posted is not on the page, where its error would go unseen.
-                shown = name in self.fields and name in self.data
+                shown = name in self.fields and name in self.sent
                 self.add_error(name if shown else NON_FIELD_ERRORS, messages)
         return not self.errors
+
+    def is_stale(self, seen: Candidate | Note) -> bool:
+        return bool(self.cleaned_data.get("version", seen.version) != seen.version)
 
     def require_as_seen(self, note: Note) -> None:
         """For a note that the page showed beside the item being decided."""
@@ -77,7 +85,7 @@ class DecisionForm(forms.Form):
     @property
     def typed(self) -> list[tuple[str, str]]:
         """What the person wrote, to hand back when the form itself can no longer be shown."""
-        written = (self[name] for name in self.changed_data if name in self.data)
+        written = (self[name] for name in self.changed_data if name in self.sent)
         return [
             (str(field.label), field.data)
             for field in written

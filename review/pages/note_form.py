@@ -1,16 +1,30 @@
-"""Editing a note's content. Its rules live in memory_app.notes.content, not here."""
+"""Editing a note's content. Its fields are those of `Content`, and its rules are checked there."""
 
-import re
+from datetime import timedelta
 from typing import Any, cast
 
 from django import forms
+from django.utils import timezone
+from django.utils.dateformat import format as format_date
 
 from memory_app.notes.content import Edits
-from memory_app.notes.models import Confidence, Content, Decision, Delivery, Kind, Note, Revision
+from memory_app.notes.models import (
+    Candidate,
+    Confidence,
+    Content,
+    Decision,
+    Delivery,
+    Kind,
+    Note,
+    Revision,
+)
 from memory_app.notes.models.content import HANDOFF_PARTS
 from memory_app.teams.models import Membership, Project, User
+from review.actions.drafting import LIFETIMES
 from review.actions.links import link
+from review.pages.content_fields import LinesField, NoteField, content_fields
 from review.pages.decision_form import DecisionForm
+from review.pages.edit_form import EditForm
 
 STANDINGS: dict[str, tuple[str, Edits]] = {
     "note": ("Note: served when it fits", {"delivery": Delivery.NOTE, "pinned": False}),
@@ -18,82 +32,32 @@ STANDINGS: dict[str, tuple[str, Edits]] = {
     "rule": ("Rule: always served, first", {"delivery": Delivery.RULE, "pinned": False}),
     "search": ("Search only", {"delivery": Delivery.SEARCH, "pinned": False}),
 }
+NO_END = "no-end"
+DAYS = {"1": "For a day", "7": "For a week", "30": "For 30 days", "90": "For 90 days"}
+MAIN_FIELDS = ["statement", "reason", "paths", "lasts"]
+LINKS = ["caused_by", "depends_on"]
+NEW_NOTE = {"kind": Kind.FACT, "standing": "note", "confidence": Confidence.MEDIUM}
 
 
-def text_area(rows: int = 2) -> forms.Textarea:
-    return forms.Textarea(attrs={"rows": rows})
-
-
-class LinesField(forms.CharField):
-    """A list, typed one item to a line."""
-
-    widget = text_area()
-    separator = re.compile(r"\n")
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def to_python(self, value: Any) -> Any:
-        items = self.separator.split(super().to_python(value) or "")
-        return [item.strip() for item in items if item.strip()]
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return bool((initial or []) != self.to_python(data))
-
-
-class GlobsField(LinesField):
-    widget = text_area(1)
-    separator = re.compile(r"\n|,(?![^{}]{0,300}\})")  # a comma in {a,b} belongs to the glob
-
-
-class NoteField(forms.ModelChoiceField[Note]):
-    """A note of one project, by its id."""
-
-    widget = forms.TextInput(attrs={"placeholder": "n-…"})
-    default_error_messages = {"invalid_choice": "This project has no note with that id."}
-
-    def __init__(self, project: Project, **options: Any) -> None:
-        notes = project.notes.select_related("revision")
-        super().__init__(notes, to_field_name="public_id", **options)
-
-
-class ContentForm(DecisionForm):
+class ContentForm(EditForm, DecisionForm):
     """Yields only what the person changed, so a field that a post leaves out stays as it was."""
-
-    statement = forms.CharField(required=False, widget=text_area(3))
-    reason = forms.CharField(required=False, widget=text_area(), label="Why")
-    kind = forms.ChoiceField(required=False, choices=Kind.choices)
-    topic = forms.CharField(required=False, help_text="Narrow, as in testing/redis-needed.")
-    standing = forms.ChoiceField(
-        required=False, choices=[(key, label) for key, (label, _) in STANDINGS.items()]
-    )
-    paths = GlobsField(required=False, help_text="Globs. Empty for the whole project.")
-    branch = forms.CharField(required=False, help_text="Empty for every branch.")
-    developer = forms.ModelChoiceField(
-        User.objects.none(), required=False, to_field_name="username", empty_label="Everyone"
-    )
-    expires_at = forms.DateTimeField(
-        required=False,
-        label="Expires",
-        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
-    )
-    end_condition = forms.CharField(required=False, label="Or ends when")
-    review_on = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
-    confidence = forms.TypedChoiceField(required=False, choices=Confidence.choices, coerce=int)
-    link = forms.CharField(required=False, help_text="A task, pull request or commit.")
-    applies_when = LinesField(required=False, help_text="Phrases that search also finds it by.")
 
     def __init__(
         self, data: Any = None, *, project: Project, content: Content | None, **options: Any
     ) -> None:
         super().__init__(data, **options)
-        self.content = content
+        self.project, self.content = project, content
+        standings = [(key, label) for key, (label, _) in STANDINGS.items()]
+        self.fields |= {
+            "lasts": forms.ChoiceField(required=False, label="How long", choices=_ends(content)),
+            "standing": forms.ChoiceField(required=False, choices=standings),
+            **content_fields(),
+            **{relation: NoteField(project, required=False) for relation in LINKS},
+        }
         people = User.objects.filter(memberships__project=project)
         if content and content.developer_id:
             people |= User.objects.filter(pk=content.developer_id)
         cast(Any, self.fields["developer"]).queryset = people.distinct().order_by("username")
-        self.fields["caused_by"] = NoteField(project, required=False)
-        self.fields["depends_on"] = NoteField(project, required=False)
         self.initial = (_initial(content) if content else NEW_NOTE) | dict(self.initial)
         if content and content.kind == Kind.HANDOFF:
             for part, label in HANDOFF_PARTS.items():
@@ -101,47 +65,77 @@ class ContentForm(DecisionForm):
                 self.initial[part] = content.handoff.get(part, [])
 
     @property
+    def edited_fields(self) -> list[str]:
+        return [name for name in self.fields if name not in self.base_fields]
+
+    def clean(self) -> None:
+        """Any change made meanwhile refuses the whole decision, so no field is singled out."""
+
+    def is_stale(self, seen: Candidate | Note) -> bool:
+        stale = super().is_stale(seen) or bool(self.changed_meanwhile)
+        if stale and not self.drawn:
+            # Old values cannot be told from typed ones, so the form must not offer them again.
+            self.set_aside = self.typed
+            self.show(self.stored)
+        return stale
+
+    @property
     def handoff_fields(self) -> list[forms.BoundField]:
         return [self[part] for part in HANDOFF_PARTS if part in self.fields]
 
     @property
-    def rare_fields(self) -> list[forms.BoundField]:
-        names = list(self.fields)
-        return [self[name] for name in names[names.index("branch") : names.index("depends_on") + 1]]
+    def folded_fields(self) -> list[forms.BoundField]:
+        in_view = {*MAIN_FIELDS, *HANDOFF_PARTS}
+        return [self[name] for name in self.edited_fields if name not in in_view]
 
     @property
-    def has_rare_errors(self) -> bool:
-        return any(field.errors for field in self.rare_fields)
+    def is_unfolded(self) -> bool:
+        """An edit or an error is never out of sight."""
+        return any(field.errors or field.name in self.retyped for field in self.folded_fields)
 
     @property
     def edits(self) -> Edits:
-        given = [name for name in self.changed_data if name in self.data]
-        changed = {name: self.cleaned_data[name] for name in given}
+        changed = {
+            name: self.cleaned_data[name] for name in self.changed_data if name in self.retyped
+        }
         edits = {name: value for name, value in changed.items() if name in Edits.__annotations__}
         if self.content and (parts := changed.keys() & HANDOFF_PARTS.keys()):
             edits["handoff"] = self.content.handoff | {part: changed[part] for part in parts}
         if standing := changed.get("standing"):
             edits |= STANDINGS[standing][1]
+        if lasts := changed.get("lasts"):
+            ends = None if lasts == NO_END else timezone.now() + timedelta(days=int(lasts))
+            edits.setdefault("expires_at", ends)
         return cast(Edits, edits)
 
     @property
     def links(self) -> dict[str, Note]:
-        chosen = {name: self.cleaned_data[name] for name in ("caused_by", "depends_on")}
-        return {relation: note for relation, note in chosen.items() if note}
-
-
-NEW_NOTE = {"kind": Kind.FACT, "standing": "note", "confidence": Confidence.MEDIUM}
+        return {relation: note for relation in LINKS if (note := self.cleaned_data[relation])}
 
 
 def _initial(content: Content) -> dict[str, Any]:
-    initial = {
-        name: getattr(content, name) for name in ContentForm.base_fields if hasattr(content, name)
-    }
+    initial = {field.name: getattr(content, field.name) for field in Content.editable_fields()}
     initial["developer"] = content.developer.username if content.developer else None
     if content.expires_at:  # the widget holds minutes, and must not seem to have been edited
         initial["expires_at"] = content.expires_at.replace(second=0, microsecond=0)
     initial["standing"] = standing_of(content) if isinstance(content, Revision) else "note"
     return initial
+
+
+def _ends(content: Content | None) -> list[tuple[str, str]]:
+    """The first choice leaves the end as it is."""
+    lifetime = LIFETIMES.get(content.kind) if content else None
+    if content and content.expires_at:
+        until = format_date(timezone.localtime(content.expires_at), "j M Y, H:i")
+        choices = [
+            ("", f"Until {until}"),
+            *([] if lifetime else [(NO_END, "Until it is archived")]),
+        ]
+    elif lifetime:
+        choices = [("", f"{DAYS[str(lifetime.days)]}, as is usual for its kind")]
+    else:
+        choices = [("", "Until it is archived")]
+    return [*choices, *DAYS.items()]
 
 
 def standing_of(revision: Revision) -> str:

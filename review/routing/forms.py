@@ -7,8 +7,8 @@ from django import forms
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Content, Delivery
 from memory_app.teams.models import Membership
+from review.pages.content_fields import text_area
 from review.pages.decision_form import DecisionForm
-from review.pages.note_form import text_area
 from review.pages.widgets import SeveralFilesInput
 from review.routing.lines import files_for
 

@@ -14,6 +14,7 @@ from memory_app.teams.invitations import led_by
 from memory_app.teams.models import Membership, Project, Role, Token, User
 from memory_app.teams.projects import clean_remote
 from memory_app.text.strings import one_line
+from review.pages.edit_form import EditForm
 from review.team.settings import LABELS
 
 MOST_REMOTES = 20
@@ -56,7 +57,7 @@ class NewProjectForm(forms.Form):
     remotes = RemotesField()
 
 
-class SettingsForm(forms.ModelForm[Project]):
+class SettingsForm(EditForm, forms.ModelForm[Project]):
     remotes = RemotesField()
     default_branch = LineField(
         label=LABELS["default_branch"],
@@ -78,7 +79,7 @@ class SettingsForm(forms.ModelForm[Project]):
         super().__init__(data, instance=Project.objects.get(pk=project.pk), initial=initial)
 
 
-class RoleForm(forms.Form):
+class RoleForm(EditForm, forms.Form):
     role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect)
 
 
@@ -109,7 +110,7 @@ class InviteForm(forms.Form):
         )
 
 
-class OwnersForm(forms.Form):
+class OwnersForm(EditForm, forms.Form):
     text = forms.CharField(
         label="Owners, in the CODEOWNERS format",
         required=False,

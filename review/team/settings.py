@@ -1,6 +1,6 @@
 """Changing a project's settings."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -21,13 +21,14 @@ LABELS = {
 
 
 @transaction.atomic
-def change_settings(
-    project: Project, actor: User, values: Mapping[str, Any], remotes: Collection[str]
-) -> None:
-    """Under the lock that decisions take, so that no rule can slip in past the budget check."""
+def change_settings(project: Project, actor: User, values: Mapping[str, Any]) -> None:
+    """Set just these values, and the remotes if they are among them.
+
+    It takes the lock that decisions take, so that no rule can slip in past the budget check.
+    """
     project = locked_for_lead(project, actor)
-    changed = [name for name in LABELS if values[name] != getattr(project, name)]
-    if values["budget"] < project.budget:
+    changed = [name for name in LABELS if name in values and values[name] != getattr(project, name)]
+    if "budget" in changed and values["budget"] < project.budget:
         _check_budget(project, values["budget"])
     record = [
         f"{LABELS[name]}: {_shown(values[name])} (was {_shown(getattr(project, name))})."
@@ -36,7 +37,8 @@ def change_settings(
     for name in changed:
         setattr(project, name, values[name])
     project.save(update_fields=changed)
-    if set(remotes) != set(project.remotes.values_list("address", flat=True)):
+    current = set(project.remotes.values_list("address", flat=True))
+    if set(remotes := values.get("remotes", current)) != current:
         project.remotes.exclude(address__in=remotes).delete()
         add_remotes(project, remotes)
         record.append(f"Remotes: {', '.join(remotes) or 'none'}.")

@@ -52,7 +52,7 @@ def test_the_budget_must_hold_the_pins(project, lead, write, signed_in):
 def test_settings_never_write_a_stale_version(project, lead, write):
     stale = Project.objects.get()
     write("Use pnpm, not npm.")
-    change_settings(stale, lead, {**FORM, "budget": 900, "leads_read_transcripts": False}, [])
+    change_settings(stale, lead, {**FORM, "budget": 900, "leads_read_transcripts": False})
     assert Project.objects.values_list("version", "budget").get() == (1, 900)
 
 

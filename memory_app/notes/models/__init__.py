@@ -3,6 +3,7 @@ from memory_app.notes.models.candidates import (
     Candidate,
     Comment,
     Evidence,
+    UnpublishedEdit,
     Verdict,
     Vouch,
 )
@@ -37,6 +38,7 @@ __all__ = [
     "Revision",
     "Share",
     "ShareChange",
+    "UnpublishedEdit",
     "Verdict",
     "Vouch",
 ]

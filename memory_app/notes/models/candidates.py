@@ -156,6 +156,20 @@ class Comment(models.Model):
         return self.text
 
 
+class UnpublishedEdit(models.Model):
+    """What one person typed into a card's editor. It outlasts a decision, in case of an undo."""
+
+    candidate = models.ForeignKey(Candidate, models.CASCADE, related_name="unpublished_edits")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    texts = models.JSONField()  # by the name of the form's field
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["candidate", "user"], name="one_edit")]
+
+    def __str__(self) -> str:
+        return f"{self.user}'s edit of {self.candidate.public_id}"
+
+
 class Verdict(models.Model):
     """A model's judgement of two statements, by fingerprint. It outranks any guess from words."""
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from datetime import datetime
+from typing import Any
 
 from django.db import models
 
@@ -45,26 +47,33 @@ class Confidence(models.IntegerChoices):
 
 
 class Content(models.Model):
+    """The one list of a note's fields. The editor, history, export and erasure all read it."""
+
     statement = models.TextField(max_length=STATEMENT_LIMIT)
-    reason = models.TextField(max_length=REASON_LIMIT, blank=True)
+    reason = models.TextField("why", max_length=REASON_LIMIT, blank=True)
     kind = models.CharField(max_length=12, choices=Kind)
-    topic = models.CharField(max_length=100)
-    applies_when = models.JSONField(default=list, blank=True)
-    link = models.URLField(max_length=500, blank=True)  # a task, pull request or commit
+    topic = models.CharField(max_length=100, help_text="Narrow, as in testing/redis-needed.")
+    applies_when = models.JSONField(
+        default=list, blank=True, help_text="Phrases that search also finds it by."
+    )
+    link = models.URLField(max_length=500, blank=True, help_text="A task, pull request or commit.")
     confidence = models.PositiveSmallIntegerField(choices=Confidence, default=Confidence.LOW)
-    risk = models.CharField(max_length=30, blank=True)  # the area that the text loosens (law 5)
+    # The area in which the text loosens something, such as "releases".
+    risk = models.CharField(max_length=30, blank=True, editable=False)
     # A model found it high-risk. That outlasts any edit, since the patterns cannot check it again.
-    judged_risky = models.BooleanField(default=False)
-    fingerprint = models.CharField(max_length=32, db_index=True)  # of the statement
+    judged_risky = models.BooleanField(default=False, editable=False)
+    fingerprint = models.CharField(max_length=32, db_index=True, editable=False)  # of the statement
 
     # The scope.
-    paths = models.JSONField(default=list, blank=True)
-    branch = models.CharField(max_length=255, blank=True)
+    paths = models.JSONField(
+        "where it applies", default=list, blank=True, help_text="Paths or globs, between commas."
+    )
+    branch = models.CharField(max_length=255, blank=True, help_text="Empty for every branch.")
     developer = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
 
     # The end: an expiry, or a condition with a review date. Approval fills in the defaults.
-    expires_at = models.DateTimeField(null=True, blank=True)
-    end_condition = models.CharField(max_length=300, blank=True)
+    expires_at = models.DateTimeField("expires", null=True, blank=True)
+    end_condition = models.CharField("ends when", max_length=300, blank=True)
     review_on = models.DateField(null=True, blank=True)
 
     # What an agent's tool call is refused for, in the shape of `common.guards`. Empty for most.
@@ -78,6 +87,38 @@ class Content(models.Model):
 
     def __str__(self) -> str:
         return self.statement
+
+    @staticmethod
+    def editable_fields() -> "list[models.Field[Any, Any]]":
+        """Those that a person or a proposal may set. The others are worked out from these."""
+        return [field for field in Content._meta.fields if field.editable]
+
+    @property
+    def as_texts(self) -> dict[str, str]:
+        """Each editable field as one line, by name."""
+        fields = self.editable_fields()
+        texts = {field.name: _as_text(getattr(self, field.name)) for field in fields}
+        return texts | {
+            "confidence": self.get_confidence_display().lower(),
+            "handoff": _parts_as_text(self.handoff_parts),
+            "guard": _parts_as_text(self.guard_parts) + " Strict." * bool(self.guard.get("strict")),
+        }
+
+    @property
+    def particulars(self) -> dict[str, str]:
+        """All but the statement, by label, for showing what a change does."""
+        texts = self.as_texts
+        texts["paths"] = texts["paths"] or "whole project"
+        texts["branch"] = texts["branch"] or "every branch"
+        texts["developer"] = texts["developer"] or "everyone"
+        others = (field for field in self.editable_fields() if field.name != "statement")
+        return {str(field.verbose_name): texts[field.name] for field in others}
+
+    def differences(self, other: "Content") -> list[tuple[str, str, str]]:
+        """Label, this value and the other's, for the particulars in which they differ."""
+        mine, theirs = self.particulars, other.particulars
+        shared = (label for label in mine if label in theirs)
+        return [(name, mine[name], theirs[name]) for name in shared if mine[name] != theirs[name]]
 
     @property
     def area(self) -> str:
@@ -123,3 +164,15 @@ class Content(models.Model):
         if not self.paths or not paths:
             return True
         return any(overlap(mine, theirs) for mine in self.paths for theirs in paths)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list):
+        return "; ".join(value)
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    return value.username if isinstance(value, User) else str(value or "")
+
+
+def _parts_as_text(parts: list[tuple[str, list[str]]]) -> str:
+    return " ".join(f"{label}: {_as_text(items)}." for label, items in parts)

@@ -77,10 +77,7 @@ class NoteChange(models.Model):
     @property
     def differences(self) -> list[tuple[str, str, str]]:
         """Field, old and new, for what changed apart from the statement."""
-        if self.revision_before is None:
-            return []
-        before, after = self.revision_before.particulars, self.revision.particulars
-        return [(name, before[name], after[name]) for name in after if before[name] != after[name]]
+        return self.revision_before.differences(self.revision) if self.revision_before else []
 
 
 class CandidateChange(models.Model):

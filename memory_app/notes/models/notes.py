@@ -103,23 +103,8 @@ class Revision(Content):
 
     @property
     def particulars(self) -> dict[str, str]:
-        """In words, for a note's history."""
-        return {
-            "why": self.reason,
-            "kind": self.kind,
-            "topic": self.topic,
-            "paths": ", ".join(self.paths) or "whole project",
-            "branch": self.branch or "every branch",
-            "for": "one developer" if self.developer_id else "everyone",
+        return super().particulars | {
             "standing": "pinned" if self.pinned else self.get_delivery_display().lower(),
-            "ends": f"{self.expires_at:%Y-%m-%d %H:%M} UTC"
-            if self.expires_at
-            else self.end_condition,
-            "review": str(self.review_on or ""),
-            "confidence": self.get_confidence_display().lower(),
-            "applies when": "; ".join(self.applies_when),
-            "link": self.link,
-            "open items": "; ".join(self.handoff.get("open_items", ())),
             "label": "needs verification" if self.unverified else "",
         }
 

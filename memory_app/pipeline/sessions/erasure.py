@@ -9,7 +9,7 @@ from django.utils import timezone
 from memory_app.capture.intake import BATCH
 from memory_app.capture.models import Event, Session
 from memory_app.notes.marks import count_people
-from memory_app.notes.models import Candidate, Evidence, Note
+from memory_app.notes.models import Candidate, Content, Evidence, Note, UnpublishedEdit
 from memory_app.notes.privacy import DRAFTED_HANDOFF
 from memory_app.pipeline.queue.ranking import rerank
 from memory_app.recall.models import StoredVector
@@ -45,6 +45,9 @@ def delete_session(session: Session) -> None:
 def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
     digests = [digest(statement) for statement in cards.values_list("statement", flat=True)]
     StoredVector.objects.filter(digest__in=digests).delete()
+    UnpublishedEdit.objects.filter(candidate__in=cards).delete()
+    blanks = {field.name: field.get_default() for field in Content.editable_fields() if field.blank}
+    del blanks["developer"]  # who may see a drafted handoff depends on it
     cards.update(
         status=Candidate.Status.WITHDRAWN,
         status_reason=why,
@@ -52,12 +55,7 @@ def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
         statement=ERASED,
         fingerprint="",
         topic="general/erased",
-        reason="",
-        end_condition="",
-        applies_when=[],
-        handoff={},
-        paths=[],
-        link="",
+        **blanks,
     )
 
 

@@ -62,7 +62,9 @@ def edit_settings(request: HttpRequest, member: Membership) -> HttpResponse:
     form = SettingsForm(project, posted(request))
     if form.is_valid():
         try:
-            change_settings(project, member.user, form.cleaned_data, form.cleaned_data["remotes"])
+            change_settings(
+                project, member.user, {name: form.cleaned_data[name] for name in form.retyped}
+            )
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -77,7 +79,7 @@ def owners(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         require_lead(member)
     saved = OwnersFile.objects.filter(project=project).values("text").first()
-    form = OwnersForm(posted(request), request.FILES or None, initial=saved and dict(saved))
+    form = OwnersForm(posted(request), request.FILES or None, initial=dict(saved or {"text": ""}))
     if form.is_valid():
         text = form.cleaned_data["file"] or form.cleaned_data["text"]
         try:
