@@ -121,6 +121,7 @@ def _as_observation(draft: Draft) -> Draft:
         operation="add",
         target_id="",
         explicit=False,
+        guard={},
         repeated_correction=False,
         score=min(draft.score, _OBSERVED_SCORE),
     )

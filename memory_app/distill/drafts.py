@@ -1,7 +1,7 @@
 """What a distiller is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from memory_app.transcripts.events import Event
@@ -94,6 +94,7 @@ class Draft:
     more_quotes: tuple[Quote, ...] = ()
     relations: tuple[Relation, ...] = ()
     high_risk: bool = False  # adds to what the high-risk patterns find, and never clears it
+    guard: Mapping[str, list[str]] = field(default_factory=dict, hash=False)  # see `common.guards`
     warnings: tuple[str, ...] = ()  # sentences for the reviewer, about what code only suspects
     repeated_correction: bool = False  # the agent broke what this repeats, and was told again
 

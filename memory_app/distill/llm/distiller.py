@@ -98,6 +98,7 @@ def _draft(lesson: Lesson, prompt: Prompt, branch: str) -> Draft:
         applies_when=tuple(filter(None, phrases)),
         explicit=lesson.explicit,
         high_risk=lesson.high_risk,
+        guard=lesson.guard.model_dump() if lesson.guard else {},
         repeated_correction=lesson.repeated_correction,
     )
     return _related(draft, lesson, prompt)

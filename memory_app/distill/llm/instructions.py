@@ -2,6 +2,14 @@
 
 MOST_LESSONS = 20  # in one answer
 
+GUARD = """\
+- guard: usually null. Give one only if the statement flatly forbids something that a machine can \
+recognise, and every match would break it. The agent's tool call is then refused. "commands": \
+patterns for one whole simple shell command, with * as the wildcard ("npm install*", "git \
+push*--force"). "paths": globs of files never to edit. "text": literal text never to add to a \
+file within the statement's paths ("console.log("). Never guard what is only sometimes wrong.\
+"""
+
 INSTRUCTIONS = f"""\
 You read a session between a developer and a coding agent, and write down what the team's agents \
 must know from now on. A busy lead approves or rejects each lesson as you wrote it. Agents then \
@@ -72,6 +80,7 @@ would use rather than the statement's.
 - explicit: a person asked for it to be remembered.
 - high_risk: it permits or loosens something in authentication, data deletion, releases or \
 required checks. Mentioning or forbidding these is not high-risk.
+{GUARD}
 - confidence: that the lead approves it as written. Leave out what they would likely reject.
 
 COMPARING WITH MEMORY

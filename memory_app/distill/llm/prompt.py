@@ -26,6 +26,12 @@ class Related(Answer):
     relation: AnyCase[Literal[Likeness, "withdraws"]]
 
 
+class DraftedGuard(Answer):
+    commands: list[str]
+    paths: list[str]
+    text: list[str]
+
+
 class Lesson(Answer):
     # The evidence and the comparison come first, so the statement is written with them in view.
     event: int
@@ -43,6 +49,7 @@ class Lesson(Answer):
     branch_only: bool
     explicit: bool
     high_risk: bool
+    guard: DraftedGuard | None
     confidence: AnyCase[Literal["low", "medium", "high"]]
 
 

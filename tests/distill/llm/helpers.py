@@ -19,6 +19,7 @@ def proposal(**changes):
         "related": [],
         "repeated_correction": False,
         "high_risk": False,
+        "guard": None,
         "kind": "invariant",
         "statement": "Use pnpm, not npm.",
         "reason": "",
