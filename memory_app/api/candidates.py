@@ -27,6 +27,16 @@ Items = Annotated[
 ]
 
 
+class GuardIn(BaseModel):
+    """What an agent's tool call is refused for. Only a reviewer can make it strict."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    commands: Items = Field([], description="Wildcards over one simple command: npm install*")
+    paths: Items = Field([], description="Globs of files not to edit.")
+    text: Items = Field([], description="Literal text not to add within the note's paths.")
+
+
 class CandidateIn(BaseModel):
     """There is no field for status, delivery or pin: only a reviewer sets those."""
 
@@ -46,6 +56,7 @@ class CandidateIn(BaseModel):
     end_condition: str | None = Field(None, max_length=300)
     review_on: date | None = None
     handoff: dict[Literal["files", "open_items", "verified", "pick_up"], Items] | None = None
+    guard: GuardIn | None = None
     quote: str = Field("", max_length=STATEMENT_LIMIT, description="Evidence for the reviewer.")
     operation: Literal["add", "update", "supersede", "retire"] = "add"
     note: str = Field("", max_length=20, description="The id of the note to change.")
@@ -98,6 +109,7 @@ class CandidateOut(BaseModel):
     expires_at: datetime | None
     end_condition: str
     handoff: dict[str, list[str]]
+    guard: dict[str, list[str] | bool]
     author: str
     created_at: datetime
     evidence: list[EvidenceOut]

@@ -27,6 +27,8 @@ def approve_all(cards: Iterable[Candidate], actor: User) -> BulkResult[Candidate
         _require_new_note(card)
         if card.needs_wording:
             raise Refused("It needs wording first.")
+        if card.guard:
+            raise Refused("It carries a guard, which a lead approves on its own card.")
         return candidates.approve(card, actor)
 
     return _each(cards, approve)

@@ -11,7 +11,7 @@ def may_decide(member: Membership, content: Content) -> bool:
     """Leads decide all; owners, ordinary notes in their paths; developers, their own handoffs."""
     if member.is_lead:
         return True
-    if not member.can_propose or content.risk:
+    if not member.can_propose or content.risk or content.guard:
         return False
     if isinstance(content, Revision) and content.always_served:
         return False
@@ -47,5 +47,5 @@ def require(member: Membership, permitted: bool) -> None:
     if not permitted:
         raise PermissionDenied(
             f"This takes a lead of {member.project}. An owner may decide ordinary notes that "
-            "stay within their own paths."
+            "stay within their own paths and carry no guard."
         )

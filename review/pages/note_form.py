@@ -25,6 +25,7 @@ from review.actions.links import link
 from review.pages.content_fields import LinesField, NoteField, content_fields
 from review.pages.decision_form import DecisionForm
 from review.pages.edit_form import EditForm
+from review.pages.guard_fields import guard_fields, guard_from, guard_initial
 
 STANDINGS: dict[str, tuple[str, Edits]] = {
     "note": ("Note: served when it fits", {"delivery": Delivery.NOTE, "pinned": False}),
@@ -52,6 +53,7 @@ class ContentForm(EditForm, DecisionForm):
             "lasts": forms.ChoiceField(required=False, label="How long", choices=_ends(content)),
             "standing": forms.ChoiceField(required=False, choices=standings),
             **content_fields(),
+            **guard_fields(),
             **{relation: NoteField(project, required=False) for relation in LINKS},
         }
         people = User.objects.filter(memberships__project=project)
@@ -101,6 +103,8 @@ class ContentForm(EditForm, DecisionForm):
         edits = {name: value for name, value in changed.items() if name in Edits.__annotations__}
         if self.content and (parts := changed.keys() & HANDOFF_PARTS.keys()):
             edits["handoff"] = self.content.handoff | {part: changed[part] for part in parts}
+        if changed.keys() & guard_fields().keys():
+            edits["guard"] = guard_from(self.cleaned_data)
         if standing := changed.get("standing"):
             edits |= STANDINGS[standing][1]
         if lasts := changed.get("lasts"):
@@ -119,7 +123,7 @@ def _initial(content: Content) -> dict[str, Any]:
     if content.expires_at:  # the widget holds minutes, and must not seem to have been edited
         initial["expires_at"] = content.expires_at.replace(second=0, microsecond=0)
     initial["standing"] = standing_of(content) if isinstance(content, Revision) else "note"
-    return initial
+    return initial | guard_initial(content.guard)
 
 
 def _ends(content: Content | None) -> list[tuple[str, str]]:
