@@ -4,31 +4,53 @@
 people's. A model on somebody's personal plan is given only their material.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache, partial
-
-from django.conf import settings
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
 
 from memory_app.capture.models import Session
-from memory_app.distill.drafts import Distiller
+from memory_app.distill.drafts import Distiller, Usage
 from memory_app.distill.fallback import LocalDistiller
 from memory_app.distill.llm.asking import Model
-from memory_app.distill.llm.backend import Backend, Settings
+from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import backend_for, configured_settings
 from memory_app.distill.llm.distiller import LLMDistiller
-from memory_app.distill.llm.errors import Misconfigured
+from memory_app.distill.llm.errors import Misconfigured, ModelError
+from memory_app.pipeline.chosen_model import PROVIDERS, settings_of, stored_choice
 from memory_app.pipeline.ledger import CapReached, cap_reached, record_call
-from memory_app.pipeline.models import ModelCall
+from memory_app.pipeline.models import ModelCall, ModelChoice
 from memory_app.recall.vectors import embedder
-from memory_app.teams.models import Project
+from memory_app.teams.models import Project, User
 
 # Given the seconds that the call may take, so that a worker can extend its lease by as much.
 BeforeCall = Callable[[float], object]
 
-_stand_ins: list[Backend] = []
-# One client, and so one pool of connections, for as long as the settings stay the same.
+# A back end remembers which options its server accepts, so keep it while the settings stay.
 _backend = lru_cache(maxsize=2)(backend_for)
+
+
+@dataclass(frozen=True)
+class CurrentModel:
+    settings: Settings
+    choice: ModelChoice | None  # None if the environment variables set it
+
+    @property
+    def only_for(self) -> User | None:
+        """The admin whose personal plan it runs on."""
+        is_personal = self.choice and PROVIDERS[self.choice.provider].program
+        return self.choice.chosen_by if self.choice and is_personal else None
+
+
+def current_model() -> CurrentModel | None:
+    """Variables win over the set-up page. Raises Misconfigured.
+
+    It is read for every piece of work, so that a new choice needs no restart.
+    """
+    if from_variables := configured_settings():
+        return CurrentModel(from_variables, None)
+    choice = stored_choice()
+    return CurrentModel(settings_of(choice), choice) if choice else None
 
 
 def distiller_for(session: Session, before_call: BeforeCall | None = None) -> Distiller:
@@ -55,17 +77,30 @@ def model_for(
 ) -> Model | None:
     """None when no model may do this work. Raises Misconfigured; a call may raise CapReached."""
     chosen = _settings_for(owner_id)
-    if chosen is None:
-        return None
+    return metered(chosen, purpose, project, before_call) if chosen else None
 
-    def check_cap() -> None:
+
+def metered(
+    chosen: Settings,
+    purpose: str,
+    project: Project | None = None,
+    before_call: BeforeCall | None = None,
+) -> Model:
+    """With every call on the ledger, and under the daily cap."""
+    started = 0.0
+
+    def begin() -> None:
+        nonlocal started
         if cap_reached():
             raise CapReached
         if before_call:
             before_call(chosen.timeout_seconds)
+        started = time.monotonic()
 
-    backend = _stand_ins[-1] if _stand_ins else _backend(chosen)
-    return Model(backend, partial(record_call, purpose, project), check_cap)
+    def record(usage: Usage, error: ModelError | None) -> None:
+        record_call(purpose, project, usage, error, time.monotonic() - started)
+
+    return Model(_backend(chosen), record, begin)
 
 
 def has_model(owner_id: int | None = None) -> bool:
@@ -76,30 +111,8 @@ def has_model(owner_id: int | None = None) -> bool:
         return False
 
 
-@contextmanager
-def using(backend: Backend) -> Iterator[None]:
-    """Give all of this process's work to `backend`, such as a benchmark's recorded answers."""
-    _stand_ins.append(backend)
-    try:
-        yield
-    finally:
-        _stand_ins.pop()
-
-
 def _settings_for(owner_id: int | None) -> Settings | None:
-    return _stand_ins[-1].settings if _stand_ins else configured_settings()
-
-
-def describe_distiller() -> str:
-    """A sentence for the health and distiller pages."""
-    try:
-        configured = configured_settings()
-    except Misconfigured as error:
-        return f"Nothing is distilled until the model's settings are mended. {error}"
-    if configured:
-        state = f" {CapReached()}" if cap_reached() else ""
-        return f"Distilling with {configured.model} ({configured.backend}).{state}"
-    if embedder():
-        return "Distilling locally, with the embedding model."
-    why = "is not downloaded yet" if settings.MEMORY_EMBEDDINGS else "is turned off"
-    return f"Distilling locally, on words alone: the embedding model {why}."
+    current = current_model()
+    if current is None or (current.only_for and current.only_for.pk != owner_id):
+        return None
+    return current.settings

@@ -27,8 +27,18 @@ def cap_reached() -> bool:
     return tokens_today() >= settings.MEMORY_LLM_DAILY_TOKENS
 
 
+def has_spare_tokens() -> bool:
+    """Work that can wait leaves the last quarter of the cap to the day's new sessions."""
+    return tokens_today() < settings.MEMORY_LLM_DAILY_TOKENS * 3 / 4
+
+
+def answered_before_last_call() -> bool:
+    failures = ModelCall.objects.order_by("-pk").values_list("failure", flat=True)
+    return list(failures[1:2]) == [""]
+
+
 def record_call(
-    purpose: str, project: Project | None, usage: Usage, error: ModelError | None
+    purpose: str, project: Project | None, usage: Usage, error: ModelError | None, seconds: float
 ) -> None:
     ModelCall.objects.create(
         project=project,
@@ -36,5 +46,7 @@ def record_call(
         model=usage.model,
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
+        seconds=seconds,
+        failure=error.kind if error else "",
         error=storable(str(error or "")),
     )

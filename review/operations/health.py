@@ -11,7 +11,7 @@ from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.sessions import leases
 from memory_app.recall.models import Moment, Receipt
-from memory_app.teams.models import Membership, Project
+from memory_app.teams.models import Membership, Project, User
 
 STALLED_AFTER = timedelta(minutes=15)
 WEEK = timedelta(days=7)
@@ -25,6 +25,7 @@ def is_stalled(projects: QuerySet[Project]) -> bool:
     then = timezone.now() - STALLED_AFTER
     idle = Q(arrived_at__lte=then - timedelta(seconds=settings.MEMORY_IDLE_SECONDS))
     overdue = leases.unfinished().filter(Q(ended=True) | idle, arrived_at__lte=then)
+    overdue = overdue.exclude(leases.READ_AGAIN)
     progress = Session.objects.filter(distilled_at__gt=then)
     success_since = Session.objects.filter(distilled_at__gt=OuterRef("arrived_at"))
     stuck = overdue.filter(~Exists(progress), Q(error="") | ~Exists(success_since))
@@ -58,6 +59,13 @@ def failures(member: Membership) -> list[tuple[str, int]]:
     if not member.is_lead:
         sessions = sessions.filter(user=member.user_id)
     return list(sessions.values_list("error").annotate(n=Count("pk")).order_by("-n", "error")[:5])
+
+
+def failures_elsewhere(admin: User) -> list[tuple[str, str, int]]:
+    """(project, error, sessions) for the projects that an admin does not belong to."""
+    sessions = leases.failing().exclude(project__memberships__user=admin)
+    counted = sessions.values_list("project__slug", "error").annotate(n=Count("pk"))
+    return list(counted.order_by("-n", "project__slug", "error")[:20])
 
 
 @dataclass(frozen=True)

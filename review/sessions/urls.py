@@ -1,6 +1,6 @@
 from django.urls import path
 
-from review.sessions.views import connect, distiller, sessions
+from review.sessions.views import connect, distiller, model_setup, sessions
 
 urlpatterns = [
     path("p/<slug:slug>/sessions/", sessions.session_list, name="sessions"),
@@ -9,6 +9,9 @@ urlpatterns = [
     path("p/<slug:slug>/sessions/<slug:public_id>/", sessions.session_page, name="session"),
     path("p/<slug:slug>/sessions/<slug:public_id>/delete/", sessions.delete, name="delete-session"),
     path("distiller/", distiller.distiller, name="distiller"),
-    path("distiller/test/", distiller.try_model, name="test-model"),
+    path("distiller/test/", model_setup.try_model, name="test-model"),
+    path("distiller/model/", model_setup.model_setup, name="model-setup"),
+    path("distiller/model/remove/", model_setup.remove_model, name="remove-model"),
+    path("distiller/read-again/", model_setup.read_again, name="read-again"),
     path("p/<slug:slug>/connect/", connect.connect, name="connect"),
 ]

@@ -10,14 +10,21 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from memory_app.capture.models import Session
+from memory_app.distill.llm import errors
+from memory_app.pipeline import ledger
 from memory_app.teams.models import Project
+from memory_app.transcripts.cleaning import storable
+from memory_app.transcripts.redaction import redact
 from memory_app.waking import wake
 
 MOST_ATTEMPTS = 5
 FIRST_BACK_OFF = timedelta(seconds=30)  # then four times as long after each failure
 LONGEST_WAIT = timedelta(hours=1)
+LONGEST_PLAN_WAIT = timedelta(days=1)
 STOPPED = "The worker stopped before it finished. It may have run out of memory."
 SHIFT_SECONDS = 30
+# Its cursor was set back for a model to read it, and nothing new has arrived since.
+READ_AGAIN = Q(reread_until=F("event_count"), distilled_count__lt=F("event_count"))
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -68,12 +75,20 @@ def progress(session: Session) -> str:
         return "Distilling"
     if session.error:
         return "Failing" if session.attempts else "Waiting for the token cap"
+    if session.is_read_again:
+        return "To be read again"
     return "Waiting" if session.ended or session.arrived_at <= _idle_since() else "Not idle yet"
 
 
 def retry(sessions: QuerySet[Session]) -> int:
     chosen = failing().filter(pk__in=sessions.values("pk"))
     return chosen.update(attempts=0, error="", lease="", not_before=None)
+
+
+def retry_all() -> None:
+    """After the model is changed, nothing should wait out the old one's failures or limits."""
+    unfinished().filter(lease="").update(attempts=0, error="", not_before=None)
+    wake_distiller()
 
 
 @dataclass(frozen=True)
@@ -107,6 +122,14 @@ class Lease:
         again = timezone.now() + min(wait, LONGEST_WAIT) if attempts < MOST_ATTEMPTS else None
         self._held().update(lease="", attempts=attempts, error=error, not_before=again)
 
+    def model_failed(self, error: errors.ModelError) -> None:
+        message = storable(redact(str(error)))
+        if isinstance(error, errors.PlanUsedUp):
+            wait = timedelta(seconds=error.retry_after) if error.retry_after else LONGEST_WAIT
+            self.postpone(message, min(wait, LONGEST_PLAN_WAIT))
+        else:
+            self.fail(message, outage=_is_outage(error), retry_after=error.retry_after)
+
     def postpone(self, why: str, wait: timedelta) -> None:
         self._held().update(lease="", attempts=0, error=why, not_before=timezone.now() + wait)
 
@@ -118,11 +141,24 @@ class Lease:
             raise LeaseLost
 
 
+def _is_outage(error: errors.ModelError) -> bool:
+    """Whether every session would fail now, or this one's text may be the cause."""
+    if isinstance(error, errors.TimedOut) or not isinstance(
+        error, errors.Unavailable | errors.Denied
+    ):
+        return False
+    if isinstance(error, errors.Unavailable) and error.status:
+        return True
+    # A filter that we do not know looks like a wrong key, except that other calls are answered.
+    return not ledger.answered_before_last_call()
+
+
 def claim_next(among: QuerySet[Session] | None = None) -> Lease | None:
-    """Fresh sessions go before backfills, and projects take turns."""
+    """Fresh sessions go first, then backfills, then those read again. Projects take turns."""
     while True:
         waiting = due() if among is None else due().filter(pk__in=among.values("pk"))
-        chosen = _next(waiting.filter(backfill=False)) or _next(waiting)
+        unread = waiting.exclude(READ_AGAIN)
+        chosen = _next(unread.filter(backfill=False)) or _next(unread) or _next_again(waiting)
         if chosen is None:
             return None
         lease = secrets.token_hex(16)
@@ -144,6 +180,11 @@ def _next(waiting: QuerySet[Session]) -> int | None:
     project = min(turns, key=lambda pk: turns[pk] or _NEVER)
     oldest_first = waiting.filter(project=project).order_by("arrived_at", "pk")
     return oldest_first.values_list("pk", flat=True).first()
+
+
+def _next_again(waiting: QuerySet[Session]) -> int | None:
+    newest = waiting.order_by("-arrived_at", "-pk").values_list("pk", flat=True).first()
+    return newest if newest and ledger.has_spare_tokens() else None
 
 
 def _lease_end() -> datetime:

@@ -13,10 +13,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from memory_app.pipeline.choosing import describe_distiller
+from memory_app.pipeline.model_state import model_state
 from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project
-from review.operations.health import activity, backlog, failures, is_stalled
+from review.operations.health import activity, backlog, failures, failures_elsewhere, is_stalled
 from review.operations.metrics import DatabaseCollector
 from review.operations.models import Heartbeat
 from review.pages.access import signed_in_user
@@ -25,7 +25,8 @@ from review.pages.access import signed_in_user
 @require_safe
 @login_required
 def health(request: HttpRequest) -> HttpResponse:
-    members = signed_in_user(request).memberships.select_related("project", "user")
+    user = signed_in_user(request)
+    members = user.memberships.select_related("project", "user")
     heartbeats = Heartbeat.objects.order_by("-at")
     context = {
         "processes": [
@@ -41,7 +42,8 @@ def health(request: HttpRequest) -> HttpResponse:
             }
             for member in members.order_by("project__slug")
         ],
-        "distiller": describe_distiller(),
+        "state": model_state(),
+        "elsewhere": failures_elsewhere(user) if user.is_superuser else [],
         "embeddings_wanted": settings.MEMORY_EMBEDDINGS,
         "embedder": embedder(),
     }
@@ -53,7 +55,9 @@ def stall_warning(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     if user is None or not user.is_authenticated:
         return {}
-    projects = Project.objects.filter(memberships__user=user)
+    projects = Project.objects.all()
+    if not user.is_superuser:
+        projects = projects.filter(memberships__user=user)
     return {"stalled": SimpleLazyObject(lambda: is_stalled(projects))}
 
 
