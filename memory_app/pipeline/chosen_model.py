@@ -73,14 +73,10 @@ def stored_choice() -> ModelChoice | None:
 
 def store_choice(provider: str, settings: Settings, admin: User) -> None:
     key = _cipher().encrypt(settings.api_key.encode()).decode() if settings.api_key else ""
-    ModelChoice(
-        provider=provider,
-        model=settings.model,
-        url=settings.url,
-        encrypted_key=key,
-        chosen_by=admin,
-        chosen_at=timezone.now(),
-    ).save()
+    fields = {"provider": provider, "model": settings.model, "url": settings.url}
+    ModelChoice.objects.update_or_create(
+        defaults=fields | {"encrypted_key": key, "chosen_by": admin, "chosen_at": timezone.now()}
+    )
 
 
 def settings_of(choice: ModelChoice) -> Settings:

@@ -36,7 +36,7 @@ def test_the_first_admin_leads_every_project_and_ends_all_such_links(project, ou
 
 
 def test_a_first_admin_without_projects_is_asked_for_one(db):
-    assert use(first_admin_link(), "ann").url == "/projects/new/"
+    assert use(first_admin_link(), "ann").url == "/distiller/model/"
 
 
 def test_the_first_admin_may_be_a_member_who_never_signed_in(join):

@@ -113,6 +113,10 @@ INSTALLATION = [
     post("/admin/people/{person}/password-link/", ADMIN),
     get("/distiller/", ADMIN),
     post("/distiller/test/", ADMIN),
+    get("/distiller/model/", ADMIN),
+    post("/distiller/model/", ADMIN, 422, provider="anthropic"),
+    post("/distiller/model/remove/", ADMIN),
+    post("/distiller/read-again/", ADMIN),
 ]
 
 TEAM = [

@@ -33,15 +33,21 @@ def backend_for(settings: Settings, environ: Mapping[str, str] = os.environ) -> 
 
 def configured_settings(environ: Mapping[str, str] = os.environ) -> Settings | None:
     """The checked settings alone, for start-up checks and pages that should load no SDK."""
-    backend, model, url, api_key = (
-        environ.get(f"MEMORY_LLM_{name}", "").strip()
-        for name in ("BACKEND", "MODEL", "URL", "API_KEY")
-    )
-    if not (backend or model or url or api_key):
+    if not set_by_variables(environ):
         return None
+    backend, model, url, api_key = _variables(environ)
     settings = with_limits(Settings(backend.lower(), model, url.rstrip("/"), api_key), environ)
     _check(settings)
     return settings
+
+
+def set_by_variables(environ: Mapping[str, str] = os.environ) -> bool:
+    return any(_variables(environ))
+
+
+def _variables(environ: Mapping[str, str]) -> list[str]:
+    names = ("BACKEND", "MODEL", "URL", "API_KEY")
+    return [environ.get(f"MEMORY_LLM_{name}", "").strip() for name in names]
 
 
 def with_limits(settings: Settings, environ: Mapping[str, str] = os.environ) -> Settings:

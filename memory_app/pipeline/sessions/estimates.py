@@ -22,7 +22,7 @@ from memory_app.text.strings import estimate_tokens
 SAMPLE_SESSIONS, SAMPLE_EVENTS = 20, 1000
 TOKENS_BESIDE = 1200  # in each call: the nearest notes, earlier turns, and the answer
 # Until there are sessions to measure. docs/benchmarks.md says where the first figure comes from.
-ASSUMED_TOKENS = 7000
+ASSUMED_TOKENS = 7600
 ASSUMED_SESSIONS_EACH = 4  # for each developer, in a day
 WEEK = timedelta(days=7)
 

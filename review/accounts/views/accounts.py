@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
+from memory_app.pipeline.choosing import has_model
 from memory_app.teams import throttle
 from memory_app.teams.models import User
 from review.accounts.forms import (
@@ -31,6 +32,12 @@ PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 class SignIn(auth.LoginView):
     template_name = "accounts/login.html"
     form_class = SignInForm
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        user = form.get_user()
+        if user.is_superuser and user.last_login is None and not has_model(user.pk):
+            self.next_page = "model-setup"
+        return super().form_valid(form)
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)

@@ -17,6 +17,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from memory_app.links import public_url
+from memory_app.pipeline.choosing import has_model
 from memory_app.teams import invitations
 from memory_app.teams.models import Invitation, Membership, Project
 from review.accounts.forms import JoinForm
@@ -92,6 +93,9 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _welcome(request: HttpRequest, used: Invitation, projects: list[Project]) -> HttpResponse:
+    if used.for_first_admin and not has_model():
+        messages.success(request, "You are this installation’s admin.")
+        return redirect("model-setup")
     if not projects:
         messages.success(request, "You are this installation’s admin. Start with a project.")
         return redirect("new-project")

@@ -97,11 +97,12 @@ def _working_model() -> CurrentModel | None:
 def _outlook() -> dict[str, object]:
     """What the model will cost, and what it could read again."""
     current = _working_model()
-    outlook = {"current": current, "use": estimates.typical_use(current and current.only_for)}
     if current is None:
-        return dict(outlook)
+        return {"use": estimates.typical_use()}
     earlier = rereading.readable_by(current)
-    return outlook | {
+    return {
+        "current": current,
+        "use": estimates.typical_use(current.only_for),
         "earlier": earlier.count(),
         "earlier_tokens": estimates.tokens_to_read(earlier),
         "rereading": rereading.waiting().count(),
