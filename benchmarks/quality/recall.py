@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from memory_app.search.index import Document, Index
+from memory_app.search.index import Document, Index, Quota
 from memory_app.text.embeddings import (
     Vector,
     default_folder,
@@ -31,7 +31,6 @@ def run(data: Path, *, predictions: bool) -> None:
             print(json.dumps({"id": task["id"], "ranked": ids}))
         return
     report("task text only", tasks, ranked)
-    report("with paths", tasks, rank(notes, tasks, embedder.embed, with_paths=True))
     report("without the model", tasks, rank(notes, tasks, lambda _: None))
     for project in sorted({task["project"] for task in tasks}):
         own = [n for n, task in enumerate(tasks) if task["project"] == project]
@@ -42,8 +41,6 @@ def rank(
     notes: list[Row],
     tasks: list[Row],
     embed: Callable[[str], Vector | None],
-    *,
-    with_paths: bool = False,
 ) -> list[list[str]]:
     indexes: defaultdict[str, Index[str]] = defaultdict(Index)
     for note in notes:
@@ -51,9 +48,8 @@ def rank(
         indexes[note["project"]].add(note["id"], document, embed(document.statement))
     ranked = []
     for task in tasks:
-        paths = task.get("paths", ()) if with_paths else ()
         index, text = indexes[task["project"]], task["task"]
-        ranked.append([h.key for h in index.for_task(text, embed(text), paths=paths, limit=LIMIT)])
+        ranked.append([h.key for h in index.for_task(text, embed(text), [Quota(LIMIT)])])
     return ranked
 
 

@@ -12,7 +12,7 @@ from ninja import Field, Path, Query, Router, Schema
 from pydantic import AfterValidator
 
 from memory_app.api.auth import ApiRequest, reader
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import Ask, Held, pull
 from memory_app.recall.receipts import Caller
 from memory_app.recall.search import search
 
@@ -41,13 +41,43 @@ class CallerIn(Schema):
 
 class MemoryIn(CallerIn):
     path: list[Annotated[Text, Field(max_length=1000)]] = Field([], max_length=200)
-    task: Text = Field("", max_length=20_000)
+    task: Text = Field("", max_length=20_000, description="The prompt, or a command's error.")
     budget: int | None = Field(None, ge=1, le=1_000_000, description="In estimated tokens.")
     max_bytes: int | None = Field(None, ge=200, description="A hard limit, even on rules.")
-    moment: Literal["start", "prompt", "touch", "notices"] = "start"
+    moment: Literal["start", "prompt", "touch", "failure", "notices"] = "start"
     retell: bool = Field(False, description="Repeat withdrawals, as the last answer was lost.")
     audience: Literal["agent", "repository"] = "agent"
     format: Literal["markdown", "json"] = "markdown"
+    asks_again: bool = Field(False, description="At every prompt, so the start may be lean.")
+    spent: int | None = Field(None, ge=0, description="Bytes of memory in this context so far.")
+    have: Text = Field("", max_length=20_000, description="With `spent`: `ID.REVISION ...`.")
+    earlier: list[Annotated[Text, Field(max_length=20_000)]] = Field([], max_length=20)
+    recent_path: list[Annotated[Text, Field(max_length=1000)]] = Field([], max_length=200)
+    sub_agent: Text = Field("", max_length=200, description="Its id. It has its own context.")
+    request: Text = Field("", max_length=32, description="An id of your choice, for `lost`.")
+    lost: Text = Field("", max_length=2000, description="Requests whose answers never arrived.")
+    unconfirmed: bool = Field(False, description="The model may not see this, so no receipt.")
+
+    def caller(self) -> Caller:
+        return Caller(self.agent, self.session, self.branch, self.sub_agent, self.request)
+
+    def ask(self) -> Ask:
+        return Ask(
+            moment=self.moment,
+            paths=[path for path in self.path if path],
+            task=self.task.strip(),
+            budget=self.budget,
+            max_bytes=self.max_bytes,
+            as_of=self.as_of,
+            retell=self.retell,
+            for_repository=self.audience == "repository",
+            asks_again=self.asks_again,
+            held=None if self.spent is None else Held(frozenset(self.have.split()), self.spent),
+            earlier=self.earlier,
+            recent_paths=[path for path in self.recent_path if path],
+            unconfirmed=self.unconfirmed,
+            lost=self.lost.split(),
+        )
 
 
 class SearchIn(CallerIn):
@@ -85,17 +115,7 @@ def memory(request: ApiRequest, slug: Path[str], query: Query[MemoryIn]) -> Http
     member = reader(request.auth, slug)
     if query.moment != "start" and not query.session:
         raise ValidationError(f"moment={query.moment} needs a session.")
-    ask = Ask(
-        moment=query.moment,
-        paths=[path for path in query.path if path],
-        task=query.task.strip(),
-        budget=query.budget,
-        max_bytes=query.max_bytes,
-        as_of=query.as_of,
-        retell=query.retell,
-        for_repository=query.audience == "repository",
-    )
-    served = pull(member, query.caller(), ask)
+    served = pull(member, query.caller(), query.ask())
     if query.format == "json":
         response: HttpResponse = JsonResponse(served.as_json())
     else:

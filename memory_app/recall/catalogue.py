@@ -1,10 +1,11 @@
 """Each process's copy of what a project has published.
 
 Every use begins with one query that tells whether anything has changed, and then applies only
-the changes. No process therefore serves what a committed decision has taken out (law 2).
+the changes. No process therefore serves what a committed decision has taken out.
 """
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -22,6 +23,9 @@ from memory_app.teams.models import Project
 
 T = TypeVar("T")
 
+# What one process keeps in memory, over all projects.
+MOST_PROJECTS = 64
+MOST_NOTES = 150_000
 # Marks are found by their time, and one can commit a little after a later one.
 MARK_OVERLAP = timedelta(seconds=2)
 
@@ -34,6 +38,7 @@ class Stamp(NamedTuple):
     conflicts: str | None
     covered: str | None
     reset: str | None
+    phrases: int | None = None  # the latest, of any project
 
 
 _STAMP = """
@@ -43,7 +48,8 @@ SELECT p.version,
   (SELECT MAX(marked_at) FROM notes_note WHERE project_id = p.id),
   (SELECT COUNT(*) || '-' || MAX(id) FROM recall_conflict WHERE project_id = p.id),
   (SELECT COUNT(*) || '-' || MAX(id) FROM recall_givenway WHERE project_id = p.id),
-  (SELECT MAX(id) || '-' || MAX(at) FROM recall_reset)
+  (SELECT MAX(id) || '-' || MAX(at) FROM recall_reset),
+  (SELECT MAX(id) FROM recall_phrases)
 FROM teams_project p WHERE p.id = %s
 """
 
@@ -54,6 +60,7 @@ class Catalogue:
     def __init__(self, project: Project, stamp: Stamp) -> None:
         self.project, self.stamp = project, stamp
         self.lock = threading.RLock()
+        self.used_at = time.monotonic()
         self.items: dict[int, Item] = {}  # by note, expired ones too
         self.scope_lists = ScopeLists()
         self.expired: set[int] = set()
@@ -86,7 +93,7 @@ class Catalogue:
             return part
 
     def set_clock(self, now: datetime) -> None:
-        """Take what has expired by `now` off the scope_lists. Usually there is nothing to do."""
+        """Take what has expired by `now` off the scope lists. Usually there is nothing to do."""
         if self._unchanged_between:
             since, until = self._unchanged_between
             if (not since or since <= now) and (not until or now < until):
@@ -138,11 +145,11 @@ class Catalogue:
             self._marked_at = max(marked_at, self._marked_at or marked_at)
             item = self.items.get(note_pk)
             if item and item.marks != (marks := Marks(*values)):
-                shelved = note_pk not in self.expired
-                if shelved:
+                listed = note_pk not in self.expired
+                if listed:
                     self.scope_lists.remove(item)
                 item.marks = marks
-                if shelved:
+                if listed:
                     self.scope_lists.add(item)
 
     def _read_conflicts(self) -> None:
@@ -186,7 +193,7 @@ class Catalogue:
 
 
 _catalogues: dict[str, Catalogue] = {}
-_updating: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_updating = [threading.Lock() for _ in range(MOST_PROJECTS)]  # shared out among the projects
 
 
 def catalogue_of(project: Project, version: int | None = None) -> Catalogue:
@@ -197,15 +204,28 @@ def catalogue_of(project: Project, version: int | None = None) -> Catalogue:
         return _past(project.public_id, project, past)
     catalogue = _catalogues.get(project.public_id)
     if catalogue and catalogue.stamp == stamp:
+        catalogue.used_at = time.monotonic()
         return catalogue
-    with _updating[project.public_id]:
+    with _updating[project.pk % len(_updating)]:
         # Another thread may have gone further while this one waited.
         catalogue, stamp = _catalogues.get(project.public_id), _stamp(project)
         if catalogue is None or not catalogue.can_advance_to(stamp):
             catalogue = _catalogues[project.public_id] = Catalogue(project, stamp)
         elif catalogue.stamp != stamp:
             catalogue.advance(stamp)
+        catalogue.used_at = time.monotonic()
+        _drop_least_used()
         return catalogue
+
+
+def _drop_least_used() -> None:
+    """The latest project stays whatever its size. One that is dropped loads again on demand."""
+    notes = 0
+    latest_first = sorted(_catalogues.copy().items(), key=lambda pair: -pair[1].used_at)
+    for place, (public_id, catalogue) in enumerate(latest_first):
+        notes += len(catalogue.items)
+        if place and (place >= MOST_PROJECTS or notes > MOST_NOTES):
+            _catalogues.pop(public_id, None)
 
 
 def version_at(project: Project, moment: datetime) -> int:

@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from memory_app.notes.models import Delivery, Note, Revision
 from memory_app.recall.catalogue import catalogue_of
-from memory_app.recall.fitting import Scored, Shortlist, fit
+from memory_app.recall.fitting import Room, Scored, Shortlist, fit
 from memory_app.recall.items import Item, Marks, load_words
+from memory_app.recall.models import Reason
 from memory_app.recall.scope_lists import PATH_FIT, plain_start
 from memory_app.recall.selection import Selector
 from memory_app.teams.models import Project
@@ -32,12 +33,13 @@ def effect_of(project: Project, draft: Revision, *, replacing: Collection[Note] 
     catalogue, now = catalogue_of(project), timezone.now()
     folders = ["/".join(plain_start(glob)) for glob in draft.paths]
     branch = draft.branch or project.default_branch
-    before = Selector(catalogue, now, branch, draft.developer_id, folders).at_start()
+    room = Room(project.budget)
+    before = Selector(catalogue, now, branch, draft.developer_id, folders).at_start(room.free)
     gone = [item for note in replacing if (item := catalogue.items.get(note.pk))]
     load_words(gone)
     new = _as_item(draft, Marks(now))
     after = _with(before, new, gone)
-    old_file, new_file = (fit(project.slug, each, project.budget) for each in (before, after))
+    old_file, new_file = (fit(project.slug, each, room) for each in (before, after))
     kept = {scored.item for scored in new_file.notes}
     return Effect(
         added=[new.line.replace(new.id, NEW_ID, 1)],
@@ -63,6 +65,7 @@ def _as_item(draft: Revision, marks: Marks) -> Item:
         expires_at=draft.expires_at,
         confidence=draft.confidence,
         fingerprint=draft.fingerprint,
+        topic=draft.topic,
         paths=tuple(draft.paths),
         shared_in=False,
         marks=marks,
@@ -77,10 +80,10 @@ def _with(before: Shortlist, new: Item, gone: list[Item]) -> Shortlist:
         for group in (before.fixed, before.handoff, before.ranked)
     )
     if new.always_served:
-        fixed.append(Scored(new))
+        fixed.append(Scored(new, Reason.RULE))
     elif new.delivery != Delivery.SEARCH and new.is_handoff:
-        handoff = [Scored(new)]
+        handoff = [Scored(new, Reason.HANDOFF)]
     elif new.delivery != Delivery.SEARCH:
-        ranked.insert(0, Scored(new, new.merit + PATH_FIT * bool(new.paths)))
+        ranked.insert(0, Scored(new, Reason.STANDING, new.merit + PATH_FIT * bool(new.paths)))
         ranked.sort(key=lambda scored: -(scored.score or 0))
     return Shortlist(fixed, handoff, ranked, before.unlisted)

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from memory_app.notes.models import Note, Revision
 from memory_app.recall.models import Entity, EntityCursor
 from memory_app.recall.queries import BATCH
+from memory_app.side_writes import try_write
 from memory_app.teams.models import Project
 from memory_app.text.entities import entity_key, mentions
 
@@ -51,13 +52,13 @@ def same_thing(a: str, b: str) -> bool:
 
 
 def entities_of(note: Note) -> list[Entity]:
-    read_entities(note.project)
+    try_write(lambda: read_entities(note.project))
     return list(Entity.objects.filter(revision=note.revision_id).order_by("kind", "key"))
 
 
 def mentioning(project: Project, name: str) -> QuerySet[Note]:
     """The project's notes, of any status, that mention this thing in any of its spellings."""
-    read_entities(project)
+    try_write(lambda: read_entities(project))
     key = entity_key(name)
     alike = Entity.objects.filter(Q(leaf=key) | Q(leaf=_leaf(key)), project=project)
     keys = [

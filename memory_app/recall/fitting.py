@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from memory_app.recall import lines
 from memory_app.recall.items import Item, load_words
+from memory_app.recall.models import Reason
 
 BYTES_PER_TOKEN = 4  # as `estimate_tokens` counts
-MOST_NOTES = 20  # besides rules, pins and the handoff
 CUT_KEPT = 5
 
 
 class Scored(NamedTuple):
     item: Item
+    reason: Reason
     score: float | None = None  # none for what is served whatever its score
-    why: str = ""
+    match: str = ""  # what it shares with the task or query, so never stored
 
 
 @dataclass
@@ -24,6 +25,18 @@ class Shortlist:
     handoff: list[Scored] = field(default_factory=list)  # at most one
     ranked: list[Scored] = field(default_factory=list)  # best first
     unlisted: int = 0  # how many more apply
+
+
+class Room(NamedTuple):
+    budget: int  # in tokens
+    max_bytes: int | None = None  # a hard limit, even on rules
+    spent: int = 0  # bytes of the budget that are no longer free
+
+    @property
+    def free(self) -> int:
+        """In bytes."""
+        left = max(self.budget * BYTES_PER_TOKEN - self.spent, 0)
+        return min(left, self.max_bytes or left)
 
 
 @dataclass(frozen=True)
@@ -37,35 +50,28 @@ class File:
 
 
 def fit(
-    slug: str,
-    shortlist: Shortlist,
-    budget: int,
-    max_bytes: int | None = None,
-    header: str = lines.HEADER,
+    slug: str, shortlist: Shortlist, room: Room, header: str = lines.HEADER, footer: str = ""
 ) -> File:
-    """Rules and pins may overrun the budget, but nothing overruns `max_bytes`."""
+    """Rules and pins may overrun the budget. With no `footer` given, it counts what is left out."""
     listed = [*shortlist.fixed, *shortlist.handoff, *shortlist.ranked]
-    load_words(scored.item for scored in listed)
+    load_words([scored.item for scored in listed])
     total = len(listed) + shortlist.unlisted
-    room = min(budget * BYTES_PER_TOKEN, max_bytes or budget * BYTES_PER_TOKEN)
 
     def attempt(footer: str) -> tuple[list[Scored], int]:
-        frame = _size(lines.memory_file(slug, [], footer, header))
-        return _choose(shortlist, frame, room, max_bytes)
+        return _choose(shortlist, _size(lines.memory_file(slug, [], footer, header)), room)
 
-    footer = ""
-    notes, size = attempt(footer) if not shortlist.unlisted else ([], 0)
-    if len(notes) < total:
+    notes, size = attempt(footer) if footer or not shortlist.unlisted else ([], 0)
+    if len(notes) < total and not footer:
         notes, size = attempt(lines.left_out_footer(max(total, 2)))
         footer = lines.left_out_footer(total - len(notes))
-    if notes and size > room:
-        notes, _ = attempt(lines.over_budget_footer(budget, max(total, 2)))
-        footer = lines.over_budget_footer(budget, total - len(notes))
-    if not notes and size > room:
+    if notes and size > room.free:
+        notes, _ = attempt(lines.over_budget_footer(room.budget, max(total, 2)))
+        footer = lines.over_budget_footer(room.budget, total - len(notes))
+    if not notes and size > room.free:
         header = ""
     chosen = {scored.item for scored in notes}
     cut = [scored for scored in listed if scored.item not in chosen][:CUT_KEPT]
-    text = file_text(slug, (scored.item for scored in notes), footer, header)
+    text = file_text(slug, [scored.item for scored in notes], footer, header)
     return File(text, notes, cut, total - len(notes), header, footer)
 
 
@@ -73,20 +79,17 @@ def file_text(slug: str, items: Iterable[Item], footer: str, header: str) -> str
     return lines.memory_file(slug, [(item.section, item.line) for item in items], footer, header)
 
 
-def _choose(
-    shortlist: Shortlist, size: int, room: int, max_bytes: int | None
-) -> tuple[list[Scored], int]:
+def _choose(shortlist: Shortlist, size: int, room: Room) -> tuple[list[Scored], int]:
     chosen: list[Scored] = []
     sections = set()
-    groups = (shortlist.fixed, max_bytes), (shortlist.handoff, room), (shortlist.ranked, room)
-    for group, limit in groups:
-        most = len(chosen) + (MOST_NOTES if group is shortlist.ranked else len(group))
+    optional = [*shortlist.handoff, *shortlist.ranked]
+    for group, limit in (shortlist.fixed, room.max_bytes), (optional, room.free):
         for scored in group:
             item = scored.item
-            cost = _size(item.line) + 1
+            cost = item.size
             if item.section not in sections:
                 cost += _size(f"\n\n## {item.section[1]}")
-            if len(chosen) < most and (limit is None or size + cost <= limit):
+            if limit is None or size + cost <= limit:
                 chosen.append(scored)
                 sections.add(item.section)
                 size += cost

@@ -1,17 +1,18 @@
 """The search indexes of a catalogue. They are built on demand and then changed in place."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
 
-from memory_app.notes.models import Content
+from memory_app.notes.models import Content, Revision
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.items import with_revisions
-from memory_app.recall.models import StoredVector
+from memory_app.recall.models import Phrases, StoredVector
 from memory_app.recall.queries import batches
 from memory_app.recall.vectors import digest, stored_vectors
 from memory_app.search.index import Document, Index
@@ -21,10 +22,16 @@ LONGEST_WAIT = 0.2  # seconds, for a pull behind another thread that is updating
 QUICK_CHANGES = 200  # so few that indexing them is no wait to speak of
 
 
-def document_of(content: Content) -> Document:
-    return Document(
-        content.statement, content.reason, content.applies_when, content.topic, content.paths
-    )
+def document_of(content: Content, phrases: Sequence[str] = ()) -> Document:
+    applies_when = list(dict.fromkeys([*content.applies_when, *phrases]))
+    return Document(content.statement, content.reason, applies_when, content.topic, content.paths)
+
+
+def with_phrases(revisions: Sequence[Revision]) -> list[Document]:
+    """Each with the phrases that a model wrote for this wording of its note."""
+    rows = Phrases.objects.filter(note__in=[revision.note_id for revision in revisions])
+    written = {(row.note_id, row.fingerprint): row.phrases for row in rows}
+    return [document_of(r, written.get((r.note_id or 0, r.fingerprint), ())) for r in revisions]
 
 
 class _Embedded:
@@ -33,16 +40,19 @@ class _Embedded:
     def __init__(self) -> None:
         self._index = Index[int]()
         self._lock = threading.RLock()
-        self._unembedded: dict[int, tuple[str, Document]] = {}  # with the statement's digest
+        self._unembedded: dict[int, tuple[str, Document]] = {}  # with the digest awaited
         self._last_vector = 0
 
+    def _texts(self, document: Document) -> list[str]:
+        return [document.statement]
+
     def _put(self, documents: dict[int, Document]) -> None:
-        vectors = stored_vectors(document.statement for document in documents.values())
+        texts = {key: self._texts(document) for key, document in documents.items()}
+        vectors = stored_vectors(chain(*texts.values()))
         for key, document in documents.items():
-            vector = vectors.get(document.statement)
-            self._index.add(key, document, vector)
-            if vector is None:
-                self._unembedded[key] = digest(document.statement), document
+            self._index.add(key, document, *map(vectors.get, texts[key]))
+            if missing := [text for text in texts[key] if text not in vectors]:
+                self._unembedded[key] = digest(missing[0]), document
             else:
                 self._unembedded.pop(key, None)
 
@@ -69,10 +79,12 @@ class NoteIndex(_Embedded):
         super().__init__()
         self._catalogue = catalogue
         self._warming = threading.Lock()
+        self._last_phrases = catalogue.stamp.phrases or 0
 
     def current(self) -> Index[int]:
         """The index, however long it takes to catch up."""
         with self._lock:
+            self._notice_phrases()
             while self._catalogue.unindexed:
                 self._catch_up()
             self._collect_vectors()
@@ -80,13 +92,15 @@ class NoteIndex(_Embedded):
 
     def if_ready(self) -> Index[int] | None:
         """The index, unless that means waiting: then it is built in the background."""
+        if not self._far_behind and self._lock.acquire(timeout=LONGEST_WAIT):
+            try:
+                self._notice_phrases()
+                if not self._far_behind:
+                    return self.current()
+            finally:
+                self._lock.release()
         self.warm()
-        if self._far_behind or not self._lock.acquire(timeout=LONGEST_WAIT):
-            return None
-        try:
-            return self.current()
-        finally:
-            self._lock.release()
+        return None
 
     def warm(self) -> None:
         # Another thread could not read what an open transaction has written.
@@ -105,14 +119,27 @@ class NoteIndex(_Embedded):
             connection.close()
             self._warming.release()
 
+    def _texts(self, document: Document) -> list[str]:
+        return document.embedded_texts
+
+    def _notice_phrases(self) -> None:
+        catalogue, latest = self._catalogue, self._catalogue.stamp.phrases or 0
+        if latest != self._last_phrases:
+            new = Phrases.objects.filter(pk__gt=self._last_phrases - LATE_COMMITS)
+            note_pks = set(new.values_list("note", flat=True))
+            with catalogue.lock:
+                catalogue.unindexed |= note_pks & catalogue.items.keys()
+            self._last_phrases = latest
+
     def _catch_up(self) -> None:
         catalogue = self._catalogue
         with catalogue.lock:
             changed = {pk: catalogue.items.get(pk) for pk in next(batches(catalogue.unindexed))}
-        documents = {}
-        for item, revision in with_revisions(filter(None, changed.values())):
+        pairs = list(with_revisions(filter(None, changed.values())))
+        for item, revision in pairs:
             item.set_words(revision)  # so that a hit costs no query
-            documents[item.note_pk] = document_of(revision)
+        keys, revisions = [item.note_pk for item, _ in pairs], [revision for _, revision in pairs]
+        documents = dict(zip(keys, with_phrases(revisions), strict=True))
         self._drop(changed)
         self._put(documents)
         with catalogue.lock:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -44,19 +44,23 @@ class Item:
     expires_at: datetime | None
     confidence: int
     fingerprint: str
+    topic: str
     paths: Scope
     shared_in: bool
     marks: Marks
+    name: str = field(init=False)  # of this revision, as a receipt records it
     # These are there once `load_words` has run, or the note has been indexed.
     statement: str = ""
-    topic: str = ""
     section: tuple[int, str] = (0, "")
+    size: int = 0  # the bytes that its line adds to a file
     line: str = ""
 
+    def __post_init__(self) -> None:
+        self.name = f"{self.id}.{self.number}"
+
     @property
-    def name(self) -> str:
-        """This revision, as a receipt records it."""
-        return f"{self.id}.{self.number}"
+    def area(self) -> str:
+        return self.topic.partition("/")[0]
 
     @property
     def is_rule(self) -> bool:
@@ -69,6 +73,11 @@ class Item:
     @property
     def is_handoff(self) -> bool:
         return self.kind == Kind.HANDOFF
+
+    @property
+    def is_ordinary(self) -> bool:
+        """It competes with other notes for the budget."""
+        return self.delivery == Delivery.NOTE and not self.pinned and not self.is_handoff
 
     @property
     def merit(self) -> float:
@@ -93,10 +102,11 @@ class Item:
         return self.expires_at is not None and self.expires_at <= now
 
     def set_words(self, revision: Revision) -> None:
-        self.statement, self.topic = revision.statement, revision.topic
-        self.section = section(revision)
-        # Last, because other threads take it as the sign that all are there.
-        self.line = note_line(self.id, revision, shared_in=self.shared_in)
+        line = note_line(self.id, revision, shared_in=self.shared_in)
+        self.statement, self.section = revision.statement, section(revision)
+        self.size = len(line.encode()) + 1
+        # Set this field last: other threads read it to tell that loading has finished.
+        self.line = line
 
 
 _ITEM_COLUMNS = (
@@ -112,6 +122,7 @@ _ITEM_COLUMNS = (
     "revision__expires_at",
     "revision__confidence",
     "revision__fingerprint",
+    "revision__topic",
 )
 _OTHER_COLUMNS = (
     "revision__paths",
@@ -138,5 +149,5 @@ def with_revisions(items: Iterable[Item]) -> Iterator[tuple[Item, Revision]]:
 
 
 def load_words(items: Iterable[Item]) -> None:
-    for item, revision in with_revisions(item for item in items if not item.line):
+    for item, revision in with_revisions([item for item in items if not item.line]):
         item.set_words(revision)

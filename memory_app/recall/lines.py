@@ -1,5 +1,6 @@
 """The text of the memory file. A note is always one line, so its words cannot forge a heading."""
 
+from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC
 from itertools import groupby
@@ -22,6 +23,9 @@ FOLLOW_UP = (
     "> Further reviewed notes that bear on this work. The repository's rule files and rules come "
     "first, then the user's instructions, then notes."
 )
+AFTER_FAILURE = "> Reviewed notes that may explain this failure."
+AREAS_NAMED = 12
+_MORE = "More notes arrive as the work calls for them, and memory_search finds them"
 KIND_LABELS: dict[str, str] = {
     Kind.REJECTED: "Rejected approach: ",
     Kind.INCIDENT: "Incident: ",
@@ -86,6 +90,19 @@ def memory_file(
 def left_out_footer(count: int) -> str:
     notes = "1 more note was" if count == 1 else f"{count} more notes were"
     return f"{notes} left out; memory_search finds them."
+
+
+def areas_footer(counts: Counter[str]) -> str:
+    """The largest areas, with how many notes each holds."""
+    largest = sorted(counts, key=lambda area: (-counts[area], area))
+    named = [f"{area} ({counts[area]})" for area in largest[:AREAS_NAMED]]
+    if others := len(largest) - len(named):
+        named.append(f"{others} more")
+    return f"{_MORE}. Areas: {', '.join(named)}." if named else ""
+
+
+def is_areas_footer(footer: str) -> bool:
+    return footer.startswith(_MORE)
 
 
 def over_budget_footer(budget: int, left_out: int) -> str:

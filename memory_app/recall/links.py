@@ -13,6 +13,7 @@ from memory_app.notes.models import Link
 from memory_app.recall.catalogue import Catalogue, Stamp
 from memory_app.recall.entities import read_entities, same_thing
 from memory_app.recall.models import Entity
+from memory_app.side_writes import try_write
 from memory_app.teams.models import Project
 
 HOPS = 2
@@ -79,12 +80,14 @@ class Graph:
             stamp, project = self._catalogue.stamp, self._catalogue.project
             if stamp == self._read_at:
                 return
+            caught_up = True
             if not self._read_at or stamp.version != self._read_at.version:
+                # Storing what new notes mention is a write. A search does without it if need be.
+                caught_up = try_write(lambda: read_entities(project))
                 self._read_mentions(project)
-            self._links, self._read_at = _links(project), stamp
+            self._links, self._read_at = _links(project), stamp if caught_up else None
 
     def _read_mentions(self, project: Project) -> None:
-        read_entities(project)
         new = Entity.objects.filter(project=project, pk__gt=self._last_entity).order_by("pk")
         columns = ("pk", "leaf", "key", "name", "revision", "revision__note")
         for pk, leaf, key, name, revision, note in new.values_list(*columns).iterator():

@@ -8,7 +8,7 @@ from django.db.models import Model, Q, QuerySet
 from memory_app.notes.models import Candidate, Kind, Note
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex, document_of
-from memory_app.recall.search import former_notes
+from memory_app.recall.search import former_notes, hits_by_id
 from memory_app.recall.transcripts import Passage, find_passages, readable_events
 from memory_app.recall.vectors import query_vector
 from memory_app.search.index import Hit
@@ -54,6 +54,9 @@ def look_up(member: Membership, query: str) -> Lookup:
         index.search(query, vector, limit=LIMIT)
         for index in (live, catalogue.part(former_notes).current(), catalogue.part(_open).current())
     )
+    named = hits_by_id(query)
+    active = [hit for hit in named if hit.key in live] + active
+    former = [hit for hit in named if hit.key in catalogue.part(former_notes).current()] + former
     return Lookup(
         notes=_matches(notes, active),
         archive=_matches(notes, former),
@@ -65,7 +68,7 @@ def look_up(member: Membership, query: str) -> Lookup:
 
 def _matches(rows: QuerySet[M], hits: list[Hit[int]]) -> list[Match[M]]:
     found = rows.in_bulk([hit.key for hit in hits])
-    return [Match(found[hit.key], hit.why) for hit in hits if hit.key in found]
+    return [Match(found.pop(hit.key), hit.why) for hit in hits if hit.key in found]
 
 
 def _open(catalogue: Catalogue) -> Mirror:

@@ -9,14 +9,22 @@ from itertools import chain
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Note, Publication, Reference, Revision
 from memory_app.recall.catalogue import catalogue_of, reset_caches
 from memory_app.recall.entities import read_entities
-from memory_app.recall.indexes import NoteIndex
-from memory_app.recall.models import Entity, EntityCursor, Receipt, ServedOnce, StoredVector, Told
+from memory_app.recall.indexes import NoteIndex, with_phrases
+from memory_app.recall.models import (
+    Entity,
+    EntityCursor,
+    Phrases,
+    Receipt,
+    ServedOnce,
+    StoredVector,
+    Told,
+)
 from memory_app.recall.queries import BATCH, batches
 from memory_app.recall.transcripts import compact_index
 from memory_app.recall.vectors import digest, embedder, vector_for
@@ -60,21 +68,30 @@ def embed_missing(seconds: float = 10) -> bool:
         return False
     stored = StoredVector.objects.filter(model=model.name).values_list("digest", flat=True)
     have = set(stored)
-    for statement in _statements():
-        if digest(statement) not in have:
-            vector_for(statement)
+    for text in _texts():
+        if digest(text) not in have:
+            vector_for(text)
             if time.monotonic() > deadline:
                 return True
     return False
 
 
-def _statements() -> Iterator[str]:
+def _texts() -> Iterator[str]:
     pending = Candidate.objects.filter(status=Candidate.Status.PENDING)
     return chain(
         Publication.objects.live().values_list("revision__statement", flat=True),
         Reference.objects.values_list("statement", flat=True),
         pending.values_list("statement", flat=True),
+        _phrase_texts(),
     )
+
+
+def _phrase_texts() -> Iterator[str]:
+    live = Revision.objects.filter(pk__in=Publication.objects.live().values("revision"))
+    with_any = live.filter(~Q(applies_when=[]) | Q(note__phrases__isnull=False))
+    for batch in batches(with_any.values_list("pk", flat=True)):
+        for document in with_phrases(list(Revision.objects.filter(pk__in=batch))):
+            yield from document.embedded_texts[1:]
 
 
 def tidy() -> None:
@@ -99,10 +116,12 @@ def prune_receipts() -> None:
 
 def forget() -> None:
     """After text was rewritten in place: drop all that was derived from it, in every process."""
+    Phrases.objects.exclude(fingerprint=F("note__revision__fingerprint")).delete()
     # Drafts that were never saved have vectors too, so keep only those of a stored statement.
     stray = set(StoredVector.objects.values_list("digest", flat=True))
     for rows in (Candidate.objects.all(), Revision.objects.all(), Reference.objects.all()):
         stray.difference_update(map(digest, rows.values_list("statement", flat=True).iterator()))
+    stray.difference_update(map(digest, _phrase_texts()))
     for digests in batches(stray):
         StoredVector.objects.filter(digest__in=digests).delete()
     EntityCursor.objects.all().delete()

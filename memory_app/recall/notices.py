@@ -12,7 +12,8 @@ from memory_app.notes.models import Candidate, Decision, Kind, Publication
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.models import Receipt, Told
 from memory_app.recall.queries import fetch
-from memory_app.recall.receipts import Caller
+from memory_app.recall.receipts import Caller, unwritten
+from memory_app.side_writes import write_soon
 from memory_app.teams.models import Membership
 
 TOLD_WITHIN = timedelta(days=30)
@@ -86,7 +87,7 @@ def notices_for(
         said = list(dict.fromkeys([*said, *map(_withdrawn, told)]))[:MOST_AT_ONCE]
     if at_start:
         said += _waiting_handoff(member, caller.branch)
-    # With the title, a transcript reader knows these lines for ours (law 9).
+    # Readers strip text under this title, so a notice never comes back as evidence.
     return "\n> ".join([f"# Team memory: {member.project.slug}", *said]) + "\n" if said else ""
 
 
@@ -100,15 +101,16 @@ def _claim(withdrawal: Withdrawal, member: Membership, session: str) -> bool:
     told = Told.objects.filter(
         project=member.project_id, note=withdrawal.note_pk, version=withdrawal.version, user=user
     )
-    claimed = False
-    if session in sessions or not told.exists():
-        _, claimed = Told.objects.get_or_create(
+    claimed = not (told.filter(session=session) if session in sessions else told).exists()
+    if claimed:
+        row = Told(
             project_id=member.project_id,
             note_id=withdrawal.note_pk,
             version=withdrawal.version,
             user_id=user,
             session=session,
         )
+        write_soon(lambda: Told.objects.bulk_create([row], ignore_conflicts=True))
     withdrawal.told |= {audience, (user, None)}
     return claimed
 
@@ -124,9 +126,10 @@ def _told(catalogue: Catalogue, member: Membership, session: str) -> list[Withdr
 def _exposed_sessions(withdrawal: Withdrawal, member: Membership) -> set[str]:
     sessions = withdrawal.exposed.get(member.user_id)
     if sessions is None:
+        sessions = {r.session for r in unwritten(member) if withdrawal.note_id in r.served}
         receipts = Receipt.objects.filter(project=member.project_id, user=member.user_id)
         holding = receipts.filter(served__contains=withdrawal.note_id)
-        sessions = set(holding.values_list("session", flat=True))
+        sessions.update(holding.values_list("session", flat=True))
         if timezone.now() - withdrawal.at > SETTLED_AFTER:
             withdrawal.exposed[member.user_id] = sessions
     return sessions

@@ -1,15 +1,15 @@
 """Serving the memory file."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
 
-from memory_app.recall import lines, receipts
+from memory_app.recall import receipts
 from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
-from memory_app.recall.fitting import File, Scored, fit
+from memory_app.recall.composing import Ask, Held, compose, lean_start
+from memory_app.recall.fitting import File, Room
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.items import Item
 from memory_app.recall.models import Moment
@@ -17,32 +17,28 @@ from memory_app.recall.notices import notices_for
 from memory_app.recall.receipts import Caller
 from memory_app.recall.selection import Selector
 from memory_app.recall.vectors import embedder
+from memory_app.side_writes import try_write
 from memory_app.teams.models import Membership
 from memory_app.text.strings import estimate_tokens
 
+__all__ = ["Ask", "Held", "Memory", "preview", "pull"]
+
 LAST_PULL_PRECISION = timedelta(minutes=1)  # so that a busy agent costs no further write
-NOTHING = File("", [])
-
-
-@dataclass(frozen=True)
-class Ask:
-    moment: str = Moment.START
-    paths: Sequence[str] = ()
-    task: str = ""
-    budget: int | None = None  # the project's by default
-    max_bytes: int | None = None
-    as_of: datetime | None = None
-    retell: bool = False  # repeat the withdrawals that this session was told of
-    for_repository: bool = False  # the marked block, which is the same for everyone
+FEWEST_BYTES = 200
 
 
 @dataclass(frozen=True)
 class Memory:
     file: File
-    version: int
     budget: int
+    selector: Selector
     globs: list[str]
+    full_file: File | None = None  # beside a lean start, for the hook's cache
     notices: str = ""
+
+    @property
+    def version(self) -> int:
+        return self.selector.catalogue.version
 
     @property
     def text(self) -> str:
@@ -57,20 +53,23 @@ class Memory:
         return estimate_tokens(self.text)
 
     def as_json(self) -> dict[str, Any]:
-        ends = [item.expires_at for item in self.items if item.expires_at]
-        return {
-            "text": self.text,
-            "version": self.version,
-            "expires_at": min(ends).isoformat() if ends else None,
-            "notes": [_described(scored) for scored in self.file.notes],
-            "left_out": self.file.left_out,
-            "globs": self.globs,
-            "notices": self.notices,
-        }
+        answer = _as_json(self.file)
+        answer.update(version=self.version, globs=self.globs, notices=self.notices)
+        return answer | {"offline": _as_json(self.full_file)} if self.full_file else answer
 
 
-def _described(scored: Scored) -> dict[str, Any]:
-    item = scored.item
+def _as_json(file: File) -> dict[str, Any]:
+    items = [scored.item for scored in file.notes]
+    ends = [item.expires_at for item in items if item.expires_at]
+    return {
+        "text": file.text,
+        "expires_at": min(ends).isoformat() if ends else None,
+        "notes": [_described(item) for item in items],
+        "left_out": file.left_out,
+    }
+
+
+def _described(item: Item) -> dict[str, Any]:
     return {
         "id": item.id,
         "revision": item.number,
@@ -84,36 +83,33 @@ def _described(scored: Scored) -> dict[str, Any]:
 
 def pull(member: Membership, caller: Caller, ask: Ask) -> Memory:
     """Serve an agent: this leaves a receipt, and uses up any notices."""
-    catalogue = _catalogue(member, ask)
-    follows = ask.moment in (Moment.PROMPT, Moment.TOUCH)
-    sent = receipts.sent_in_context(member, caller.session) if follows else ()
-    memory = _compose(catalogue, member, caller, ask, sent)
-    if ask.moment == Moment.START or memory.file.notes:
-        receipts.record(member, caller, ask.moment, memory.version, memory.file)
+    catalogue, at_start = _catalogue(member, ask), ask.moment == Moment.START
+    receipts.take_back(member, caller.session, ask.lost)
+    notices = ""
+    if not (ask.as_of or ask.for_repository or ask.unconfirmed or caller.sub_agent):
+        notices = notices_for(catalogue, member, caller, at_start=at_start, retell=ask.retell)
+    if notices and ask.max_bytes:
+        ask = replace(ask, max_bytes=max(ask.max_bytes - len(notices.encode()), FEWEST_BYTES))
+    held = ask.held or Held()
+    if not ask.held and ask.moment not in (Moment.START, Moment.NOTICES):
+        held = Held(receipts.sent_in_context(member, caller))
+    memory = _memory(catalogue, member, caller, ask, held)
+    if not ask.unconfirmed and (at_start or memory.file.notes or memory.file.left_out):
+        receipts.record(member, caller, ask.moment, memory.file, memory.selector)
         _note_pull(member)
-    if ask.as_of or ask.for_repository:
-        return memory
-    catalogue.part(NoteIndex).warm()  # the first prompt is about to need it
-    notices = notices_for(
-        catalogue, member, caller, at_start=ask.moment == Moment.START, retell=ask.retell
-    )
-    return Memory(memory.file, memory.version, memory.budget, memory.globs, notices)
+    if not ask.as_of:
+        catalogue.part(NoteIndex).warm()  # the first prompt is about to need it
+    return replace(memory, notices=notices) if notices else memory
 
 
-def preview(
-    member: Membership,
-    caller: Caller,
-    ask: Ask,
-    version: int | None = None,
-    sent: Collection[str] = (),
-) -> Memory:
-    """What `pull` would give a session that has had the notes `sent`, leaving no trace."""
+def preview(member: Membership, caller: Caller, ask: Ask, version: int | None = None) -> Memory:
+    """What `pull` would give, leaving no trace."""
     project = member.project
     catalogue = _catalogue(member, ask) if version is None else catalogue_of(project, version)
-    if ask.task:
+    if ask.prompts:
         catalogue.part(NoteIndex).current()
         embedder()
-    return _compose(catalogue, member, caller, ask, sent)
+    return _memory(catalogue, member, caller, ask, ask.held or Held())
 
 
 def _catalogue(member: Membership, ask: Ask) -> Catalogue:
@@ -121,28 +117,26 @@ def _catalogue(member: Membership, ask: Ask) -> Catalogue:
     return catalogue_of(member.project, version)
 
 
-def _compose(
-    catalogue: Catalogue, member: Membership, caller: Caller, ask: Ask, sent: Collection[str]
+def _memory(
+    catalogue: Catalogue, member: Membership, caller: Caller, ask: Ask, held: Held
 ) -> Memory:
-    project, now, version = member.project, ask.as_of or timezone.now(), catalogue.version
-    budget = ask.budget or project.budget
-    if ask.moment == Moment.NOTICES:
-        return Memory(NOTHING, version, budget, [])
+    now = ask.as_of or timezone.now()
+    # A caller that cannot ask again had its whole budget at the start, and gets more beside it.
+    spent = held.spent if ask.asks_again else 0
+    room = Room(ask.budget or member.project.budget, ask.max_bytes, spent)
     if ask.for_repository:
-        shortlist = Selector(catalogue, now).for_repository()
-        return Memory(fit(project.slug, shortlist, budget, ask.max_bytes), version, budget, [])
-    selector = Selector(catalogue, now, caller.branch, member.user_id, ask.paths, sent)
-    if ask.moment == Moment.START:
-        file = fit(project.slug, selector.at_start(ask.task), budget, ask.max_bytes)
-    else:
-        by_task = ask.moment == Moment.PROMPT
-        shortlist = selector.for_prompt(ask.task) if by_task else selector.for_touch()
-        file = fit(project.slug, shortlist, budget, ask.max_bytes, lines.FOLLOW_UP)
-        file = file if file.notes else NOTHING
-    return Memory(file, version, budget, selector.unsent_globs([s.item for s in file.notes]))
+        selector = Selector(catalogue, now)
+        return Memory(compose(selector, ask, room), room.budget, selector, [])
+    selector = Selector(catalogue, now, caller.branch, member.user_id, ask.paths, held.revisions)
+    file, full_file = compose(selector, ask, room), None
+    if ask.moment == Moment.START and ask.asks_again and file.left_out:
+        file, full_file = lean_start(selector, ask, room), file
+    served = [scored.item for scored in file.notes]
+    globs = [] if ask.moment == Moment.NOTICES else selector.unsent_globs(served)
+    return Memory(file, room.budget, selector, globs, full_file)
 
 
 def _note_pull(member: Membership) -> None:
     now = timezone.now()
     if not member.last_pull_at or now - member.last_pull_at > LAST_PULL_PRECISION:
-        Membership.objects.filter(pk=member.pk).update(last_pull_at=now)
+        try_write(lambda: Membership.objects.filter(pk=member.pk).update(last_pull_at=now))

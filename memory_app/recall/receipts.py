@@ -1,8 +1,9 @@
 """What each session was given: writing it down, and answering questions from it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from django.db.models import Min, Q, QuerySet
 
@@ -10,9 +11,13 @@ from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Note, Publication
 from memory_app.recall.fitting import File, file_text
 from memory_app.recall.items import Item, load_words, read_items
-from memory_app.recall.models import Moment, Receipt, ServedOnce
+from memory_app.recall.models import Moment, Reason, Receipt, ServedOnce
 from memory_app.recall.queries import batches, fetch
+from memory_app.recall.selection import Selector
+from memory_app.side_writes import waiting_writes, write_soon
 from memory_app.teams.models import Membership, Project, User
+
+MOST_SCOPES = 50  # paths that match more rule so little out that a receipt does not list them
 
 
 @dataclass(frozen=True)
@@ -22,52 +27,102 @@ class Caller:
     agent: str = ""
     session: str = ""
     branch: str = ""
+    sub_agent: str = ""
+    request: str = ""
 
 
-def record(member: Membership, caller: Caller, moment: str, version: int, file: File) -> None:
-    Receipt.objects.create(
+@dataclass(frozen=True)
+class _Insert:
+    receipt: Receipt
+
+    def __call__(self) -> None:
+        self.receipt.save(force_insert=True)
+
+
+def record(member: Membership, caller: Caller, moment: str, file: File, selector: Selector) -> None:
+    scopes = selector.scopes
+    recorded = scopes is not None and len(scopes) <= MOST_SCOPES
+    receipt = Receipt(
         project_id=member.project_id,
         user_id=member.user_id,
-        agent=caller.agent,
-        session=caller.session,
-        branch=caller.branch,
+        **vars(caller),
         moment=moment,
-        version=version,
+        version=selector.catalogue.version,
         served=" ".join([scored.item.name for scored in file.notes]),
+        reasons=" ".join([scored.reason for scored in file.notes]),
+        globs=sorted(set(chain(*scopes or ()))) if recorded else None,
         cut=" ".join([scored.item.name for scored in file.cut]),
         left_out=file.left_out,
         header=file.header,
         footer=file.footer,
     )
+    write_soon(_Insert(receipt))
 
 
-def sent_in_context(member: Membership, session: str) -> set[str]:
-    """The ids of the notes that a session has had since its context was last started."""
+def take_back(member: Membership, session: str, requests: Sequence[str]) -> None:
+    """A hook gave up on these requests, so their notes never reached the model."""
+    if requests:
+        own = Receipt.objects.filter(project=member.project_id, user=member.user_id)
+        write_soon(own.filter(session=session, request__in=requests).delete)
+
+
+def unwritten(member: Membership) -> list[Receipt]:
+    """The member's receipts that this process has yet to write, oldest first."""
+    waiting = (write.receipt for write in waiting_writes() if isinstance(write, _Insert))
+    return [r for r in waiting if (r.project_id, r.user_id) == (member.project_id, member.user_id)]
+
+
+def sent_in_context(member: Membership, caller: Caller) -> frozenset[str]:
+    """The revisions that a session has had since its context was last started."""
+    context = caller.session, caller.sub_agent
+    waiting = [
+        (r.moment, r.served) for r in unwritten(member) if (r.session, r.sub_agent) == context
+    ]
+    written = fetch(
+        "SELECT moment, served FROM recall_receipt WHERE project_id = %s AND user_id = %s"
+        " AND session = %s AND sub_agent = %s ORDER BY id + 0 DESC",
+        [member.project_id, member.user_id, *context],
+    )
+    return _since_start([*reversed(waiting), *written])
+
+
+def sent_before(receipt: Receipt) -> frozenset[str]:
+    """The revisions that the receipt's context held when it asked."""
+    if receipt.moment == Moment.START or not receipt.session:
+        return frozenset()
+    earlier = same_session(receipt).filter(sub_agent=receipt.sub_agent, pk__lt=receipt.pk)
+    return _since_start(earlier.order_by("-pk").values_list("moment", "served"))
+
+
+def same_session(receipt: Receipt) -> QuerySet[Receipt]:
+    own = Receipt.objects.filter(project=receipt.project_id, user=receipt.user_id)
+    return own.filter(session=receipt.session) if receipt.session else own.filter(pk=receipt.pk)
+
+
+def _since_start(newest_first: Iterable[tuple[str, str]]) -> frozenset[str]:
     sent: set[str] = set()
-    for moment, served in fetch(
-        "SELECT moment, served FROM recall_receipt"
-        " WHERE project_id = %s AND user_id = %s AND session = %s ORDER BY id + 0 DESC",
-        [member.project_id, member.user_id, session],
-    ):
-        sent.update(name.partition(".")[0] for name in served.split())
+    for moment, served in newest_first:
+        sent.update(served.split())
         if moment == Moment.START:
             break
-    return sent
+    return frozenset(sent)
 
 
 @dataclass(frozen=True)
 class Replay:
     text: str
     served: list[Item]
-    cut: list[Item]
+    reasons: dict[str, str]  # by revision; empty on receipts from before reasons were kept
 
 
 def replay(receipt: Receipt) -> Replay:
-    served, cut = _items(receipt, receipt.served), _items(receipt, receipt.cut)
-    if receipt.moment == Moment.SEARCH:
-        return Replay("".join(f"{item.line}\n" for item in served), served, cut)
+    served = _items(receipt, receipt.served)
+    labels = (Reason(reason).label for reason in receipt.reasons.split())
+    reasons = dict(zip(receipt.served.split(), labels, strict=False))
+    if receipt.moment == Moment.SEARCH or not (served or receipt.moment == Moment.START):
+        return Replay("".join(f"{item.line}\n" for item in served), served, reasons)
     text = file_text(receipt.project.slug, served, receipt.footer, receipt.header)
-    return Replay(text, served, cut)
+    return Replay(text, served, reasons)
 
 
 def _items(receipt: Receipt, names: str) -> list[Item]:

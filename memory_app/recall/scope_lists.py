@@ -5,7 +5,7 @@ from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 
 from memory_app.common.globs import touches
 from memory_app.notes.models import Delivery
@@ -70,6 +70,7 @@ class ScopeList:
         self.search_only: set[Item] = set()
         self.ranked: list[Place] = []
         self.by_scope: dict[Scope, list[Place]] = {}
+        self.areas: Counter[str] = Counter()  # of the ranked notes
         self._best_scopes: list[Scope] | None = None
 
     def add(self, item: Item) -> None:
@@ -80,6 +81,7 @@ class ScopeList:
             place = _place(item)
             insort(self.ranked, place)
             insort(self.by_scope.setdefault(item.paths, []), place)
+            self.areas[item.area] += 1
         self._best_scopes = None
 
     def remove(self, item: Item) -> None:
@@ -91,6 +93,9 @@ class ScopeList:
                 del places[bisect_left(places, _place(item)[:2])]
             if not self.by_scope[item.paths]:
                 del self.by_scope[item.paths]
+            self.areas.subtract([item.area])
+            if not self.areas[item.area]:
+                del self.areas[item.area]
         self._best_scopes = None
 
     def _group(self, item: Item) -> set[Item] | None:
@@ -99,10 +104,6 @@ class ScopeList:
         if item.delivery == Delivery.SEARCH:
             return self.search_only
         return self.handoffs if item.is_handoff else None
-
-    def __iter__(self) -> "chain[Item]":
-        ranked = (item for _, _, item in self.ranked)
-        return chain(self.fixed, self.handoffs, self.search_only, ranked)
 
     def best_scopes(self) -> list[Scope]:
         if self._best_scopes is None:
@@ -127,7 +128,10 @@ class ScopeLists:
         self.scopes.add(item.paths)
 
     def remove(self, item: Item) -> None:
-        self._scope_lists[item.branch, item.developer_pk].remove(item)
+        audience = item.branch, item.developer_pk
+        self._scope_lists[audience].remove(item)
+        if not self._scope_lists[audience].note_pks:
+            del self._scope_lists[audience]
         self.scopes.remove(item.paths)
 
     def open_to(self, branch: str, developer_pk: int | None) -> list[ScopeList]:

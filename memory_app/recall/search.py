@@ -1,5 +1,6 @@
 """Search for agents: active notes and, on request and labelled, history and past sessions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from memory_app.recall.indexes import Mirror, NoteIndex, document_of
 from memory_app.recall.items import Item, load_words
 from memory_app.recall.lines import note_line
 from memory_app.recall.links import Graph
-from memory_app.recall.models import Moment
+from memory_app.recall.models import Moment, Reason
 from memory_app.recall.receipts import Caller
 from memory_app.recall.selection import Selector
 from memory_app.recall.transcripts import find_passages, readable_events
@@ -26,6 +27,8 @@ from memory_app.search.index import Hit
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 
+NOTE_ID = re.compile(r"\bn-[0-9a-z]{8}\b")
+MOST_IDS = 50
 SEEDS = 3
 MOST_LINKED = 3
 MOST_DIGESTS = 3
@@ -69,14 +72,17 @@ def search(
     index, hidden = catalogue.part(NoteIndex).current(), selector.hidden()
     only = set(mentioning(project, entity).values_list("pk", flat=True)) if entity else None
     hits = index.search(query, query_vector(query), limit=limit, only=only, without=hidden)
-    notes = _scored(catalogue, hits)
+    named = [
+        h for h in hits_by_id(query) if h.key not in hidden and (only is None or h.key in only)
+    ]
+    notes = _scored(catalogue, [*named, *hits])
     if only is None:
         notes = _with_linked(selector, notes, hidden)
     notes = _one_side(selector, notes)[:limit]
-    _record(member, caller, catalogue, notes)
+    _record(member, caller, selector, notes)
     found = [
         Found(item.id, item.statement, item.line, why, kind=item.kind, topic=item.topic)
-        for item, _, why in notes
+        for item, _, _, why in notes
     ]
     if history:
         found += _history(selector, query, limit)
@@ -91,20 +97,32 @@ def fetch_notes(member: Membership, caller: Caller, ids: Sequence[str]) -> list[
     selector = Selector(catalogue, timezone.now(), caller.branch, member.user_id)
     pks = dict(Note.objects.filter(public_id__in=map(one_line, ids)).values_list("public_id", "pk"))
     items = (catalogue.items.get(pks.get(note_id, 0)) for note_id in dict.fromkeys(ids))
-    notes = [Scored(item) for item in items if item and selector.applies(item)]
+    notes = [Scored(item, Reason.ASKED) for item in items if item and selector.applies(item)]
     notes = _one_side(selector, [s for s in notes if s.item.note_pk not in catalogue.overruled])
-    _record(member, caller, catalogue, notes)
+    _record(member, caller, selector, notes)
     return [scored.item for scored in notes]
 
 
-def _record(member: Membership, caller: Caller, catalogue: Catalogue, notes: list[Scored]) -> None:
+def _record(member: Membership, caller: Caller, selector: Selector, notes: list[Scored]) -> None:
     load_words(scored.item for scored in notes)
     if notes:
-        receipts.record(member, caller, Moment.SEARCH, catalogue.version, File("", notes))
+        receipts.record(member, caller, Moment.SEARCH, File("", notes), selector)
+
+
+def hits_by_id(query: str) -> list[Hit[int]]:
+    """The notes whose ids were pasted, of any project and status: filter them."""
+    ids = NOTE_ID.findall(query.lower())[:MOST_IDS]
+    named = Note.objects.filter(public_id__in=ids).order_by("pk") if ids else ()
+    return [Hit(note.pk, 1, "its id") for note in named]
 
 
 def _scored(catalogue: Catalogue, hits: list[Hit[int]]) -> list[Scored]:
-    return [Scored(item, h.score, h.why) for h in hits if (item := catalogue.items.get(h.key))]
+    best = {hit.key: hit for hit in reversed(hits)}
+    return [
+        Scored(item, Reason.ASKED, hit.score, hit.why)
+        for hit in hits
+        if best[hit.key] is hit and (item := catalogue.items.get(hit.key))
+    ]
 
 
 def _with_linked(selector: Selector, notes: list[Scored], hidden: Collection[int]) -> list[Scored]:
@@ -114,7 +132,10 @@ def _with_linked(selector: Selector, notes: list[Scored], hidden: Collection[int
     seeds = {scored.item.note_pk: scored.score or 0 for scored in notes[:SEEDS]}
     linked = [
         Scored(
-            item, way.score, f"linked to {direct[way.seed].item.id}: {', then '.join(way.route)}"
+            item,
+            Reason.ASKED,
+            way.score,
+            f"linked to {direct[way.seed].item.id}: {', then '.join(way.route)}",
         )
         for pk, way in catalogue.part(Graph).reach(seeds).items()
         if (item := catalogue.items.get(pk))
@@ -125,8 +146,8 @@ def _with_linked(selector: Selector, notes: list[Scored], hidden: Collection[int
     linked.sort(key=lambda scored: (-(scored.score or 0), scored.item.note_pk))
     for scored in linked[:MOST_LINKED]:
         hit = direct.get(scored.item.note_pk)
-        why = f"{hit.why}; {scored.why}" if hit else scored.why
-        direct[scored.item.note_pk] = scored._replace(why=why)
+        why = f"{hit.match}; {scored.match}" if hit else scored.match
+        direct[scored.item.note_pk] = scored._replace(match=why)
     return sorted(direct.values(), key=lambda scored: -(scored.score or 0))
 
 
@@ -137,9 +158,9 @@ def _one_side(selector: Selector, notes: list[Scored]) -> list[Scored]:
         loser, item = scored.item, scored.item
         while winner := selector.outranked_by(item):
             item = winner
-        why = scored.why if item is loser else f"contradicts {loser.id}, which matched"
+        why = scored.match if item is loser else f"contradicts {loser.id}, which matched"
         if item.note_pk not in selector.catalogue.overruled:
-            kept.setdefault(item, Scored(item, scored.score, why))
+            kept.setdefault(item, scored._replace(item=item, match=why))
     return list(kept.values())
 
 
@@ -154,7 +175,9 @@ def _history(selector: Selector, query: str, limit: int) -> list[Found]:
     with catalogue.lock:
         catalogue.set_clock(selector.now)
         expired = {pk for pk in catalogue.expired if not catalogue.items[pk].shared_in}
-    hits = catalogue.part(former_notes).current().search(query, vector, limit=2 * limit)
+    former = catalogue.part(former_notes).current()
+    hits = [hit for hit in hits_by_id(query) if hit.key in former or hit.key in expired]
+    hits += former.search(query, vector, limit=2 * limit)
     hits += catalogue.part(NoteIndex).current().search(query, vector, limit=limit, only=expired)
     notes = (
         Note.objects.exclude(status=Note.Status.SUSPENDED)
@@ -182,9 +205,9 @@ def _former(note: Note, why: str) -> Found:
 
 def _digests(member: Membership, query: str) -> list[Found]:
     """What the developer and their agent said. Anyone may have written a tool's output."""
-    spoken = readable_events(member, own_only=True).exclude(role="tool")
+    said_in_turns = readable_events(member, own_only=True).exclude(role="tool")
     by_session = defaultdict(list)
-    for passage in find_passages(spoken, query, 50):
+    for passage in find_passages(said_in_turns, query, 50):
         by_session[passage.event.session].append(passage)
     digests = []
     for session, passages in list(by_session.items())[:MOST_DIGESTS]:

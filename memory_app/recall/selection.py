@@ -1,24 +1,27 @@
-"""Which notes apply to a request, and in what order."""
+"""Which notes may be served to a caller, and their order when no task is known."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from memory_app.notes.models import Delivery
 from memory_app.recall.catalogue import Catalogue
-from memory_app.recall.fitting import MOST_NOTES, Scored, Shortlist
-from memory_app.recall.indexes import NoteIndex
-from memory_app.recall.items import SECONDS_PER_STEP, Item, Scope
+from memory_app.recall.fitting import Scored, Shortlist
+from memory_app.recall.items import SECONDS_PER_STEP, Item, Scope, load_words
+from memory_app.recall.models import Reason
 from memory_app.recall.scope_lists import MOST_GLOBS, ScopeList, best_notes
-from memory_app.recall.vectors import embedder_if_ready
 
-LISTED = MOST_NOTES + 10  # some spare, in case long ones do not fit
-MOST_FOR_PROMPT = 10
-MERIT_BESIDE_FIT = 0.004  # merit decides only between notes that fit a task about equally
+# Bytes of a note's line.
+USUAL_LINE = 150
+SHORTEST_LINE = 30
+SPARE = 5  # notes beyond those that fill the room, in case long ones do not fit
 
 
 class Selector:
-    """The catalogue as one developer sees it, on one branch, in some paths, at one time."""
+    """The catalogue as one developer sees it, on one branch, in some paths, at one time.
+
+    `sent` names the revisions that their agent's context holds already.
+    """
 
     def __init__(
         self,
@@ -31,73 +34,104 @@ class Selector:
     ) -> None:
         self.catalogue, self.now = catalogue, now
         self.branch, self.developer_pk, self.sent = branch, developer_pk, sent
-        with catalogue.lock:
-            catalogue.set_clock(now)
-            # With no path, work may go anywhere in the repository.
-            self.scopes: set[Scope] | None = None
-            if paths:
-                self.scopes = {()} | catalogue.scope_lists.scopes.touched_by(paths)
+        # With no path, work may go anywhere in the repository.
+        self.scopes: set[Scope] | None = {(), *self.scopes_of(paths)} if paths else None
 
-    def at_start(self, task: str = "") -> Shortlist:
-        fitting = self._fitting(task, LISTED) if task else None
+    def scopes_of(self, paths: Sequence[str]) -> set[Scope]:
         with self.catalogue.lock:
-            shortlist = self._by_standing(self.scopes)
-            handoffs = [item for scope_list in self._scope_lists() for item in scope_list.handoffs]
-            latest = sorted(filter(self._servable, handoffs), key=lambda item: item.revision_pk)
-            shortlist.handoff = [Scored(item, why="latest handoff") for item in latest[-1:]]
-        if fitting is not None:
-            applying = len(shortlist.ranked) + shortlist.unlisted
-            shortlist.ranked = [scored for scored in fitting if not scored.item.always_served]
-            shortlist.unlisted = max(applying - len(shortlist.ranked), 0)
-        return shortlist
+            self.catalogue.set_clock(self.now)
+            return self.catalogue.scope_lists.scopes.touched_by(paths)
 
-    def for_prompt(self, task: str) -> Shortlist:
-        return Shortlist(ranked=self._fitting(task, MOST_FOR_PROMPT) or [])
+    def at_start(self, room: int) -> Shortlist:
+        """Rules, pins, the handoff, and enough of the best notes to fill `room` bytes."""
+        ranked, unlisted = self.by_standing(self.scopes, room)
+        return Shortlist(self.fixed(self.scopes), self.handoff(), ranked, unlisted)
 
-    def for_touch(self) -> Shortlist:
-        with self.catalogue.lock:
-            return self._by_standing((self.scopes or set()) - {()})
-
-    def for_repository(self) -> Shortlist:
+    def for_repository(self, room: int) -> Shortlist:
         """Marks are ignored, so that only a decision puts a committed block out of date."""
         with self.catalogue.lock:
-            shortlist = self._by_standing(None)
             items = [place[2] for scope_list in self._scope_lists() for place in scope_list.ranked]
-            items = list(filter(self._servable, items))
+            items = list(filter(self.servable, items))
         items.sort(key=lambda item: (-item.confidence, -item.revision_pk))
-        fixed = [scored for scored in shortlist.fixed if not scored.item.is_handoff]
-        ranked = [Scored(item) for item in items[:LISTED]]
+        fixed = [scored for scored in self.fixed(None) if not scored.item.is_handoff]
+        ranked = [Scored(item, Reason.STANDING) for item in items[: room // SHORTEST_LINE]]
         return Shortlist(fixed, [], ranked, len(items) - len(ranked))
+
+    def fixed(self, scopes: Collection[Scope] | None) -> list[Scored]:
+        """The rules and pins of these scopes, or of all."""
+        with self.catalogue.lock:
+            items = [item for scope_list in self._scope_lists() for item in scope_list.fixed]
+        items.sort(key=lambda item: (not item.is_rule, item.note_pk))
+        return [
+            Scored(item, Reason.RULE if item.is_rule else Reason.PINNED)
+            for item in items
+            if (scopes is None or item.paths in scopes) and self.servable(item)
+        ]
+
+    def handoff(self) -> list[Scored]:
+        with self.catalogue.lock:
+            items = [item for scope_list in self._scope_lists() for item in scope_list.handoffs]
+        latest = sorted(filter(self.stands, items), key=lambda item: item.revision_pk)[-1:]
+        return [Scored(item, Reason.HANDOFF) for item in latest if item.name not in self.sent]
+
+    def by_standing(self, scopes: Collection[Scope] | None, room: int) -> tuple[list[Scored], int]:
+        """The best ordinary notes, enough to fill `room` bytes, and how many more there are."""
+        listed, age = room // USUAL_LINE + SPARE, self.now.timestamp() / SECONDS_PER_STEP
+        while True:
+            with self.catalogue.lock:
+                best, count = best_notes(self._scope_lists(), scopes, listed)
+            ranked = [
+                Scored(item, Reason.PATH if scopes and item.paths else Reason.STANDING, score - age)
+                for score, item in best
+                if self.servable(item)
+            ]
+            load_words([scored.item for scored in ranked])
+            if count == len(best) or sum([scored.item.size for scored in ranked]) > room:
+                return ranked, count - len(best)
+            listed *= 2
+
+    def ordinary_notes(self, scopes: Iterable[Scope]) -> list[Item]:
+        with self.catalogue.lock:
+            lists = [s.by_scope.get(scope, ()) for s in self._scope_lists() for scope in scopes]
+            return [place[2] for places in lists for place in places]
+
+    def areas(self) -> Counter[str]:
+        """How many ordinary notes each area holds, whatever their paths."""
+        with self.catalogue.lock:
+            return sum((scope_list.areas for scope_list in self._scope_lists()), Counter())
 
     def unsent_globs(self, served: Sequence[Item]) -> list[str]:
         """Where a first touch would bring further notes; for a large memory, the best of them."""
-        done = Counter(item.paths for item in served if not item.always_served)
+        done = Counter([item.paths for item in served if item.paths and not item.always_served])
         scopes: list[Scope] = []
         with self.catalogue.lock:
             scope_lists = self._scope_lists()
             for scope_list in scope_lists:
-                scopes += sorted(
-                    item.paths
-                    for item in scope_list.fixed.difference(served)
-                    if item.id not in self.sent
-                )
+                unserved = scope_list.fixed.difference(served)
+                scopes += sorted(item.paths for item in unserved if item.name not in self.sent)
             spent = {
                 scope
                 for scope, count in done.items()
-                if count
-                >= sum(len(scope_list.by_scope.get(scope, ())) for scope_list in scope_lists)
+                if count >= sum(len(each.by_scope.get(scope, ())) for each in scope_lists)
             }
             for scope_list in scope_lists:
                 scopes += [scope for scope in scope_list.best_scopes() if scope not in spent]
         return list(dict.fromkeys([glob for scope in scopes for glob in scope]))[:MOST_GLOBS]
 
     def hidden(self) -> set[int]:
-        """The notes that a search or a task must not even rank."""
+        """The notes that a search must not even rank."""
         with self.catalogue.lock:
             self.catalogue.set_clock(self.now)
             closed = self.catalogue.scope_lists.closed_to(self.branch, self.developer_pk)
             elsewhere = (scope_list.note_pks for scope_list in closed)
             return self.catalogue.expired.union(self.catalogue.overruled, *elsewhere)
+
+    def hidden_from_tasks(self) -> set[int]:
+        with self.catalogue.lock:
+            hidden = self.hidden()
+            for scope_list in self._scope_lists():
+                hidden.update(item.note_pk for item in scope_list.handoffs | scope_list.search_only)
+            return hidden
 
     def applies(self, item: Item) -> bool:
         in_scope = self.scopes is None or item.paths in self.scopes
@@ -108,70 +142,26 @@ class Selector:
         """The other side of a known conflict, if that is the one to serve."""
         for rival_pk in sorted(self.catalogue.rivals.get(item.note_pk, ())):
             rival = self.catalogue.items.get(rival_pk)
-            if rival and rival.id in self.sent:
+            if rival and rival.name in self.sent:
                 return rival
             if rival and self.applies(rival) and _precedence(rival) > _precedence(item):
                 return rival
         return None
 
-    def _servable(self, item: Item) -> bool:
+    def stands(self, item: Item) -> bool:
+        """It is within the paths, and neither a rule file nor another note overrules it."""
         return (
-            item.id not in self.sent
-            and item.note_pk not in self.catalogue.overruled
+            item.note_pk not in self.catalogue.overruled
             and (self.scopes is None or item.paths in self.scopes)
             and not (item.note_pk in self.catalogue.rivals and self.outranked_by(item))
         )
 
+    def servable(self, item: Item) -> bool:
+        return item.name not in self.sent and self.stands(item)
+
     def _scope_lists(self) -> list[ScopeList]:
         self.catalogue.set_clock(self.now)
         return self.catalogue.scope_lists.open_to(self.branch, self.developer_pk)
-
-    def _by_standing(self, scopes: set[Scope] | None) -> Shortlist:
-        catalogue, scope_lists = self.catalogue, self._scope_lists()
-        fixed = [i for s in scope_lists for i in s.fixed if scopes is None or i.paths in scopes]
-        fixed.sort(key=lambda item: (not item.is_rule, item.note_pk))
-        spare = len(self.sent) + len(catalogue.rivals) + len(catalogue.overruled)
-        best, count = best_notes(scope_lists, scopes, LISTED + spare)
-        age = self.now.timestamp() / SECONDS_PER_STEP
-        ranked = [
-            Scored(item, score - age, "path" if scopes is not None and item.paths else "")
-            for score, item in best
-            if self._servable(item)
-        ]
-        return Shortlist(
-            fixed=[
-                Scored(i, why="rule" if i.is_rule else "pinned")
-                for i in filter(self._servable, fixed)
-            ],
-            ranked=ranked[:LISTED],
-            unlisted=count - len(best) + len(ranked[LISTED:]),
-        )
-
-    def _fitting(self, task: str, limit: int) -> list[Scored] | None:
-        """The notes that bear on a task; None while the index is being built."""
-        index, model = self.catalogue.part(NoteIndex).if_ready(), embedder_if_ready()
-        if index is None:
-            return None
-        vector = model.embed(task) if model else None
-        hits = index.for_task(task, vector, limit=limit, without=self._unfit())
-        found = [
-            Scored(item, hit.score + MERIT_BESIDE_FIT * item.merit, hit.why)
-            for hit in hits
-            if (item := self.catalogue.items.get(hit.key)) and self.applies(item)
-        ]
-        found = [scored for scored in found if self._servable(scored.item)]
-        return sorted(found, key=lambda scored: -(scored.score or 0))
-
-    def _unfit(self) -> set[int]:
-        with self.catalogue.lock:
-            unfit = self.hidden()
-            for scope_list in self._scope_lists():
-                unfit.update(item.note_pk for item in scope_list.handoffs | scope_list.search_only)
-                if self.scopes is not None:
-                    unfit.update(
-                        item.note_pk for item in scope_list if item.paths not in self.scopes
-                    )
-            return unfit
 
 
 def _precedence(item: Item) -> tuple[bool, bool, bool, datetime, int]:

@@ -7,10 +7,10 @@ from typing import Generic
 from memory_app.search import neighbours, queries, ranking
 from memory_app.search.neighbours import Neighbour, Pair
 from memory_app.search.postings import Corpus, Document, Key, Selection
-from memory_app.search.ranking import Hit
+from memory_app.search.ranking import Hit, Quota
 from memory_app.text.embeddings import Vector
 
-__all__ = ["Document", "Hit", "Index", "Neighbour", "Pair"]
+__all__ = ["Document", "Hit", "Index", "Neighbour", "Pair", "Quota"]
 
 
 class Index(Generic[Key]):
@@ -31,10 +31,15 @@ class Index(Generic[Key]):
         with self._lock:
             return key in self._corpus.slots
 
-    def add(self, key: Key, document: Document, vector: Vector | None) -> None:
-        """Add the document, replacing any under the same key."""
+    def add(
+        self, key: Key, document: Document, vector: Vector | None, phrases: Vector | None = None
+    ) -> None:
+        """Add the document, replacing any under the same key.
+
+        The vectors are those of its `embedded_texts`.
+        """
         with self._lock:
-            self._corpus.add(key, document, vector)
+            self._corpus.add(key, document, vector, phrases)
 
     def remove(self, key: Key) -> None:
         with self._lock:
@@ -57,16 +62,27 @@ class Index(Generic[Key]):
         self,
         task: str,
         vector: Vector | None,
+        quotas: Sequence[Quota[Key]],
         *,
-        paths: Sequence[str] = (),
-        limit: int = 10,
-        only: Collection[Key] | None = None,
         without: Collection[Key] = (),
     ) -> list[Hit[Key]]:
-        """What someone doing the task, in those files or folders, should know. May be nothing."""
+        """What someone doing the task should know: the best of each quota. May be nothing."""
         with self._lock:
-            selection = Selection(self._corpus, only, without)
-            return ranking.for_task(selection, task, vector, paths, limit)
+            return ranking.for_task(Selection(self._corpus, None, without), task, vector, quotas)
+
+    def for_error(
+        self,
+        error: str,
+        vector: Vector | None,
+        among: Collection[Key],
+        *,
+        limit: int,
+        without: Collection[Key] = (),
+    ) -> list[Hit[Key]]:
+        """Those of these documents that are about the error. Usually none is."""
+        with self._lock:
+            selection = Selection(self._corpus, None, without)
+            return ranking.for_error(selection, error, vector, among, limit)
 
     def suggestions(
         self, query: str, *, only: Collection[Key] | None = None, without: Collection[Key] = ()

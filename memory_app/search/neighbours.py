@@ -36,7 +36,7 @@ def nearest(
     selection: Selection[Key], statement: str, vector: Vector | None, limit: int
 ) -> list[Neighbour[Key]]:
     coverage = selection.match(read_query(statement, selection, unfinished=False).weights).coverage
-    cosines = selection.cosines(statement, vector)
+    cosines = selection.cosines(statement, vector, statements=True)
     unknown = np.isnan(cosines)
     scores = np.where(unknown, coverage, cosines) + coverage / 2
     near = (cosines >= NEAR_COSINE) | (coverage >= NEAR_COVERAGE)

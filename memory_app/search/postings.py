@@ -13,9 +13,8 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 import numpy.typing as npt
 
-from memory_app.search.activities import note_activities
 from memory_app.text.embeddings import Vector, model_can_read
-from memory_app.text.terms import words
+from memory_app.text.terms import terms
 
 Key = TypeVar("Key", bound=int | str)
 Scores = npt.NDArray[np.float64]
@@ -33,7 +32,7 @@ _LENGTH_PENALTY = 0.5  # BM25's b
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """What is searched of a note. Its vector is that of the statement alone."""
+    """What is searched of a note."""
 
     statement: str
     reason: str = ""
@@ -45,16 +44,17 @@ class Document:
     def text(self) -> str:
         return "\n".join([self.statement, self.reason, *self.applies_when, self.topic, *self.paths])
 
+    @property
+    def embedded_texts(self) -> list[str]:
+        """The statement, and then the phrases together, if there are any."""
+        return [self.statement, *filter(None, ["; ".join(self.applies_when)])]
+
 
 @dataclass(frozen=True, slots=True)
 class IndexedDocument(Generic[Key]):
     key: Key
     document: Document
     terms: tuple[str, ...]
-    activities: tuple[str, ...]
-
-    def counts(self) -> Counter[str]:
-        return Counter(self.terms + self.activities)
 
 
 class Corpus(Generic[Key]):
@@ -68,7 +68,10 @@ class Corpus(Generic[Key]):
         self.live: Mask = np.zeros(0, dtype=bool)
         self.embedded: Mask = np.zeros(0, dtype=bool)
         self.lengths: Scores = np.zeros(0)
+        # Statements are compared with each other by the first. Tasks and queries use the second,
+        # which also takes in when the note applies.
         self.vectors: Vector = np.zeros((0, 0), dtype=np.float32)
+        self.search_vectors: Vector = np.zeros((0, 0), dtype=np.float32)
         self._free: list[int] = []
 
     @property
@@ -76,16 +79,16 @@ class Corpus(Generic[Key]):
         """How many rows have been used. The arrays keep spare ones beyond."""
         return len(self.slots) + len(self._free)
 
-    def add(self, key: Key, document: Document, vector: Vector | None) -> None:
+    def add(
+        self, key: Key, document: Document, vector: Vector | None, phrases: Vector | None
+    ) -> None:
         self.check(vector)
-        found = list(words(document.text))
-        terms = tuple(sys.intern(term) for _, its_terms in found for term in its_terms)
-        entry = IndexedDocument(key, document, terms, tuple(note_activities(found)))
+        entry = IndexedDocument(key, document, tuple(map(sys.intern, terms(document.text))))
         self.remove(key)
         slot = self._free.pop() if self._free else self._new_slot()
         self.slots[key], self.entries[slot] = slot, entry
         self.live[slot], self.lengths[slot] = True, len(entry.terms)
-        for term, count in entry.counts().items():
+        for term, count in Counter(entry.terms).items():
             if term not in self.postings:
                 self.postings[term] = array("I")
                 insort(self.vocabulary, term)
@@ -93,13 +96,15 @@ class Corpus(Generic[Key]):
         if vector is not None and model_can_read(document.statement):
             if not self.vectors.size:
                 self.vectors = np.zeros((len(self.live), len(vector)), dtype=np.float32)
+                self.search_vectors = np.zeros(self.vectors.shape, dtype=np.float32)
             self.vectors[slot], self.embedded[slot] = vector, True
+            self.search_vectors[slot] = vector if phrases is None else _between(vector, phrases)
 
     def remove(self, key: Key) -> None:
         slot = self.slots.pop(key, None)
         if slot is None:
             return
-        for term in self.entries.pop(slot).counts():
+        for term in set(self.entries.pop(slot).terms):
             postings = self.postings[term]
             del postings[bisect_left(postings, slot << _COUNT_BITS)]
             if not postings:
@@ -123,7 +128,12 @@ class Corpus(Generic[Key]):
             rows = self.size * 3 // 2 + 16
             self.live, self.embedded = _grown(self.live, rows), _grown(self.embedded, rows)
             self.lengths, self.vectors = _grown(self.lengths, rows), _grown(self.vectors, rows)
+            self.search_vectors = _grown(self.search_vectors, rows)
         return self.size
+
+
+def _between(one: Vector, other: Vector) -> Vector:
+    return np.asarray((one + other) / np.linalg.norm(one + other), dtype=np.float32)
 
 
 _Item = TypeVar("_Item", bound=np.generic)
@@ -153,8 +163,8 @@ class Selection(Generic[Key]):
         self.mask = corpus.live[: corpus.size].copy()
         if only is not None:
             self.mask[:] = False
-            self.mask[self._slots_of(only)] = True
-        self.mask[self._slots_of(without)] = False
+            self.mask[self.slots_of(only)] = True
+        self.mask[self.slots_of(without)] = False
         self.count = int(np.count_nonzero(self.mask))
         total = float(corpus.lengths[: corpus.size] @ self.mask)
         self._average_length = max(total, 1) / max(self.count, 1)
@@ -163,7 +173,7 @@ class Selection(Generic[Key]):
         relative = self.corpus.lengths[slots] / self._average_length
         return _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative)
 
-    def _slots_of(self, keys: Collection[Key]) -> Slots:
+    def slots_of(self, keys: Collection[Key]) -> Slots:
         slots = np.fromiter(map(self.corpus.slots.get, keys, repeat(-1)), dtype=np.intp)
         return slots[slots >= 0]
 
@@ -199,13 +209,14 @@ class Selection(Generic[Key]):
         documents = max(self.count, 1) + 1
         return math.log(documents / (max(holders, 1) + 0.5)) / math.log(documents / 1.5)
 
-    def cosines(self, text: str, vector: Vector | None) -> Scores:
+    def cosines(self, text: str, vector: Vector | None, *, statements: bool = False) -> Scores:
         """Each document's cosine with the text; NaN where either has no usable vector."""
         corpus = self.corpus
         corpus.check(vector)
         if vector is None or not corpus.vectors.size or not model_can_read(text):
             return np.full(corpus.size, np.nan)
-        products = corpus.vectors[: corpus.size] @ vector.astype(np.float32, copy=False)
+        vectors = corpus.vectors if statements else corpus.search_vectors
+        products = vectors[: corpus.size] @ vector.astype(np.float32, copy=False)
         return np.where(corpus.embedded[: corpus.size], products.astype(np.float64), np.nan)
 
     def best(self, scores: Scores, among: Mask, limit: int) -> list[int]:

@@ -10,12 +10,13 @@ from itertools import islice
 import numpy as np
 
 from memory_app.search.postings import Key, Selection
-from memory_app.text.terms import Word, words
+from memory_app.text.terms import terms, words
 
 # A pasted log is read at both ends, where the request and the error stand.
 _END_CHARACTERS = 2_000
 _MAX_TERMS = 64
 _USUAL_TERMS = 12
+_SHORT_TERMS = 3
 _RUN = 3
 _SHORTEST_PREFIX = 3
 _SHORTEST_STEM = 5
@@ -27,7 +28,6 @@ _SAMPLE = 50
 
 @dataclass(frozen=True)
 class Query:
-    words: list[Word]
     weights: dict[str, float]
     #: Terms of which any one matches the last word.
     completions: list[str]
@@ -49,21 +49,25 @@ class Query:
         return not self.runs.isdisjoint(_runs(held))
 
 
+def is_short(prompt: str) -> bool:
+    """Too short to be taken for a task by its length alone, as "yes, go on" is."""
+    return len(set(terms(prompt[:_END_CHARACTERS]))) <= _SHORT_TERMS
+
+
 def read_query(text: str, selection: Selection[Key], *, unfinished: bool) -> Query:
     """With `unfinished`, an unknown last word also stands for the words that it begins."""
     if len(text) > 2 * _END_CHARACTERS:
         text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
-    read = list(words(text))
-    found = [(term, word) for word, its_terms in read for term in its_terms]
-    terms, spellings = [term for term, _ in found], dict(found)
+    found = [(term, word) for word, its_terms in words(text) for term in its_terms]
+    in_order, spellings = [term for term, _ in found], dict(found)
     weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
     completions = []
-    if unfinished and terms and not selection.holds(last := terms[-1]):
+    if unfinished and in_order and not selection.holds(last := in_order[-1]):
         completions = _completions(last, selection)
         spellings |= dict.fromkeys(completions, spellings[last])
     if completions:
-        weights.pop(terms[-1], None)
-    return Query(read, weights, completions, spellings, set(_runs(terms)))
+        weights.pop(in_order[-1], None)
+    return Query(weights, completions, spellings, set(_runs(in_order)))
 
 
 def _weight(term: str) -> float:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from review.memory.views import handoffs, log, memory_file, notes, receipts, search
+from review.memory.views import handoffs, log, memory_file, notes, preview, receipts, search
 
 NOTE_VERBS = [
     notes.archive,
@@ -34,7 +34,7 @@ urlpatterns = [
     path("p/<slug:slug>/handoffs/<slug:public_id>/share/", handoffs.share, name="handoff-share"),
     path("p/<slug:slug>/memory/", memory_file.memory_file, name="memory"),
     path("p/<slug:slug>/memory/diff/", memory_file.diff, name="memory-diff"),
-    path("p/<slug:slug>/memory/preview/", memory_file.preview_page, name="memory-preview"),
+    path("p/<slug:slug>/memory/preview/", preview.preview_page, name="memory-preview"),
     path("p/<slug:slug>/memory/receipts/", receipts.receipt_list, name="receipts"),
     path("p/<slug:slug>/memory/receipts/<int:number>/", receipts.receipt_page, name="receipt"),
     path(

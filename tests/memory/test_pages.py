@@ -78,7 +78,7 @@ def test_the_preview_shows_both_requests_of_a_hook_and_leaves_no_receipt(write, 
     write(CENTS)
     write(REDIS, paths=["tests/**"])
     html = page("memory/preview/", agent="codex", paths="a.py", task="Redis integration tests")
-    start, prompt = html.split("At the first prompt")
+    start, prompt = html.split("At the prompt")
     assert (CENTS in start, REDIS in start) == (True, False)
     assert (CENTS in prompt, REDIS in prompt) == (False, True)
     assert not Receipt.objects.exists()

@@ -1,4 +1,6 @@
 from memory_app.recall.effects import effect_of
+from memory_app.recall.pulls import Ask, preview
+from memory_app.recall.receipts import Caller
 from review.actions.drafting import draft_revision
 from tests.recall.helpers import CENTS, PNPM, many
 
@@ -7,20 +9,28 @@ def draft(statement, **fields):
     return draft_revision(None, {"statement": statement, "kind": "fact", "topic": "a/b", **fields})
 
 
+def fill(project, write):
+    """Notes until the budget is used up. Gives the weakest of those that are served."""
+    many(write, 12)
+    project.budget = 280
+    project.save(update_fields=["budget"])
+    return preview(project.memberships.first(), Caller(), Ask()).items[-1]
+
+
 def test_the_effect_foretells_the_file(project, write, pull):
-    weakest, *_ = many(write, 20)
+    weakest = fill(project, write)
     effect = effect_of(project, draft(PNPM, confidence=2))
     write(PNPM, topic="a/b")
     after = pull()
     assert effect.served
-    assert [weakest.public_id in line for line in effect.displaced] == [True]
-    assert weakest.public_id not in after["ids"]
+    assert [weakest.id in line for line in effect.displaced] == [True]
+    assert weakest.id not in after["ids"]
     assert effect.tokens == -(-len(after["text"].encode()) // 4)
 
 
 def test_a_weak_or_search_only_draft_is_not_served(project, write):
     assert not effect_of(project, draft(PNPM, delivery="search")).served
-    many(write, 20)
+    fill(project, write)
     effect = effect_of(project, draft(PNPM, confidence=1))
     assert (effect.served, effect.displaced) == (False, [])
 

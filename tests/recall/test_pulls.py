@@ -80,12 +80,14 @@ def test_search_only_notes_are_never_pulled(write, pull):
     assert pull()["ids"] == pull(task="install packages with pnpm")["ids"] == []
 
 
-def test_at_most_twenty_notes_follow_the_rules_and_pins(write, pull):
+def test_only_the_budget_limits_the_notes_that_follow_the_rules_and_pins(write, pull):
     fixed = write(CENTS, delivery="rule"), write(PNPM, pinned=True, confidence=1)
     many(write, 33)
-    answer = pull()
-    assert (answer["ids"][:2], len(answer["ids"]), answer["left_out"]) == (ids(*fixed), 22, 13)
-    assert "> 13 more notes were left out" in answer["text"]
+    assert len(pull()["ids"]) == 35
+    answer = pull(budget=500)
+    assert (answer["ids"][:2], len(answer["ids"]) + answer["left_out"]) == (ids(*fixed), 35)
+    assert 480 < estimate_tokens(answer["text"]) <= 500
+    assert f"> {answer['left_out']} more notes were left out" in answer["text"]
 
 
 def test_the_budget_holds_on_the_final_text_at_every_size(project, write, lead):

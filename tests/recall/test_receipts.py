@@ -16,13 +16,13 @@ from tests.recall.helpers import CENTS, PNPM, REDIS, fresh, ids, many, second_pr
 
 def test_a_receipt_replays_the_exact_text_after_the_notes_have_changed(write, lead, pull):
     written = many(write, 27)
-    served = pull(session="s1")
+    served = pull(session="s1", budget=400)
     notes.edit(written[-1], lead, {"statement": PNPM})
     notes.archive(written[-2], lead)
     receipt = Receipt.objects.get()
     again = replay(receipt)
     assert again.text == served["text"]
-    assert ([item.id for item in again.cut], receipt.left_out) == (ids(*written[6:1:-1]), 7)
+    assert receipt.left_out == 27 - len(served["ids"]) > 0
 
 
 @pytest.mark.parametrize("query", [{"budget": 30}, {"moment": "prompt", "task": "install pnpm"}])

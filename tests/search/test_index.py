@@ -1,9 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_app.search.index import Document, Index, Neighbour
+from memory_app.search.index import Document, Index, Neighbour, Quota
+
+BEST = [Quota(10)]
 
 NOTES = {
     "redis": Document("Integration tests need Redis running on port 6380."),
@@ -74,12 +78,12 @@ def test_an_error_at_the_end_of_a_long_log_finds_the_incident(index):
 @pytest.mark.parametrize("query", ["", "the", "?!", "banana bread", "638", "\x00\ud800"])
 def test_nothing_is_found_when_nothing_is_relevant(index, query):
     assert index.search(query, None) == []
-    assert index.for_task(query, None) == []
+    assert index.for_task(query, None, BEST) == []
 
 
 def test_an_empty_index_answers_everything_with_nothing():
     index, vector = Index(), unit(1, 0)
-    assert index.search("redis", vector) == index.for_task("redis", vector) == []
+    assert index.search("redis", vector) == index.for_task("redis", vector, BEST) == []
     assert index.neighbours("redis", vector) == index.close_pairs() == []
     assert index.suggestions("redis") == []
 
@@ -128,31 +132,18 @@ def test_the_allowed_set_applies_before_the_limit():
     assert index.search("redis", None, only=set()) == []
 
 
-def test_a_task_finds_notes_about_its_kind_of_work(index):
-    [hit] = index.for_task("Move sharp to 0.35.2", None)
-    assert (hit.key, hit.why) == ("lock", "about dependencies")
+def test_each_quota_brings_its_best_above_its_floor():
+    vectors = {"money": unit(1, 0), "pool": unit(1, 1), "lock": unit(1, 3), "redis": unit(0, 1)}
+    quotas = [Quota(1, 0.1), Quota(5, 0.05, among={"lock", "redis"})]
+    hits = build(NOTES, vectors).for_task("round the invoice total correctly", unit(1, 0), quotas)
+    assert keys(hits) == ["money", "lock"]
 
 
-def test_running_locally_is_not_about_translation(index):
-    assert not any("translation" in hit.why for hit in index.for_task("Run it locally", None))
-
-
-def test_a_prompt_that_names_no_task_gets_nothing():
-    index = build({1: Document("Fix the work queue.")}, {1: unit(1, 0)})
-    assert index.for_task("ok thanks, go ahead and fix it", unit(1, 0)) == []
-    assert keys(index.for_task("fix the queue", unit(1, 0))) == [1]
-
-
-def test_paths_push_down_notes_scoped_elsewhere_and_add_none():
-    index = build(
-        {
-            "a": Document("Validate the form.", paths=("web/**",)),
-            "b": Document("Validate the form.", paths=("api/**",)),
-            "c": Document("Views are thin.", paths=("api/**",)),
-        }
-    )
-    assert keys(index.for_task("validate the form", None)) == ["a", "b"]
-    assert keys(index.for_task("validate the form", None, paths=["api/views.py"])) == ["b", "a"]
+def test_the_vector_of_its_phrases_finds_a_note_but_makes_no_neighbour():
+    index = build(NOTES, {"redis": unit(0, 0, 1)})
+    index.add("lock", NOTES["lock"], unit(1, 0, 0), unit(0, 1, 0))
+    assert keys(index.search("bump sharp", unit(0, 1, 0))) == ["lock"]
+    assert index.neighbours("bump sharp", unit(0, 1, 0)) == []
 
 
 def test_neighbours_come_by_meaning_or_by_words():
@@ -196,6 +187,6 @@ def test_history_and_hidden_notes_leave_no_trace(changes, hidden, words, vector)
     for key in sorted(final.keys() - hidden):
         fresh.add(key, *final[key])
     assert len(used) == len(final)
-    for ask in (Index.search, Index.for_task, Index.neighbours):
+    for ask in (Index.search, partial(Index.for_task, quotas=BEST), Index.neighbours):
         assert ask(used, query, vector, without=hidden) == ask(fresh, query, vector)
     assert used.suggestions(query, without=hidden) == fresh.suggestions(query)

@@ -1,10 +1,11 @@
 """What the pages about the memory file ask for."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
 
-from memory_app.common.protocol import ASKED_FOR, HOOKED_AGENTS
+from memory_app.common.protocol import ASKED_FOR, HOOKED_AGENTS, WITHOUT_PROMPT_HOOK
 from memory_app.recall.models import Moment
 from memory_app.recall.pulls import Ask
 from memory_app.recall.receipts import Caller
@@ -50,18 +51,31 @@ class PreviewForm(forms.Form):
         required=False,
         widget=forms.TextInput({"placeholder": "What the developer would type"}),
     )
+    error = forms.CharField(
+        max_length=2000,
+        required=False,
+        widget=forms.TextInput({"placeholder": "What a failed command prints"}),
+    )
 
     def caller(self) -> Caller:
         return Caller(self.cleaned_data["agent"], branch=self.cleaned_data["branch"])
 
     def asks(self) -> list[Ask]:
-        """The requests that this agent would make: a hook asks again at the first prompt."""
-        task = self.cleaned_data["task"]
+        """The requests that this agent would make."""
+        agent, task, error = (self.cleaned_data[name] for name in ("agent", "task", "error"))
         paths = [path.strip() for path in self.cleaned_data["paths"].split(",") if path.strip()]
-        if not self.cleaned_data["agent"]:
+        if not agent:
             return [Ask(paths=paths, task=task)]
-        start = Ask(paths=paths, max_bytes=ASKED_FOR)
-        return [start, Ask(Moment.PROMPT, task=task, max_bytes=ASKED_FOR)] if task else [start]
+        asks_again = agent not in WITHOUT_PROMPT_HOOK
+        hooked = partial(Ask, max_bytes=ASKED_FOR, asks_again=asks_again)
+        asks = [hooked(paths=paths)]
+        if task and asks_again:
+            asks.append(hooked(Moment.PROMPT, task=task, recent_paths=paths))
+        if paths:
+            asks.append(hooked(Moment.TOUCH, paths, earlier=[task] if asks_again else []))
+        if error:
+            asks.append(hooked(Moment.FAILURE, task=error))
+        return asks
 
 
 class SearchForm(forms.Form):

@@ -6,14 +6,17 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from memory_app.notes.models import Note, Publication
+from memory_app.recall.absence import absent_from
 from memory_app.recall.maintenance import RECEIPTS_KEPT
 from memory_app.recall.models import Told
-from memory_app.recall.receipts import exposure, receipts_of, replay
+from memory_app.recall.receipts import exposure, receipts_of, replay, same_session
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
+from review.memory.views.preview import absent_notes
 from review.pages.access import member_view
 
 SESSIONS_LISTED = 200
+RECEIPTS_LISTED = 50
 
 
 @member_view
@@ -27,7 +30,7 @@ def receipt_list(request: HttpRequest, member: Membership) -> HttpResponse:
         receipts = receipts.filter(served__contains=note_id)
     newest = receipts.select_related("user").order_by("-pk")
     context = {
-        "page": Paginator(newest, 50).get_page(request.GET.get("page")),
+        "page": Paginator(newest, RECEIPTS_LISTED).get_page(request.GET.get("page")),
         "about": note_id or session_id,
         "days": RECEIPTS_KEPT.days,
     }
@@ -38,7 +41,15 @@ def receipt_list(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_safe
 def receipt_page(request: HttpRequest, member: Membership, number: int) -> HttpResponse:
     receipt = get_object_or_404(member.project.receipts.select_related("user"), pk=number)
-    return render(request, "memory/receipt.html", {"receipt": receipt, "replay": replay(receipt)})
+    sent = replay(receipt)
+    context = {
+        "receipt": receipt,
+        "text": sent.text,
+        "sent": [(item, sent.reasons.get(item.name, "")) for item in sent.served],
+        "session": same_session(receipt).order_by("at", "pk")[:RECEIPTS_LISTED],
+        **absent_notes(request, absent_from(receipt)),
+    }
+    return render(request, "memory/receipt.html", context)
 
 
 @member_view

@@ -1,0 +1,119 @@
+"""What to send at each moment of a session, within one budget for the whole of it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from memory_app.recall import lines, relevance
+from memory_app.recall.fitting import BYTES_PER_TOKEN, File, Room, Scored, Shortlist, fit
+from memory_app.recall.models import Moment, Reason
+from memory_app.recall.selection import Selector
+
+KEPT_FOR_ERRORS = 0.1  # of the budget, which prompts and paths may not use up
+
+
+@dataclass(frozen=True)
+class Held:
+    """What an agent's context holds already."""
+
+    revisions: frozenset[str] = frozenset()  # named as on a receipt
+    spent: int = 0  # bytes
+
+
+@dataclass(frozen=True)
+class Ask:
+    moment: str = Moment.START
+    paths: Sequence[str] = ()  # notes for other paths are left out
+    task: str = ""  # the prompt, or after a failed command its error
+    budget: int | None = None  # the project's by default
+    max_bytes: int | None = None
+    as_of: datetime | None = None
+    retell: bool = False  # repeat the withdrawals that this session was told of
+    for_repository: bool = False  # the marked block, which is the same for everyone
+    # The rest comes from hooks.
+    asks_again: bool = False  # at every prompt, so the start need not hold all that might matter
+    held: Held | None = None  # if the caller does not say, its receipts do
+    earlier: Sequence[str] = ()  # the session's recent prompts, oldest first
+    recent_paths: Sequence[str] = ()  # notes for these are preferred
+    unconfirmed: bool = False  # the agent may not show this answer to its model
+    lost: Sequence[str] = ()  # earlier requests whose answers never arrived
+
+    @property
+    def prompts(self) -> list[str]:
+        return [prompt for prompt in (*self.earlier, self.task) if prompt]
+
+
+def compose(selector: Selector, ask: Ask, room: Room) -> File:
+    slug = selector.catalogue.project.slug
+    if ask.moment == Moment.NOTICES:
+        return File("", [])
+    if ask.for_repository:
+        return fit(slug, selector.for_repository(room.free), room)
+    if ask.moment != Moment.START:
+        return _follow_up(slug, selector, ask, room)
+    return _full_start(slug, selector, ask, room)
+
+
+def lean_start(selector: Selector, ask: Ask, room: Room) -> File:
+    """For a memory beyond its budget: what every task needs, and a line on where the rest is."""
+    ranked = relevance.for_any_task(selector)
+    if ask.prompts:  # a sub-agent's task, or the work that a compaction interrupted
+        ranked += _for_prompt(selector, ask, room)
+    shortlist = _shortlist(selector.fixed(selector.scopes), ranked)
+    shortlist.handoff = selector.handoff()
+    more = selector.areas() - Counter(s.item.area for s in shortlist.ranked if s.item.is_ordinary)
+    file = fit(selector.catalogue.project.slug, shortlist, room, footer=lines.areas_footer(more))
+    return replace(file, left_out=file.left_out + more.total())
+
+
+def _full_start(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
+    shortlist = selector.at_start(room.free)
+    if ask.task and not ask.asks_again:
+        fitting = relevance.for_task(selector, [ask.task], (selector.scopes or set()) - {()}, 1)
+        if fitting is not None:
+            applying = len(shortlist.ranked) + shortlist.unlisted
+            shortlist.ranked = [scored for scored in fitting if not scored.item.always_served]
+            shortlist.unlisted = max(applying - len(shortlist.ranked), 0)
+            return fit(slug, shortlist, room)
+    file = fit(slug, shortlist, room)
+    if file.left_out:
+        return file
+    notes = [s if s.score is None else Scored(s.item, Reason.ALL_FIT, s.score) for s in file.notes]
+    return replace(file, notes=notes)
+
+
+def _follow_up(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
+    if ask.moment == Moment.FAILURE:
+        shortlist = Shortlist(ranked=relevance.for_error(selector, ask.task))
+    elif ask.moment == Moment.TOUCH:
+        fixed = selector.fixed((selector.scopes or set()) - {()})
+        shortlist = _shortlist(fixed, relevance.for_paths(selector, ask.prompts, _share(room)))
+    else:
+        # A rule that was approved since the session began does not wait for the next one.
+        fixed = selector.fixed({(), *selector.scopes_of(ask.recent_paths)}) if ask.held else []
+        shortlist = _shortlist(fixed, _for_prompt(selector, ask, room))
+    if ask.moment != Moment.FAILURE and ask.asks_again:
+        kept = int(KEPT_FOR_ERRORS * room.budget * BYTES_PER_TOKEN)
+        room = room._replace(spent=room.spent + kept)
+    header = lines.AFTER_FAILURE if ask.moment == Moment.FAILURE else lines.FOLLOW_UP
+    file = fit(slug, shortlist, room, header)
+    return file if file.notes else File("", [], file.cut, file.left_out)
+
+
+def _for_prompt(selector: Selector, ask: Ask, room: Room) -> list[Scored]:
+    if not ask.prompts:
+        return []
+    scopes = selector.scopes_of(ask.recent_paths)
+    return relevance.for_task(selector, ask.prompts, scopes, _share(room)) or []
+
+
+def _shortlist(fixed: list[Scored], ranked: list[Scored]) -> Shortlist:
+    """Each note once, for the first of its reasons."""
+    firsts = {scored.item: scored for scored in reversed([*fixed, *ranked])}
+    return Shortlist(fixed, ranked=[scored for scored in ranked if firsts[scored.item] is scored])
+
+
+def _share(room: Room) -> float:
+    """Of the budget, what is still free; never none, so that a receipt shows what was missed."""
+    return max(1 - room.spent / (room.budget * BYTES_PER_TOKEN), 0.01)

@@ -1,0 +1,72 @@
+"""Preview: a session played through, with why each note is sent or is not."""
+
+from dataclasses import replace
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from memory_app.recall import absence
+from memory_app.recall.items import load_words
+from memory_app.recall.models import Moment
+from memory_app.recall.pulls import Ask, Held, Memory, preview
+from memory_app.teams.models import Membership
+from memory_app.text.strings import one_line
+from review.memory.forms.memory_file import PreviewForm
+from review.pages.access import member_view
+
+ABSENT_LISTED = 50
+HEADINGS: dict[str, str] = {
+    Moment.START: "At session start",
+    Moment.PROMPT: "At the prompt",
+    Moment.TOUCH: "On first touching the paths",
+    Moment.FAILURE: "After the failed command",
+}
+
+
+@member_view
+@require_safe
+def preview_page(request: HttpRequest, member: Membership) -> HttpResponse:
+    usual = {"agent": "claude-code", "branch": member.project.default_branch}
+    form = PreviewForm(request.GET or usual)
+    context: dict[str, object] = {"form": form}
+    if form.is_valid():
+        steps = _play(member, form)
+        requests = [
+            absence.Request(
+                memory.selector,
+                ask.moment,
+                cut={scored.item.name for scored in memory.file.cut},
+                lean=memory.full_file is not None,
+                by_task=bool(ask.task),
+            )
+            for ask, memory in steps
+        ]
+        sent = {item.name for _, memory in steps for item in memory.items}
+        context |= absent_notes(request, absence.absent(requests, sent)) | {
+            "steps": [(HEADINGS[ask.moment], memory) for ask, memory in steps],
+            "tokens": sum(memory.tokens for _, memory in steps),
+            "sent": len(sent),
+        }
+    return render(request, "memory/preview.html", context)
+
+
+def absent_notes(request: HttpRequest, absent: list[absence.Absent]) -> dict[str, object]:
+    """What `memory/absent.html` shows: a page of them, or the one that `?note=` asks about."""
+    if asked := one_line(request.GET.get("note", "")).strip("[]").lower():
+        absent = [each for each in absent if each.item.id == asked]
+    page = Paginator(absent, ABSENT_LISTED).get_page(request.GET.get("page"))
+    load_words([each.item for each in page])
+    kept = [(name, value) for name, value in request.GET.items() if name not in ("note", "page")]
+    return {"page": page, "asked": asked, "kept": kept}
+
+
+def _play(member: Membership, form: PreviewForm) -> list[tuple[Ask, Memory]]:
+    steps, held = [], Held()
+    for ask in form.asks():
+        memory = preview(member, form.caller(), replace(ask, held=held))
+        revisions = held.revisions | {item.name for item in memory.items}
+        held = Held(revisions, held.spent + len(memory.text.encode()))
+        steps.append((ask, memory))
+    return steps
