@@ -37,8 +37,12 @@ def give_feedback(member: Membership, note_id: str, verdict: str, comment: str =
             defaults={"verdict": verdict, "comment": comment, "at": timezone.now()},
         )
         note.refresh_from_db(fields=["confirmed_at"])
-        # Confirming a note answers the doubts that were raised before.
-        doubts = note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
-        helped = note.feedback.filter(verdict=Feedback.Verdict.HELPED)
-        mark(note, helped=helped.count(), flagged=doubts.count())
+        count_feedback(note)
     return feedback
+
+
+def count_feedback(note: Note) -> None:
+    # Confirming a note answers the doubts that were raised before.
+    doubts = note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
+    helped = note.feedback.filter(verdict=Feedback.Verdict.HELPED)
+    mark(note, helped=helped.count(), flagged=doubts.count())

@@ -40,12 +40,21 @@ class Project(models.Model):
         default=False,
         help_text="Otherwise leads see only the turns around each quote. Members see this setting.",
     )
+    # One project is no repository: it holds the rules that every other project serves.
+    is_organisation = models.BooleanField(default=False, editable=False)
     # The current publication. Only a decision raises it, so save other fields by name.
     version = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
         ordering = ["slug"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_organisation"],
+                condition=models.Q(is_organisation=True),
+                name="one_organisation",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.slug

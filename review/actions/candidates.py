@@ -162,9 +162,9 @@ def snooze(candidate: Candidate, actor: User, days: int = 1, reason: str = "") -
     """Keep a card out of the queue for a while. It stays pending, and goes on gaining evidence."""
     with deciding(candidate.project, actor, Action.SNOOZE, reason=reason) as entry:
         candidate = _claim(entry, candidate)
+        entry.settle(candidate, Status.PENDING)
         candidate.snoozed_until = entry.decision.at + timedelta(days=days)
         candidate.save(update_fields=["snoozed_until"])
-        entry.settle(candidate, Status.PENDING)
     return entry.decision
 
 

@@ -175,7 +175,7 @@ def merge_notes(
         others = _others(entry, survivor, others)
         publish_revision(entry, survivor, draft, answers, replacing=others)
         entry.confirm(survivor)
-        _inherit_evidence(survivor, others)
+        inherit_evidence(survivor, others)
     return entry.decision
 
 
@@ -199,10 +199,17 @@ def _length(revision: Revision) -> int:
     return len(revision.statement) + len(revision.reason)
 
 
-def _inherit_evidence(survivor: Note, others: Sequence[Note]) -> None:
+def inherit_evidence(survivor: Note, others: Sequence[Note]) -> None:
     held = survivor.evidence.values("key")
     copies = list(Evidence.objects.filter(note__in=others).exclude(key__in=held))
     for copy in copies:
         copy.pk, copy.candidate, copy.note = None, None, survivor
     Evidence.objects.bulk_create(copies, ignore_conflicts=True)
+    count_people(survivor)
+
+
+def return_evidence(survivor: Note, others: Sequence[Note]) -> None:
+    """Drop the copies that a merge gave the survivor. The other notes have kept their own."""
+    theirs = Evidence.objects.filter(note__in=others).values("key")
+    survivor.evidence.filter(candidate=None, key__in=theirs).delete()
     count_people(survivor)

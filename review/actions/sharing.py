@@ -6,43 +6,44 @@ from memory_app.notes.models import Candidate, Decision, Note, Share
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Membership, Project, User
 from review.actions.drafting import NO_ANSWERS, Answers, draft_revision
-from review.actions.publishing import can_share, leads, offer, served_alike
+from review.actions.following import can_share, may_place, new_offer, reads_alike, waiting_offers
 from review.actions.publishing_checks import check_contradictions, check_risk, record_both_hold
 from review.actions.refusals import Refused, Stale
 from review.actions.transaction import deciding
 
-Action = Decision.Action
+Action, Status = Decision.Action, Candidate.Status
 
 
 def share(note: Note, projects: Iterable[Project], actor: User) -> list[Candidate]:
-    """Offer a note to other projects, and accept it at once in those that the actor leads.
+    """Serve a note in the other projects that the actor leads, and offer it to the rest.
 
-    Returns the offers that still wait, which includes any that a flag holds back.
+    Returns the offers, which include any that a flag holds back.
     """
-    offers = [_offer(note, project, actor) for project in projects]
-    return [card for card in offers if not _accepted_at_once(card, note, actor)]
+    return list(filter(None, [_share(note, project, actor) for project in projects]))
 
 
-def _offer(note: Note, project: Project, actor: User) -> Candidate:
-    reason = f"Offered to {project}."
-    with deciding(note.project, actor, Action.SHARE, reason=reason, source=project) as entry:
+def _share(note: Note, project: Project, actor: User) -> Candidate | None:
+    with deciding(note.project, actor, Action.SHARE, source=project) as entry:
         require_lead(entry.member)
         note = entry.decision.note = entry.active(note)
         if project == note.project or not Membership.objects.filter(project=project, user=actor):
             raise Refused("Share it with another project that you are a member of.")
+        if project.is_organisation or note.project.is_organisation:
+            raise Refused("The organisation's rules reach every project without being shared.")
         if not can_share(note.revision):
             raise Refused("A note for one branch or one developer cannot be shared.")
-        return offer(note, project, actor)
-
-
-def _accepted_at_once(card: Candidate, note: Note, actor: User) -> bool:
-    if not leads(actor, card.project):
-        return False
-    try:
-        accept_offer(card, note, actor)
-    except Refused:
-        return False
-    return True
+        for earlier in waiting_offers(note, project):
+            entry.settle(earlier, Status.REPLACED)
+        if may_place(note.revision, project, actor):
+            entry.explain(f"With {project}.")
+            entry.accept_share(note, note.revision, project)
+            return None
+        entry.explain(f"Offered to {project}.")
+        card = new_offer(note, project, actor)
+        card.status = Status.WITHDRAWN  # which is where an undo of this decision leaves it
+        card.save()
+        entry.settle(card, Status.PENDING)
+        return card
 
 
 def accept_offer(
@@ -55,17 +56,17 @@ def accept_offer(
         note = entry.decision.note = Note.objects.get(pk=note.pk)
         if not note.is_active:
             raise Refused(f"{note.project} no longer serves this note. Reject the card.")
-        if not (card.target and served_alike(note.revision, card.target)):
+        if not (card.target and reads_alike(note.revision, card.target)):
             raise Refused(
                 f"The note has changed in {note.project} since this offer. Reject the card."
             )
-        if not note.revision.is_rule and draft.risk and answers.risk == "confirm":
+        if not card.target.is_rule and draft.risk and answers.risk == "confirm":
             raise Refused(f"{note.project} serves this as an ordinary note: overrule or reject.")
         check_risk(entry, draft, answers)
         draft.paths = []  # its paths are the other repository's, so here it applies everywhere
         record_both_hold(note, check_contradictions(entry, draft, answers, ignoring=[note]))
         entry.accept_share(note, card.target)
-        entry.settle(card, Candidate.Status.APPROVED, note=note)
+        entry.settle(card, Status.APPROVED, note=note)
     return entry.decision
 
 
@@ -73,6 +74,8 @@ def unshare(note: Note, project: Project, actor: User) -> Decision:
     """Stop serving another project's note in this one."""
     with deciding(project, actor, Action.UNSHARE) as entry:
         require_lead(entry.member)
+        if note.project.is_organisation:
+            raise Refused("This is a rule of the organisation. Record an exception, with a reason.")
         if not Share.objects.filter(note=note, project=project).exists():
             raise Stale(note)
         entry.decision.note = note

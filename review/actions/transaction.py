@@ -1,5 +1,6 @@
 """The transaction around every decision: lock, check, log and publish together (law 2)."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -24,7 +25,8 @@ from memory_app.notes.models import (
 from memory_app.recall.neighbours import prepare
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
-from review.actions.publishing import publish_changes
+from review.actions.following import keep_offer_current, taken_up
+from review.actions.publishing import publish_at_home, publish_elsewhere
 from review.actions.refusals import Refused, Stale, TopicTaken
 
 Item = TypeVar("Item", Candidate, Note)
@@ -51,7 +53,7 @@ class OpenDecision:
         self.decision = decision
         self.notes: dict[int, Note] = {}  # the changed ones, as they will be
         self._changes: dict[int, NoteChange] = {}
-        self._shared: dict[int, Note] = {}
+        self._shared: dict[int, set[Note]] = defaultdict(set)  # by the project that serves them
 
     def as_seen(self, item: Item) -> Item:
         """The stored item, provided that it is still at the version that the caller holds."""
@@ -89,6 +91,7 @@ class OpenDecision:
             status_before=candidate.status,
             status_reason_before=candidate.status_reason,
             note_before=former,
+            snoozed_before=candidate.snoozed_until,
             status=status,
             version=candidate.version + 1,
         )
@@ -140,19 +143,23 @@ class OpenDecision:
         self._track(note)
         note.confirmed_at = self.decision.at
 
-    def accept_share(self, note: Note, revision: Revision | None) -> None:
-        """Serve this revision of another project's note here, or with None stop serving it."""
-        shares = Share.objects.filter(note=note, project=self.project)
+    def accept_share(
+        self, note: Note, revision: Revision | None, project: Project | None = None
+    ) -> None:
+        """Have a project, by default this one, serve a revision of another's note, or None."""
+        project = project or self.project
+        shares = Share.objects.filter(note=note, project=project)
         ShareChange.objects.create(
             decision=self.decision,
+            project=project,
             note=note,
             revision_before_id=shares.values_list("revision", flat=True).first(),
             revision=revision,
         )
         shares.delete()
         if revision:
-            Share.objects.create(note=note, project=self.project, revision=revision)
-        self._shared[note.pk] = note
+            Share.objects.create(note=note, project=project, revision=revision)
+        self._shared[project.pk].add(note)
 
     def _track(self, note: Note) -> None:
         self.notes[note.pk] = note
@@ -169,7 +176,7 @@ class OpenDecision:
         if self.decision.note is None:
             self.decision.note = note
 
-    def _apply(self, projects: dict[int, Project]) -> None:
+    def _apply(self) -> None:
         # All step out of law 4's index first, so that notes can hand over or swap topics.
         Note.objects.filter(pk__in=self.notes).update(status=Note.Status.ARCHIVED)
         for note in list(self.notes.values()):
@@ -177,8 +184,31 @@ class OpenDecision:
                 self._make_room(note)
             self._save(note)
         NoteChange.objects.bulk_create(self._changes.values())
-        publish_changes(self.decision, projects, self.notes.values(), self._shared.values())
+        self._carry_to_sharing_projects()
+        publish_at_home(self.decision, self.notes.values(), self._shared.pop(self.project.pk, ()))
+        # One of them may have accepted a note while we waited, and so not be locked yet.
+        for project in lock_projects(list(self._shared)).values():
+            publish_elsewhere(self.decision, project, self._shared[project.pk])
         self.decision.save()
+
+    def _carry_to_sharing_projects(self) -> None:
+        actor = self.decision.actor
+        shares = Share.objects.filter(note__in=self.notes).select_related("project", "revision")
+        for share in list(shares):
+            note = share.note = self.notes[share.note_id]
+            self._shared[share.project_id].add(note)
+            if self.project.is_organisation:
+                share.revision = note.revision
+                share.save(update_fields=["revision"])
+            elif note.is_active:
+                before = self._changes[note.pk].revision_before or note.revision
+                # An undo has already put back what the other project served.
+                undoing = self.decision.action == Decision.Action.UNDO
+                taken = share.revision if undoing else taken_up(share, before, note.revision, actor)
+                if taken != share.revision:
+                    self.accept_share(note, taken, share.project)
+                    share.revision = taken
+                keep_offer_current(share, actor)
 
     def _make_room(self, note: Note) -> None:
         holder = self.project.notes.filter(
@@ -232,7 +262,7 @@ def deciding(
         )
         entry = OpenDecision(member, decision)
         yield entry
-        entry._apply(projects)
+        entry._apply()
 
 
 def _sharing_with(project: Project) -> set[int]:

@@ -13,7 +13,7 @@ from memory_app.notes.models import Decision, Delivery, Note
 from memory_app.pipeline.repository.drift import mended
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
-from review.actions import bulk, history, notes
+from review.actions import bulk, notes, undoing
 from review.actions.drafting import Answers, draft_revision
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused
@@ -130,7 +130,7 @@ def dismiss(finding: Finding, member: Membership, reason: str = "") -> None:
 @transaction.atomic
 def undo(finding: Finding, member: Membership) -> None:
     if finding.status == Status.FIXED and finding.decision:
-        history.undo(finding.decision, member.user)
+        undoing.undo(finding.decision, member.user)
         if finding.drift and not finding.note.drift:
             mark(finding.note, drift=finding.drift)
     elif finding.status != Status.DISMISSED:

@@ -11,7 +11,7 @@ from django_htmx.middleware import HtmxDetails
 
 def onward(request: HttpRequest, default: str) -> HttpResponseRedirect:
     """To the form's `next`, provided that it is one of our pages."""
-    wanted = request.POST.get("next", "")
+    wanted = request.POST.get("next") or request.GET.get("next", "")
     ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
     return HttpResponseRedirect(wanted if ours and wanted.isprintable() else default)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from review.actions import candidates, history, notes
+from review.actions import candidates, notes, undoing
 from review.actions.drafting import Answers
 from tests.actions.helpers import fresh, live
 
@@ -39,7 +39,7 @@ def test_its_author_ticks_and_finishes_a_shared_handoff_but_cannot_reword_it(
     assert signed_in(developer).post(f"/p/shop/notes/{note}/edit/", rewording).status_code == 403
     archiving = notes.archive(note, developer)
     assert live(project) == []
-    history.undo(archiving, developer)
+    undoing.undo(archiving, developer)
     assert live(project) == [OBJECTIVE]
 
 

@@ -26,7 +26,7 @@ from memory_app.notes.candidates import build_candidate
 from memory_app.notes.models import Decision, Publication, Revision
 from memory_app.teams.models import Project, User
 from memory_app.teams.tokens import create_token
-from review.actions import bulk, candidates, history, notes, sharing
+from review.actions import bulk, candidates, notes, rolling_back, sharing, undoing
 from review.actions.drafting import NO_ANSWERS, Answers
 from review.actions.refusals import Refused
 
@@ -94,6 +94,7 @@ class Review(RuleBasedStateMachine):
         before, live_before = self.state(), self.live()
         try:
             decision = action(*arguments, **options)
+            decision = getattr(decision, "decision", decision)
         except (Refused, ValidationError, PermissionDenied):
             assert self.state() == before
             return None
@@ -205,14 +206,14 @@ class Review(RuleBasedStateMachine):
         changed = Publication.objects.filter(project=self.project, note__changes__decision=decision)
         published = any(decision.version in (p.from_version, p.to_version) for p in changed)
         first_of_version = self.project.decisions.filter(version=decision.version).earliest("pk")
-        if self.attempt(history.undo, decision, self.lead) and was_latest and published:
+        if self.attempt(undoing.undo, decision, self.lead) and was_latest and published:
             assert decision != first_of_version or self.live() == self.live(decision.version - 1)
 
     @rule(back=st.integers(1, 4), answers=answers)
     def roll_back(self, back, answers):
         now = self.state()[-1]
         arguments = (self.project, now - back, self.lead, "Back.", answers)
-        if self.attempt(history.roll_back, *arguments, seen=now):
+        if self.attempt(rolling_back.roll_back, *arguments, seen=now):
             assert self.live() == self.live(now - back)
 
     @rule(hours=st.sampled_from([1, 23, 25, 24 * 100]))

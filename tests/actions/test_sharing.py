@@ -3,7 +3,7 @@ from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 
 from memory_app.teams.models import Project
-from review.actions import candidates, history, notes, sharing
+from review.actions import candidates, notes, sharing, undoing
 from review.actions.drafting import Answers
 from review.actions.refusals import Refused
 from tests.actions.helpers import fresh, live
@@ -32,7 +32,7 @@ def test_a_note_is_served_elsewhere_only_once_a_lead_there_accepts(other, lead, 
     accepting = candidates.approve(offer, their_lead)
 
     assert live(other) == [CONTRACT]
-    history.undo(accepting, their_lead)
+    undoing.undo(accepting, their_lead)
     assert live(other) == []
 
 
@@ -54,9 +54,47 @@ def test_new_wording_waits_for_the_other_lead(other, lead, their_lead, write):
 
     notes.edit(fresh(note), lead, {"statement": REWORDED})
 
-    assert live(other) == []
+    assert live(other) == [CONTRACT]
     candidates.approve(other.candidates.get(status="pending"), their_lead)
     assert live(other) == [REWORDED]
+
+
+@pytest.mark.parametrize("edits", [{"pinned": True}, {"delivery": "search"}, {"paths": ["a/**"]}])
+def test_standing_and_paths_are_each_projects_own(other, lead, their_lead, write, edits):
+    note = write(CONTRACT)
+    candidates.approve(*sharing.share(note, [other], lead), their_lead)
+
+    notes.edit(note, lead, edits)
+
+    assert (live(other), fresh(other).version) == ([CONTRACT], 1)
+    assert not other.candidates.filter(status="pending").exists()
+
+
+def test_wording_that_was_declined_is_not_offered_again(other, lead, their_lead, write):
+    note = write(CONTRACT)
+    candidates.approve(*sharing.share(note, [other], lead), their_lead)
+    notes.edit(note, lead, {"statement": REWORDED})
+    candidates.reject(other.candidates.get(status="pending"), their_lead, "We prefer cents.")
+
+    notes.confirm(fresh(note), lead)
+
+    assert live(other) == [CONTRACT]
+    assert not other.candidates.filter(status="pending").exists()
+
+
+def test_undoing_an_offer_withdraws_it_unless_it_was_accepted(
+    project, other, lead, their_lead, write
+):
+    [offer] = sharing.share(write(CONTRACT), [other], lead)
+    offering = project.decisions.get(action="share")
+    accepting = candidates.approve(offer, their_lead)
+    with pytest.raises(Refused, match="theirs shared this card in till"):
+        undoing.undo(offering, lead)
+
+    undoing.undo(accepting, their_lead)
+    undoing.undo(offering, lead)
+
+    assert fresh(offer).status == "withdrawn"
 
 
 def test_archiving_reaches_every_project_and_its_log(other, lead, their_lead, write):
@@ -67,7 +105,7 @@ def test_archiving_reaches_every_project_and_its_log(other, lead, their_lead, wr
 
     assert live(other) == []
     assert other.decisions.filter(wrong=True, version=fresh(other).version).exists()
-    history.undo(archiving, lead)
+    undoing.undo(archiving, lead)
     assert live(other) == [CONTRACT]
     sharing.unshare(note, other, their_lead)
     assert live(other) == []
@@ -82,14 +120,12 @@ def test_nothing_is_offered_to_a_strangers_project_or_from_a_branch(other, lead,
     assert not other.candidates.exists()
 
 
-def test_an_offer_whose_wording_was_taken_back_cannot_be_accepted(other, lead, their_lead, write):
+def test_an_offer_goes_when_its_wording_is_taken_back(other, lead, their_lead, write):
     note = write(CONTRACT)
     candidates.approve(*sharing.share(note, [other], lead), their_lead)
-    history.undo(notes.edit(note, lead, {"statement": REWORDED}), lead)
+    undoing.undo(notes.edit(note, lead, {"statement": REWORDED}), lead)
 
-    with pytest.raises(Refused, match="has changed"):
-        candidates.approve(other.candidates.get(status="pending"), their_lead)
-
+    assert not other.candidates.filter(status="pending").exists()
     assert live(other) == [CONTRACT]
 
 
@@ -101,7 +137,7 @@ def test_new_wording_that_contradicts_a_note_there_waits_in_that_queue(other, le
 
     notes.edit(note, lead, {"statement": "Use pnpm to install packages."})
 
-    assert live(other) == [theirs.revision.statement]
+    assert live(other) == [theirs.revision.statement, CONTRACT]
     assert other.candidates.filter(status="pending").count() == 1
 
 

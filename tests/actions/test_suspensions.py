@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.queue.proposing import submit
-from review.actions import bulk, candidates, history, notes
+from review.actions import bulk, candidates, notes, rolling_back, undoing
 from review.actions.drafting import Answers
 from review.actions.refusals import Refused
 from tests.actions.helpers import fresh, live
@@ -55,14 +55,14 @@ def test_bulk_leaves_cards_that_change_an_existing_note(
 
 def test_rolling_back_past_a_suspension_settles_its_card(project, lead, developer, write):
     card = notes.suspend(write(PNPM), developer, "Wrong.").candidate
-    history.roll_back(project, 1, lead, "It holds.", seen=2)
+    rolling_back.roll_back(project, 1, lead, "It holds.", seen=2)
     assert fresh(card).status == Candidate.Status.REJECTED
 
 
 def test_a_settled_suspension_never_returns_to_the_queue(project, lead, developer, write):
     note = write(PNPM)
     suspension = notes.suspend(note, developer, "A slip.")
-    history.undo(suspension, developer)
+    undoing.undo(suspension, developer)
 
     proposal = submit(
         project,
@@ -79,5 +79,5 @@ def test_a_settled_suspension_never_returns_to_the_queue(project, lead, develope
 
 
 def test_redoing_a_suspension_withdraws_the_note_from_agents_again(developer, write):
-    undoing = history.undo(notes.suspend(write(PNPM), developer, "Wrong."), developer)
-    assert history.undo(undoing, developer).wrong
+    redoable = undoing.undo(notes.suspend(write(PNPM), developer, "Wrong."), developer).decision
+    assert undoing.undo(redoable, developer).decision.wrong

@@ -191,6 +191,7 @@ NOTES = [
     ),
     post(P + "handoffs/{handoff}/share/", LEADS, version="{handoff.version}"),
     get(P + "log/", MEMBERS),
+    get(P + "log/{decision}/undo/", WRITERS),
     post(P + "log/{decision}/undo/", LEADS),
     get(P + "log/roll-back/{earlier}/", LEADS),
     post(P + "log/roll-back/{earlier}/", LEADS, version="{project.version}", reason="Back"),

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memory_app.notes.models import Decision, Note
-from review.actions import candidates, history, notes
+from review.actions import candidates, notes, undoing
 from review.routing.items import catch_up
 from review.routing.models import OpenItem
 from tests.client.laptop import SECRET
@@ -99,10 +99,10 @@ def test_a_note_is_served_again_if_its_line_goes_or_the_routing_is_undone(
         check()
         assert (status(project), "pnpm" in served()) == (expected, expected == "open")
     assert "CLAUDE.md:1" in client.get(note.get_absolute_url()).text
-    undo = history.undo(OpenItem.objects.get().decision, lead)
+    undo = undoing.undo(OpenItem.objects.get().decision, lead).decision
     assert "pnpm" in served()
     assert status(project) == "undone"
-    history.undo(undo, lead)
+    undoing.undo(undo, lead)
     assert (status(project), "pnpm" in served()) == ("landed", False)
 
 
@@ -192,7 +192,7 @@ def test_an_unserved_card_is_settled_and_undo_closes_its_item(route, propose, pr
     card.refresh_from_db()
     assert (card.status, OpenItem.objects.get().statement) == ("routed", STATEMENT)
     assert not Note.objects.exists()
-    history.undo(Decision.objects.get(), lead)
+    undoing.undo(Decision.objects.get(), lead)
     card.refresh_from_db()
     assert (card.status, status(project)) == ("pending", "undone")
 

@@ -17,6 +17,7 @@ from memory_app.notes.models.log import (
     ShareChange,
 )
 from memory_app.notes.models.notes import Link, Note, Reference, Revision, Share
+from memory_app.notes.models.versions import PublishedMarks, PublishedVersion
 
 __all__ = [
     "Assessment",
@@ -34,6 +35,8 @@ __all__ = [
     "Note",
     "NoteChange",
     "Publication",
+    "PublishedMarks",
+    "PublishedVersion",
     "Reference",
     "Revision",
     "Share",

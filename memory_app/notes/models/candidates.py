@@ -28,6 +28,7 @@ class Candidate(Content):
         IMPORTED = "imported", "Adopted from a rule file"
         SUSPENSION = "suspension", "Suspended by a developer"
         CHECK = "check", "Proposed by memory check"
+        COMMON = "common", "Approved in several projects"
 
     class Status(models.TextChoices):
         PENDING = "pending"

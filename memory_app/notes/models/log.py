@@ -31,6 +31,8 @@ class Decision(models.Model):
         SUSPEND = "suspend", "suspended"
         SHARE = "share", "shared"
         UNSHARE = "unshare", "stopped sharing"
+        EXEMPT = "exempt", "recorded an exception to"
+        LIFT = "lift", "lifted the exception to"
         ROLL_BACK = "roll_back", "rolled back"
         UNDO = "undo", "undid"
 
@@ -86,6 +88,7 @@ class CandidateChange(models.Model):
     status_before = models.CharField(max_length=10, choices=Candidate.Status)
     status_reason_before = models.TextField(blank=True)
     note_before = models.ForeignKey(Note, models.RESTRICT, null=True, related_name="+")
+    snoozed_before = models.DateTimeField(null=True)
     status = models.CharField(max_length=10, choices=Candidate.Status)
     version = models.PositiveIntegerField()
 
@@ -94,9 +97,10 @@ class CandidateChange(models.Model):
 
 
 class ShareChange(models.Model):
-    """Which revision of another project's note was accepted, before and after a decision."""
+    """Which revision of another's note a project had accepted, before and after a decision."""
 
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="share_changes")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     note = models.ForeignKey(Note, models.CASCADE, related_name="+")
     revision_before = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")

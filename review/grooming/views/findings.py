@@ -12,13 +12,14 @@ from review.actions.refusals import Refused, Stale
 from review.grooming import fixes
 from review.grooming.card import FindingCard, fix_form
 from review.grooming.findings import refresh_notes
-from review.grooming.models import Step
+from review.grooming.models import Finding, Step
 from review.grooming.note_checks import still_holds
 from review.grooming.proposals import sides
 from review.grooming.sessions import Walk
 from review.grooming.views.overview import session_for
 from review.pages.access import developer_view, member_view
 from review.pages.decision_form import DecisionForm
+from review.pages.going_back import ask_first
 from review.pages.note_form import ContentForm
 from review.pages.responses import page_or_part
 
@@ -117,6 +118,9 @@ def skip(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
 @require_POST
 def undo(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
     place = Place(member, **ids)
+    fix = place.finding.decision if place.finding.status == Finding.Status.FIXED else None
+    if question := fix and ask_first(request, fix, place.url):
+        return question
     try:
         fixes.undo(place.finding, member)
     except Refused as refusal:

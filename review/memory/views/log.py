@@ -2,27 +2,35 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
-from memory_app.recall.lines import note_line
+from memory_app.notes.models import Decision, Publication
 from memory_app.teams.models import Membership
-from review.actions import history
-from review.actions.refusals import Refused
+from review.actions import rolling_back, undoing
+from review.actions.refusals import Contradicts, HighRisk, Refused
 from review.memory.forms.filters import LogFilter
 from review.pages.access import developer_view, lead_view, member_view
-from review.pages.decision_form import ReasonForm
-from review.pages.responses import onward
+from review.pages.decision_form import DecisionForm, ReasonForm
+from review.pages.going_back import ask_first, report
+from review.pages.responses import onward, posted
 
 
 @member_view
 @require_safe
 def log(request: HttpRequest, member: Membership) -> HttpResponse:
     narrowing = LogFilter(request.GET)
+    # Of another project's note, only the wording that was published here may be shown.
+    published = Publication.objects.filter(
+        project=member.project, note=OuterRef("note"), from_version__lte=OuterRef("version")
+    )
+    wording = published.order_by("-from_version").values("revision__statement")[:1]
     decisions = (
         narrowing.apply(member.project.decisions.all())
+        .annotate(wording=Subquery(wording))
         .select_related("actor", "candidate", "note", "undoes", "undone_by")
         .prefetch_related(
             "note_changes__note", "note_changes__revision", "note_changes__revision_before"
@@ -34,16 +42,40 @@ def log(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @developer_view
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 def undo(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
+    """Most undos are one post. The page is for those that need a look or an answer first."""
     decision = get_object_or_404(member.project.decisions, public_id=public_id)
+    form = DecisionForm(posted(request))
+    form.fields["version"].required = False
+    back = onward(request, reverse("log", args=[member.project.slug]))
+    if not form.is_valid():
+        return _undo_page(request, decision, form, back.url)
+    if question := ask_first(request, decision, back.url):
+        return question
     try:
-        history.undo(decision, member.user)
+        report(request, "Undone", undoing.undo(decision, member.user, form.answers))
+    except (HighRisk, Contradicts) as refusal:
+        form.refusal = refusal
+        form.add_error(None, str(refusal))
+        return _undo_page(request, decision, form, back.url)
     except Refused as refusal:
         messages.error(request, f"It could not be undone. {refusal}")
+    return back
+
+
+def _undo_page(
+    request: HttpRequest, decision: Decision, form: DecisionForm, back: str
+) -> HttpResponse:
+    context: dict[str, object] = {"decision": decision, "form": form, "back": back}
+    try:
+        plan = undoing.UndoPlan(decision)
+    except Refused as refusal:
+        context["obstacle"] = str(refusal)
     else:
-        messages.success(request, "Undone.")
-    return onward(request, reverse("log", args=[member.project.slug]))
+        context |= {"plan": plan, "risky": any(step.is_risky for step in plan.steps)}
+    status = form.status if form.errors else 200
+    return render(request, "memory/notes/undo.html", context, status=status)
 
 
 @lead_view
@@ -52,23 +84,30 @@ def roll_back(request: HttpRequest, member: Membership, version: int) -> HttpRes
     project = member.project
     if version >= project.version:
         raise Http404
-    form = ReasonForm(request.POST or None)
+    form, leave_out = ReasonForm(posted(request)), set(request.POST.getlist("leave_out"))
 
     def decide() -> None:
         reason, seen = form.cleaned_data["reason"], form.cleaned_data["version"]
-        history.roll_back(project, version, member.user, reason, form.answers, seen=seen)
+        outcome = rolling_back.roll_back(
+            project, version, member.user, reason, form.answers, seen=seen, leave_out=leave_out
+        )
+        report(request, f"Rolled back to version {version}", outcome)
 
     if form.is_bound and form.decide(decide):
-        messages.success(request, f"Rolled back to version {version}.")
         return redirect("log", project.slug)
-    leaving, returning = history.differences(project, version)
+    steps = rolling_back.plan_roll_back(project, version, member.user)
+    possible = [step for step in steps if not step.obstacle]
+    if not form.is_bound:
+        leave_out = {step.note.public_id for step in possible if step.warning}
     context = {
         "form": form,
         "version": version,
-        "removed": [note_line(str(row.note), row.revision) for row in leaving],
-        "added": [note_line(str(row.note), row.revision) for row in returning],
-        "risky": any(row.revision.risk for row in returning),
+        "steps": possible,
+        "blocked": [step for step in steps if step.obstacle],
+        "leave_out": leave_out,
+        "going": sum(bool(step.now) for step in possible),
+        "coming": sum(bool(step.then) for step in possible),
+        "risky": any(step.is_risky for step in possible),
     }
-    return render(
-        request, "memory/notes/roll_back.html", context, status=form.status if form.data else 200
-    )
+    status = form.status if form.is_bound else 200
+    return render(request, "memory/notes/roll_back.html", context, status=status)
