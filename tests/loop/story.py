@@ -33,12 +33,12 @@ def write_transcripts(folder):
 
 
 class Team:
-    """Ada leads the project `shop`. She uses its pages without JavaScript, and its API."""
+    """Ada leads a new project. She uses its pages without JavaScript, and its API."""
 
-    def __init__(self, product):
-        self.product = product
-        product.run("add-project", "shop")
-        add_ada = ("add-member", "shop", "ada", "--role", "lead", "--password-stdin")
+    def __init__(self, product, slug="shop"):
+        self.product, self.slug = product, slug
+        product.run("add-project", slug)
+        add_ada = ("add-member", slug, "ada", "--role", "lead", "--password-stdin")
         product.run(*add_ada, stdin=PASSWORD)
         self.token = product.run("add-token", "ada")
         self._browser = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
@@ -60,7 +60,7 @@ class Team:
     def api(self, route, body=None):
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         data = body and json.dumps(body).encode()
-        return self.page(f"/api/v1/projects/shop/{route}", data, **headers)
+        return self.page(f"/api/v1/projects/{self.slug}/{route}", data, **headers)
 
     def upload(self, words, *, ended):
         events = [{"id": "1", "role": "human", "text": words}]
@@ -74,7 +74,7 @@ class Team:
         return wait_for(found, f"a candidate about {word}")
 
     def approve(self, candidate):
-        self.submit(f"/p/shop/candidates/{candidate['id']}/", "approve/")
+        self.submit(f"/p/{self.slug}/candidates/{candidate['id']}/", "approve/")
 
 
 def run_the_loop(team):
