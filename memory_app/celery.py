@@ -10,6 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_app.settings")
 # Task name -> seconds between runs. Beat also runs each of them when it starts.
 SCHEDULE: dict[str, float] = {
     "memory_app.pipeline.tasks.sweep": max(min(settings.MEMORY_IDLE_SECONDS, 30), 1),
+    "memory_app.pipeline.tasks.judge_backlog": 60,
     "memory_app.pipeline.tasks.fetch_embedder": 3600,
     "memory_app.pipeline.tasks.embed": 300,
     "memory_app.pipeline.tasks.refresh_queues": 600,

@@ -1,96 +1,80 @@
 """How well duplicates, contradictions and compatible statements are told apart."""
 
 import json
+import sys
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from statistics import mean
-from typing import Any, get_args
 
-import numpy as np
-
-from memory_app.judging.compare import Comparison, Label, compare
+from benchmarks.recording import Json, read_lines
+from memory_app.distill.llm.asking import Model
+from memory_app.distill.llm.configuration import configured_backend
+from memory_app.distill.llm.errors import ModelError
+from memory_app.distill.llm.judging import judge
+from memory_app.judging.compare import FACTS, LABELS, Label, compare
 from memory_app.text.embeddings import (
     Embedder,
     Vector,
     default_folder,
     download_embedder,
     load_embedder,
+    model_can_read,
 )
 
-NEIGHBOURS = 10
+# The data's three labels, by what the card offers: Supersede, Merge or neither.
+SCORED: dict[Label, str] = {
+    "contradiction": "contradiction",
+    "differs": "contradiction",
+    "duplicate": "duplicate",
+    "refines": "duplicate",
+    "similar": "duplicate",
+    "compatible": "compatible",
+}
 
-
-@dataclass(frozen=True)
-class Pair:
-    a: str
-    b: str
-    label: str = ""
-    repositories: tuple[str, ...] = ()
-
-    @property
-    def similarity(self) -> float:
-        return float(_vector(self.a) @ _vector(self.b))
+Outcome = tuple[str, Label]  # the data's label, and the product's
 
 
 def run(data: Path, *, predictions: bool) -> None:
+    backend = configured_backend()
+    model = Model(backend) if backend else None
+    rows = read_lines(data / "pairs.jsonl")
     if predictions:
-        for row in _rows(data / "pairs.jsonl"):
-            found = compare(row["a"], row["b"], Pair(row["a"], row["b"]).similarity)
-            print(json.dumps({"id": row["id"], "label": found.label}))
+        for row in rows:
+            print(json.dumps({"id": row["id"], "label": SCORED[label_of(row, model)]}))
         return
-    pairs, notes = labelled_pairs(data), neighbours(data)
-    report("with the model", pairs, [compare(p.a, p.b, p.similarity) for p in pairs])
-    report_neighbours("with the model", [compare(p.a, p.b, p.similarity) for p in notes])
-    report("no model", pairs, [compare(p.a, p.b, None) for p in pairs])
-    report_neighbours("no model", [compare(p.a, p.b, None) for p in notes])
+    by_repository = defaultdict(list)
+    for row in rows:
+        repository = str(row.get("a_source") or "").partition("@")[0]
+        by_repository[repository].append((row["label"], label_of(row, model)))
+    outcomes = [outcome for own in by_repository.values() for outcome in own]
+    print(f"{'with' if model else 'without'} a language model: {_figures(outcomes)}")
+    for label in sorted({true for true, _ in outcomes}):
+        called = Counter(found for true, found in outcomes if true == label)
+        print(f"  {label}: {', '.join(f'{n} {found}' for found, n in called.most_common())}")
+    for repository, own in sorted(by_repository.items()):
+        print(f"  {repository}: {_figures(own)}", file=sys.stderr)
 
 
-def labelled_pairs(data: Path) -> list[Pair]:
-    return [
-        Pair(row["a"], row["b"], row["label"], (_repository(row, "a"), _repository(row, "b")))
-        for row in _rows(data / "pairs.jsonl")
-    ]
+def label_of(row: Json, model: Model | None) -> Label:
+    """As the worker labels the card `b` beside the note `a`, when that is among its nearest."""
+    note, card = row["a"], row["b"]
+    if model and compare(card, note, None) not in FACTS:
+        try:
+            return LABELS[judge(model, card, [note]).relations[0]]
+        except ModelError:
+            return compare(card, note, None)
+    readable = not model and model_can_read(note) and model_can_read(card)
+    return compare(card, note, float(_vector(note) @ _vector(card)) if readable else None)
 
 
-def neighbours(data: Path) -> list[Pair]:
-    """Each note with the nearest others of its project: what is compared in real use."""
-    file = data / "recall" / "notes.jsonl"
-    projects = defaultdict(list)
-    for row in _rows(file) if file.exists() else []:
-        projects[row["project"]].append(row["statement"])
-    pairs = []
-    for project, notes in projects.items():
-        vectors = np.array([_vector(note) for note in notes])
-        nearest = np.argsort(-vectors @ vectors.T)[:, : NEIGHBOURS + 1]
-        found = {(min(i, j), max(i, j)) for i, row in enumerate(nearest) for j in row if i != j}
-        pairs += [Pair(notes[i], notes[j], repositories=(project,)) for i, j in sorted(found)]
-    return pairs
-
-
-def report(name: str, pairs: list[Pair], found: list[Comparison]) -> None:
-    results = list(zip(pairs, found, strict=True))
-    true, guessed = Counter(p.label for p in pairs), Counter(c.label for c in found)
-    right = Counter(p.label for p, c in results if p.label == c.label)
-    folded = Counter(p.label for p, c in results if c.sure)
-    f1 = {key: 2 * right[key] / (true[key] + guessed[key] or 1) for key in get_args(Label)}
-    print(f"{name}: macro F1 {mean(f1.values()):.3f} over {len(pairs)} pairs")
-    for label, score in f1.items():
-        print(f"  {label}: F1 {score:.2f}, folded as repeats {folded[label]} of {true[label]}")
-
-
-def report_neighbours(name: str, found: list[Comparison]) -> None:
-    if found:
-        labels = Counter(comparison.label for comparison in found)
-        print(
-            f"{name}: of {len(found)} pairs of neighbouring notes, {labels['contradiction']} are "
-            f"called contradictions and {labels['duplicate']} duplicates"
-        )
-
-
-def _repository(row: dict[str, Any], side: str) -> str:
-    return str(row.get(f"{side}_source") or "").partition("@")[0]
+def _figures(outcomes: Sequence[Outcome]) -> str:
+    scored = [(true, SCORED[found]) for true, found in outcomes]
+    true, found = Counter(t for t, _ in scored), Counter(f for _, f in scored)
+    right = Counter(t for t, f in scored if t == f)
+    f1 = mean(2 * right[label] / (true[label] + found[label]) for label in true)
+    return f"macro F1 {f1:.3f} over {len(outcomes)} pairs"
 
 
 @cache
@@ -104,8 +88,3 @@ def _embedder() -> Embedder:
 @cache
 def _vector(text: str) -> Vector:
     return _embedder().embed(text)
-
-
-def _rows(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8-sig") as lines:
-        return [json.loads(line) for line in lines if line.strip()]

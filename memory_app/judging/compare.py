@@ -1,85 +1,62 @@
-"""Compare two statements: do they say the same, contradict each other, or both hold?
+"""How two statements stand to each other, as far as code can tell without a model."""
 
-Two small logistic models ask whether the statements answer the same question and, if so, whether
-their answers differ. `python -m training.pairs` fits them. Statements that plainly speak of
-different things never reach them.
-"""
-
-import json
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Literal
 
-from memory_app.judging.pair_features import features
-from memory_app.judging.repeats import is_repeat
-from memory_app.judging.subjects import about_different_things
+from memory_app.judging.same_words import NOT, is_negated, opposite_negation, same_words, words_of
+from memory_app.text.terms import terms
 
-Label = Literal["duplicate", "contradiction", "compatible"]
-# Each model's name, then each feature's weight.
-Weights = Mapping[str, Mapping[str, float]]
+# "contradiction", "duplicate" and "refines" are facts about the words, or a model's verdict.
+# "differs" (it may contradict) and "similar" are guesses: they are shown, and decide nothing.
+Label = Literal["contradiction", "duplicate", "refines", "differs", "similar", "compatible"]
+FACTS: tuple[Label, ...] = ("contradiction", "duplicate")  # when `compare` gives them
+GUESSES: tuple[Label, ...] = ("differs", "similar")
+# By the word that a model uses.
+LABELS: dict[str, Label] = {
+    "repeats": "duplicate",
+    "refines": "refines",
+    "contradicts": "contradiction",
+    "compatible": "compatible",
+}
 
-WEIGHTS_FILE = Path(__file__).with_name("pair_weights.json")
-# A contradiction blocks an approval, so it takes one of these: something a reviewer can see.
-CONFLICTS = (
-    "clash",
-    "first word refused",
-    "whole phrase refused",
-    "name refused",
-    "signs swapped",
-    "rivals",
-    "opposites",
-    "numbers differ",
-    "one swap",
-    "only names swapped",
-    "name respelled",
-    "limit changed",
-    "reordered",
-)
-# A wrong "duplicate" only prefills a form, while a missed one leaves two notes for one rule.
-_DUPLICATE_BIAS = 1.5
-_CONTRADICTION_BIAS = 1.2
-# About the share of labelled pairs with different subjects that are compatible.
-_SIBLING_CONFIDENCE = 0.9
+# The mean of the cosine and the share of terms in common, from which a pair is pointed out.
+_ALIKE = 0.55
+_SHARED_WORDING = 0.6  # of the words in order, for the rest to count as swapped
+_COMPARED_WORDS = 100  # aligning words takes time by the square of their number
 
 
-@dataclass(frozen=True)
-class Comparison:
-    label: Label
-    confidence: float
-    sure: bool = False  # a duplicate that is safe to fold with no person looking
+def compare(a: str, b: str, similarity: float | None) -> Label:
+    """`similarity` is the cosine of the two statements' vectors, or None if there is none."""
+    if same_words(a, b):
+        return "duplicate"
+    if opposite_negation(a, b):
+        return "contradiction"
+    shared = shared_terms(a, b)
+    if (shared + (shared if similarity is None else similarity)) / 2 < _ALIKE:
+        return "compatible"
+    return "differs" if _differs(*sorted((a, b))) else "similar"
 
 
-def compare(a: str, b: str, similarity: float | None) -> Comparison:
-    """`similarity` is the cosine of the two statements' vectors, or None without a model."""
-    return compare_with(_shipped_weights(), a, b, similarity)
+def shared_terms(a: str, b: str) -> float:
+    """The share of the shorter statement's terms that the other has too."""
+    ours, theirs = _terms(a), _terms(b)
+    return len(ours & theirs) / max(min(len(ours), len(theirs)), 1)
 
 
-def compare_with(weights: Weights, a: str, b: str, similarity: float | None) -> Comparison:
-    if is_repeat(a, b):
-        return Comparison("duplicate", 1.0, sure=True)
-    if about_different_things(a, b):
-        return Comparison("compatible", _SIBLING_CONFIDENCE)
-    found = features(a, b) | {"similarity": similarity or 0.0, "bias": 1.0}
-    related = _chance(weights["related by words" if similarity is None else "related"], found)
-    differ = _chance(weights["differ"], found)
-    visible = any(found[name] >= 0.5 for name in CONFLICTS)
-    scores: dict[Label, float] = {
-        "compatible": 1 - related,
-        "duplicate": _DUPLICATE_BIAS * related * (1 - differ),
-        "contradiction": _CONTRADICTION_BIAS * related * differ * visible,
-    }
-    label = max(scores, key=scores.__getitem__)
-    return Comparison(label, scores[label] / sum(scores.values()))
+def _differs(a: str, b: str) -> bool:
+    """Much the same wording with a word swapped, moved or negated; or another number."""
+    only_a, only_b = _terms(a) - _terms(b), _terms(b) - _terms(a)
+    if all(any(term[0].isdigit() for term in only) for only in (only_a, only_b)):
+        return True
+    first, second = words_of(a)[:_COMPARED_WORDS], words_of(b)[:_COMPARED_WORDS]
+    if sorted(first) == sorted(second) and NOT in first:
+        return True  # "A, not B" and "B, not A"
+    replaced = (only_a or only_b) and {*first} - {*second} and {*second} - {*first}
+    swapped = bool(replaced) or is_negated(first) != is_negated(second)
+    return swapped and SequenceMatcher(None, first, second).ratio() >= _SHARED_WORDING
 
 
-def _chance(weights: Mapping[str, float], found: Mapping[str, float]) -> float:
-    return 1 / (1 + math.exp(-sum(weight * found[name] for name, weight in weights.items())))
-
-
-@cache
-def _shipped_weights() -> Weights:
-    weights: Weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    return weights
+@lru_cache(maxsize=20_000)
+def _terms(statement: str) -> frozenset[str]:
+    return frozenset(terms(statement))

@@ -7,10 +7,10 @@ from django.db.models import Q
 
 from memory_app.distill.topics import suggest_topic
 from memory_app.notes.content import Edits, copy_content, edit_content, redacted_line
-from memory_app.notes.models import Candidate, Kind, Note, Revision
+from memory_app.notes.models import Candidate, Kind, Revision
 from memory_app.teams.models import Project, User
 
-# One topic for all, so that law 4 leaves each branch and developer a single handoff.
+# One topic for all, so that each branch and developer has a single active handoff.
 HANDOFF_TOPIC = "handoff/latest"
 # These wait for their author. The suspension of a handoff is for the leads, like any other.
 IN_HANDOFF_LANE = Q(kind=Kind.HANDOFF, operation=Candidate.Operation.ADD)
@@ -51,13 +51,14 @@ def default_topic(project: Project, edits: Edits) -> str:
 
 
 def free_topic(project: Project, topic: str) -> str:
-    """A suggested topic, numbered if it is in use: compatible notes never block each other."""
-    notes = Note.objects.filter(project=project, status=Note.Status.ACTIVE)
-    pending = Candidate.objects.filter(project=project, status=Candidate.Status.PENDING)
+    """A suggested topic, numbered if it was ever used, since whatever has left may come back.
+
+    A suggestion is a guess, so it must never be what makes two notes collide.
+    """
     stem = topic[:LONGEST_STEM]
     taken = {
         name
-        for rows in (notes, pending)
+        for rows in (project.notes, project.candidates)
         for name in rows.filter(topic__startswith=stem).values_list("topic", flat=True)
     }
     numbered = (topic if number == 1 else f"{stem}-{number}" for number in count(1))

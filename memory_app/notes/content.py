@@ -68,7 +68,14 @@ def edit_content(content: C, edits: Edits) -> C:
     content.fingerprint = fingerprint(content.statement)
     _validate(content)
     content.risk = next(filter(None, map(risk_of, _prose(content))), "")
+    if content.judged_risky:
+        flag_risky(content)
     return content
+
+
+def flag_risky(content: Content) -> None:
+    """Add a model's high-risk flag. Where the patterns name an area, that name stays."""
+    content.judged_risky, content.risk = True, content.risk or "the team’s safeguards"
 
 
 def _prose(content: Content) -> list[str]:

@@ -12,6 +12,9 @@ class Likeness(models.Model):
     class Label(models.TextChoices):
         DUPLICATE = "duplicate"
         CONTRADICTION = "contradiction"
+        REFINES = "refines"
+        DIFFERS = "differs"  # this and the next are guesses
+        SIMILAR = "similar"
         OUTDATED = "outdated"  # it contradicts a note whose words are newer
 
     card = models.ForeignKey(Candidate, models.CASCADE, related_name="likenesses")

@@ -10,11 +10,7 @@ from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 
-from memory_app.notes.models import Candidate
-from memory_app.pipeline.choosing import model_for
-from memory_app.pipeline.models import ModelCall
-from memory_app.pipeline.queue import upkeep
-from memory_app.pipeline.queue.judging import judge_close_pairs
+from memory_app.pipeline.queue import judging, upkeep
 from memory_app.pipeline.sessions import erasure, leases
 from memory_app.pipeline.sessions.distilling import distill_step
 from memory_app.recall import maintenance
@@ -46,10 +42,14 @@ def distill(until: int) -> None:
 
 @shared_task
 def judge(candidate_id: int) -> None:
-    card = Candidate.objects.filter(pk=candidate_id, status=Candidate.Status.PENDING).first()
-    if card and (model := model_for(ModelCall.Purpose.JUDGE, card.project)):
-        judge_close_pairs(card, model)
-        upkeep.compare_again(card)
+    for card in judging.unjudged_cards().filter(pk=candidate_id):
+        judging.judge_card(card)
+
+
+@shared_task
+def judge_backlog() -> None:
+    if judging.judge_backlog():
+        wake("memory_app.pipeline.tasks.judge_backlog")
 
 
 @shared_task

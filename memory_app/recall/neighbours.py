@@ -1,11 +1,13 @@
 """The live notes and references that a statement may repeat or contradict."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 from django.utils import timezone
 
-from memory_app.judging.compare import compare
-from memory_app.notes.models import Content, Note, Reference, Verdict
+from memory_app.judging.compare import Label
+from memory_app.notes.models import Content, Note, Reference, Revision
+from memory_app.notes.verdicts import Verdicts
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
 from memory_app.recall.items import Item, with_revisions
@@ -16,7 +18,13 @@ from memory_app.text.embeddings import Vector
 
 LIMIT = 10
 COMPARED = 15  # of notes, and again of references
-_ORDER = {"contradiction": 0, "duplicate": 1}
+_BADGES = {
+    "contradiction": "Contradiction",
+    "duplicate": "Duplicate",
+    "refines": "Refined by this",
+    "differs": "May contradict",
+    "similar": "Similar",
+}
 
 
 @dataclass(frozen=True)
@@ -24,9 +32,12 @@ class Neighbour:
     note: Note | None
     reference: Reference | None
     statement: str
-    label: str  # duplicate, contradiction or compatible
-    sure: bool  # a duplicate that is safe to fold with no person looking
+    label: Label
     similarity: float | None
+
+    @property
+    def badge(self) -> str:
+        return _BADGES.get(self.label, "")
 
 
 def prepare(project: Project, statement: str) -> None:
@@ -40,36 +51,43 @@ def prepare(project: Project, statement: str) -> None:
 def neighbours(project: Project, content: Content) -> list[Neighbour]:
     """Those in overlapping scope: contradictions first, then duplicates, then the nearest."""
     catalogue, vector = catalogue_of(project), vector_for(content.statement)
-    stored = Verdict.objects.filter(project=project, first=content.fingerprint)
-    verdicts = dict(stored.values_list("second", "label"))
+    verdicts = Verdicts.of(project, content)
 
-    def judge(other: Content | Reference, similarity: float | None, note: Note | None) -> Neighbour:
-        comparison = compare(content.statement, other.statement, similarity)
-        label = verdicts.get(other.fingerprint, comparison.label)
+    def labelled(other: Content | Reference, near: float | None, note: Note | None) -> Neighbour:
         reference = other if isinstance(other, Reference) else None
-        sure = comparison.sure and label == "duplicate"
-        return Neighbour(note, reference, other.statement, label, sure, similarity)
+        label = verdicts.label(content, other, near)
+        return Neighbour(note, reference, other.statement, label, near)
 
     items = _near_notes(catalogue, content, vector)
-    notes = Note.objects.select_related("revision", "project").in_bulk([i.note_pk for i in items])
-    found = [judge(its, items[item], notes[item.note_pk]) for item, its in with_revisions(items)]
     references = _near_references(catalogue, content, vector)
-    found += [judge(reference, near, None) for reference, near in references.items()]
-    found.sort(key=lambda n: (_ORDER.get(n.label, 2), not n.sure, -(n.similarity or 0)))
+    if tied := verdicts.related_to(content):
+        items = dict.fromkeys(_notes_saying(catalogue, content, tied)) | items
+        lines = project.references.filter(fingerprint__in=tied)
+        references = dict.fromkeys(r for r in lines if content.reaches(r.paths)) | references
+    notes = Note.objects.select_related("revision", "project").in_bulk([i.note_pk for i in items])
+    found = [labelled(its, items[item], notes[item.note_pk]) for item, its in with_revisions(items)]
+    found += [labelled(reference, near, None) for reference, near in references.items()]
+    found.sort(key=lambda near: (get_args(Label).index(near.label), -(near.similarity or 0)))
     return found[:LIMIT]
+
+
+def _notes_saying(catalogue: Catalogue, content: Content, fingerprints: list[str]) -> list[Item]:
+    notes = Revision.objects.filter(fingerprint__in=fingerprints).values_list("note", flat=True)
+    items = filter(None, map(catalogue.items.get, notes))
+    return [item for item in items if item.fingerprint in fingerprints and _meets(content, item)]
 
 
 def _near_notes(
     catalogue: Catalogue, content: Content, vector: Vector | None
 ) -> dict[Item, float | None]:
-    index, now = catalogue.part(NoteIndex).current(), timezone.now()
+    index = catalogue.part(NoteIndex).current()
     limit = 2 * COMPARED
     while True:  # look further only if the nearest turn out to be for other scopes
         near = index.neighbours(content.statement, vector, limit=limit)
         found: dict[Item, float | None] = {}
         for neighbour in near:
             item = catalogue.items.get(neighbour.key)
-            if item and not item.is_handoff and not item.expired(now) and _overlaps(content, item):
+            if item and _meets(content, item):
                 found[item] = neighbour.similarity
                 if len(found) == COMPARED:
                     return found
@@ -78,7 +96,9 @@ def _near_notes(
         limit *= 8
 
 
-def _overlaps(content: Content, item: Item) -> bool:
+def _meets(content: Content, item: Item) -> bool:
+    if item.is_handoff or item.expired(timezone.now()):
+        return False
     branch, developer = content.branch or item.branch, content.developer_id or item.developer_pk
     return item.reaches(branch, developer) and content.reaches(list(item.paths))
 

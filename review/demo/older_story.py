@@ -50,7 +50,7 @@ NOTES: list[Edits] = [
 ]
 
 RULE_FILE = "# Warehouse\n\n- Format Python code with ruff.\n- Keep pull requests small.\n"
-REVERSAL = "From now on always use pytest for new tests, not unittest."
+REVERSAL = "Never use unittest for new tests."
 
 # By weeks ago: cards to approve, cards to reject, and corrections made in sessions.
 WEEKS: dict[int, tuple[list[str], list[str], list[str]]] = {

@@ -14,7 +14,7 @@ from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 from review.grooming.models import Finding, Gathering, Step
-from review.grooming.note_checks import findings_in, is_groomed, still_holds
+from review.grooming.note_checks import findings_in, is_groomed, still_holds, with_assessments
 
 Status = Finding.Status
 
@@ -45,10 +45,10 @@ def raise_findings(project: Project, found: list[Finding], *, seen_at: datetime)
     fresh = {finding.key: finding for finding in found}
     back = []
     for stored in project.findings.filter(key__in=fresh):
-        reference = fresh.pop(stored.key).reference
-        if reference and reference.pk != stored.reference_id:
-            stored.reference = reference
-            stored.save(update_fields=["reference"])
+        new = fresh.pop(stored.key)
+        if (new.reference_id, new.guessed) != (stored.reference_id, stored.guessed):
+            stored.reference, stored.guessed = new.reference, new.guessed
+            stored.save(update_fields=["reference", "guessed"])
         if stored.status != Status.DISMISSED and stored.settled_at and stored.settled_at <= seen_at:
             back.append(stored)
     set_status(back, Status.OPEN)
@@ -84,7 +84,7 @@ def refresh_notes(project: Project, note_ids: list[int]) -> None:
     set_status([each for each in changed if not each.is_open], Status.OPEN)
 
     flagged = ever_flagged(project)
-    notes = filter(is_groomed, project.notes.filter(pk__in=note_ids).select_related("revision"))
+    notes = filter(is_groomed, with_assessments(project.notes.filter(pk__in=note_ids)))
     found = [each for note in notes for each in findings_in(note, flagged=note.pk in flagged)]
     raise_findings(project, found, seen_at=timezone.now())
     if any(each.kind == Finding.Kind.CONTRADICTION for each in changed):
@@ -92,7 +92,7 @@ def refresh_notes(project: Project, note_ids: list[int]) -> None:
 
 
 def record_conflicts(project: Project) -> None:
-    """Tell recall of the open contradictions, so that it serves only one side of each.
+    """Tell recall of the open contradictions that are no guess: it serves only one side of each.
 
     One that was settled by taking a note out is kept for a while. It does nothing until an undo
     brings the note back, and then it works from the very next pull.
@@ -101,9 +101,9 @@ def record_conflicts(project: Project) -> None:
         Q(other__isnull=False) & ~Q(other__status=Note.Status.ACTIVE)
     )
     lately = Q(status__in=MAY_REOPEN, settled_at__gte=timezone.now() - UNDONE_WITHIN)
-    known = project.findings.filter(
-        Q(status=Status.OPEN) | (lately & taken_out), kind=Finding.Kind.CONTRADICTION
-    ).exclude(other=None, reference=None)
+    certain = project.findings.filter(kind=Finding.Kind.CONTRADICTION, guessed=False)
+    known = certain.filter(Q(status=Status.OPEN) | (lately & taken_out))
+    known = known.exclude(other=None, reference=None)
     wanted = set(known.values_list("note__revision", "other__revision", "reference"))
     rows = Conflict.objects.filter(project=project)
     stored = {row[1:]: row[0] for row in rows.values_list("pk", "revision", "other", "reference")}

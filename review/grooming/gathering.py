@@ -1,14 +1,14 @@
-"""Gathering every kind of finding: weekly, when rule files change, and on request."""
+"""Gathering every kind of finding: weekly, on request, and when rule files or verdicts change."""
 
 import hashlib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
-from memory_app.notes.models import Note
+from memory_app.notes.models import Assessment, Note, Verdict
 from memory_app.recall.catalogue import MARK_OVERLAP, catalogue_of
 from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.queries import batches
@@ -95,7 +95,7 @@ def _clear_the_rest(project: Project, keys: set[str], began: datetime) -> None:
 
 
 def _everything(project: Project) -> Iterator[Finding]:
-    active = project.notes.filter(status=Note.Status.ACTIVE).select_related("revision")
+    active = note_checks.with_assessments(project.notes.filter(status=Note.Status.ACTIVE))
     notes = {note.pk: note for note in active if note_checks.is_groomed(note)}
     flagged = findings.ever_flagged(project)
     for note in notes.values():
@@ -104,6 +104,7 @@ def _everything(project: Project) -> Iterator[Finding]:
     yield from pairs.between_notes()
     yield from pairs.with_references()
     yield from pairs.covered_by_rule_files()
+    pairs.ask_the_model()
     yield from _never_served(project, notes)
     yield from _over_budget(project, notes)
 
@@ -137,6 +138,12 @@ def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
 
 
 def _references(project: Project) -> str:
+    """A digest of what the notes are compared with: rule files, and what a model said of them."""
+    live = project.notes.filter(status=Note.Status.ACTIVE).values("revision__fingerprint")
+    judged = (
+        Verdict.objects.filter(project=project, first__in=live).aggregate(Max("pk")),
+        Assessment.objects.filter(project=project, fingerprint__in=live).aggregate(Max("pk")),
+    )
     rows = project.references.order_by("pk").values_list("pk", "fingerprint", "paths")
     routed = CoveredByRuleFile.objects.filter(project=project).count()
-    return hashlib.sha256(repr([*rows, routed]).encode()).hexdigest()[:32]
+    return hashlib.sha256(repr([*rows, routed, judged]).encode()).hexdigest()[:32]

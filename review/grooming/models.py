@@ -43,6 +43,7 @@ class Finding(models.Model):
     class Kind(models.TextChoices):  # the most urgent first
         WRONG = "wrong", "Flagged as wrong"
         CONTRADICTION = "contradiction", "Contradiction"
+        RISKY = "risky", "High risk"
         DRIFT = "drift", "Drift from the code"
         DUPLICATE = "duplicate", "Duplicate"
         OVERLAP = "overlap", "Already in a rule file"
@@ -65,8 +66,10 @@ class Finding(models.Model):
     note = models.ForeignKey(Note, models.CASCADE, related_name="+")
     other = models.ForeignKey(Note, models.CASCADE, null=True, related_name="+")
     reference = models.ForeignKey(Reference, models.SET_NULL, null=True, related_name="+")
-    key = models.CharField(max_length=32)  # a digest of what it rests on, as `signs.key_of` has it
+    key = models.CharField(max_length=32)  # a digest of what it rests on, as `key_of` has it
     drift = models.TextField(blank=True)  # the mark that a mend cleared, for an undo to put back
+    # A likeness of words suggested it, and neither a fact nor a model. It withholds no note.
+    guessed = models.BooleanField(default=True)
     raised_at = models.DateTimeField(default=timezone.now)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
@@ -100,7 +103,7 @@ class Finding(models.Model):
         return [self.note, self.other] if self.other else [self.note]
 
 
-URGENT = (Finding.Kind.WRONG, Finding.Kind.CONTRADICTION, Finding.Kind.DRIFT)
+URGENT = (Finding.Kind.WRONG, Finding.Kind.CONTRADICTION, Finding.Kind.RISKY, Finding.Kind.DRIFT)
 
 
 class GroomingSession(models.Model):

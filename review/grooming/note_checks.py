@@ -5,11 +5,11 @@ import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db.models import Min, Q
+from django.db.models import Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from memory_app.judging.vagueness import is_vague
-from memory_app.notes.models import Confidence, Delivery, Link, Note, Reference
+from memory_app.notes.models import Assessment, Confidence, Delivery, Link, Note, Reference
 from memory_app.notes.models import Kind as NoteKind
 from memory_app.recall.models import Feedback
 from review.grooming.models import Finding
@@ -70,10 +70,38 @@ def had_its_chance(note: Note) -> bool:
     return is_ordinary(note) and note.confirmed_at + UNSERVED_FOR <= timezone.now()
 
 
+def with_assessments(notes: QuerySet[Note]) -> QuerySet[Note]:
+    """With their revisions, and what a model said of each: None where it has not been asked."""
+    said = Assessment.objects.filter(
+        project=OuterRef("project"), fingerprint=OuterRef("revision__fingerprint")
+    )
+    flags = {name: Subquery(said.values(name)) for name in ("vague", "high_risk")}
+    return notes.select_related("revision").annotate(**flags)
+
+
+def _assessed(note: Note, flag: str) -> bool | None:
+    if not hasattr(note, flag):
+        note = with_assessments(Note.objects.all()).get(pk=note.pk)
+    said: bool | None = getattr(note, flag)
+    return said
+
+
+def _is_vague(note: Note) -> bool:
+    said = _assessed(note, "vague")
+    return is_vague(note.revision.statement) if said is None else said
+
+
+def _is_risky(note: Note) -> bool:
+    """A model flagged it after it was published, and no lead has confirmed or overruled that."""
+    settled = note.revision.is_rule or note.revision.risk_overruled
+    return not settled and bool(_assessed(note, "high_risk"))
+
+
 _SIGNS = {
     Kind.WRONG: lambda note: bool(doubts(note)),
     Kind.DRIFT: _has_drifted,
-    Kind.VAGUE: lambda note: is_vague(note.revision.statement),
+    Kind.VAGUE: _is_vague,
+    Kind.RISKY: _is_risky,
     Kind.LONG_LIVED: _is_long_lived,
     Kind.DUE: _is_due,
 }
@@ -87,10 +115,20 @@ def findings_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
 
 
 def found(
-    kind: str, note: Note, other: Note | None = None, reference: Reference | None = None
+    kind: str,
+    note: Note,
+    other: Note | None = None,
+    reference: Reference | None = None,
+    *,
+    guessed: bool = False,
 ) -> Finding:
     finding = Finding(
-        project_id=note.project_id, kind=kind, note=note, other=other, reference=reference
+        project_id=note.project_id,
+        kind=kind,
+        note=note,
+        other=other,
+        reference=reference,
+        guessed=guessed,
     )
     finding.key = key_of(finding)
     return finding

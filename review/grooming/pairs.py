@@ -1,16 +1,17 @@
 """Notes that repeat or contradict each other, or a line of the rule files."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from memory_app.common.globs import covers
-from memory_app.judging.compare import compare
-from memory_app.notes.models import Content, Link, Note, Reference, Revision, Verdict
+from memory_app.judging.compare import GUESSES, Label
+from memory_app.notes.models import Link, Note, Revision
+from memory_app.notes.verdicts import Verdicts, Worded
+from memory_app.pipeline.queue import judging
 from memory_app.recall.catalogue import catalogue_of
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.vectors import stored_vectors
-from memory_app.search.neighbours import Pair
 from memory_app.teams.models import Project
 from review.grooming.models import Finding
 from review.grooming.note_checks import found
@@ -18,6 +19,15 @@ from review.grooming.note_checks import found
 Kind = Finding.Kind
 NOTES_PER_REFERENCE = 5
 SERIES = 3
+MOST_QUESTIONS = 5  # to the model in one gathering; its answers make the next one due
+CLOSE = 0.6  # the cosine from which even a pair that looks compatible is worth a question
+_KINDS: dict[Label, str] = {
+    "contradiction": Kind.CONTRADICTION,
+    "differs": Kind.CONTRADICTION,
+    "duplicate": Kind.DUPLICATE,
+    "refines": Kind.DUPLICATE,
+    "similar": Kind.DUPLICATE,
+}
 
 
 class Pairs:
@@ -27,54 +37,68 @@ class Pairs:
         self.index = catalogue.part(NoteIndex).current()
         with catalogue.lock:
             self.others = catalogue.items.keys() - notes.keys()
-        verdicts = Verdict.objects.filter(project=project).order_by("pk")
-        self.verdicts = {
-            frozenset((first, second)): label
-            for first, second, label in verdicts.values_list("first", "second", "label")
-        }
+        self.verdicts = Verdicts.of(project)
+        self.unjudged: dict[Revision, list[str]] = defaultdict(list)
+        self.by_words = defaultdict(list)
+        for note in notes.values():
+            self.by_words[note.revision.fingerprint].append(note.pk)
 
     def between_notes(self) -> Iterator[Finding]:
-        """Notes that each seem to contradict several others are a series, such as one for each
-        service. Believing it would keep all but one of them from agents.
-        """
+        """Notes that each look like several others are a series, such as one for each service."""
         pairs = list(self._compared())
-        rivals = Counter(n for kind, *notes in pairs if kind == Kind.CONTRADICTION for n in notes)
-        for kind, one, other in pairs:
-            if kind == Kind.DUPLICATE or min(rivals[one], rivals[other]) < SERIES:
+        alike = Counter(note for label, *notes in pairs if label in GUESSES for note in notes)
+        for label, one, other in pairs:
+            if label not in GUESSES or min(alike[one], alike[other]) < SERIES:
                 first, second = sorted((one, other), key=lambda note: note.public_id)
-                yield found(kind, first, second)
+                yield found(_KINDS[label], first, second, guessed=label in GUESSES)
 
-    def _compared(self) -> Iterator[tuple[str, Note, Note]]:
+    def _compared(self) -> Iterator[tuple[Label, Note, Note]]:
         links = Link.objects.filter(source__project=self.project, relation=Link.Relation.BOTH_HOLD)
         both_hold = set(map(frozenset, links.values_list("source", "target")))
-        for pair in _by_neighbourhood(self.index.close_pairs(only=self.notes)):
-            one, other = self.notes[pair.a], self.notes[pair.b]
-            if {pair.a, pair.b} in both_hold or not one.revision.overlaps(other.revision):
+        close = {(p.a, p.b): p.similarity for p in self.index.close_pairs(only=self.notes)}
+        tied = ((a, b) for a, words in self._tied() for b in self.by_words.get(words, ()) if a < b)
+        for (a, b), similarity in (dict.fromkeys(tied) | close).items():
+            one, other = self.notes[a], self.notes[b]
+            if {a, b} in both_hold or not one.revision.overlaps(other.revision):
                 continue
-            label = self._label(one.revision, other.revision, pair.similarity)
+            label = self._label(one.revision, other.revision, similarity)
             if label != "compatible":
                 yield label, one, other
+
+    def _tied(self) -> Iterator[tuple[int, str]]:
+        """Each note, with a fingerprint that a model tied it to. They may share no word."""
+        for (first, second), label in self.verdicts.labels.items():
+            if label != "compatible":
+                yield from ((note, second) for note in self.by_words.get(first, ()))
 
     def with_references(self) -> Iterator[Finding]:
         references = list(self.project.references.all())
         vectors = stored_vectors(reference.statement for reference in references)
         overruled = self._overruled() if references else {}
+        tied = defaultdict(list)
+        for note_pk, words in self._tied():
+            tied[words].append(note_pk)
         for reference in references:
-            for near in self.index.neighbours(
+            nearest = self.index.neighbours(
                 reference.statement,
                 vectors.get(reference.statement),
                 limit=NOTES_PER_REFERENCE,
                 without=self.others,
-            ):
-                note = self.notes.get(near.key)
+            )
+            close = {near.key: near.similarity for near in nearest}
+            for key, similarity in (dict.fromkeys(tied[reference.fingerprint]) | close).items():
+                note = self.notes.get(key)
                 if note is None or not note.revision.reaches(reference.paths):
                     continue
-                label = self._label(note.revision, reference, near.similarity)
+                label = self._label(note.revision, reference, similarity)
+                kind, guessed = _KINDS.get(label), label in GUESSES
                 answered = overruled.get((note.pk, note.revision.fingerprint), "")
-                if label == "duplicate" and covers(reference.paths, note.revision.paths):
-                    yield found(Kind.OVERLAP, note, reference=reference)
-                elif label == "contradiction" and f" {reference.file}:" not in answered:
-                    yield found(Kind.CONTRADICTION, note, reference=reference)
+                if kind == Kind.CONTRADICTION and f" {reference.file}:" not in answered:
+                    yield found(kind, note, reference=reference, guessed=guessed)
+                elif label in ("duplicate", "similar") and covers(
+                    reference.paths, note.revision.paths
+                ):
+                    yield found(Kind.OVERLAP, note, reference=reference, guessed=guessed)
 
     def covered_by_rule_files(self) -> Iterator[Finding]:
         """Notes that a reviewer routed to a rule file, whose line has arrived there."""
@@ -84,9 +108,18 @@ class Pairs:
             if note and note.revision.fingerprint == row.revision.fingerprint:
                 yield found(Kind.OVERLAP, note, reference=row.reference)
 
-    def _label(self, one: Content, other: Content | Reference, similarity: float | None) -> str:
-        verdict = self.verdicts.get(frozenset((one.fingerprint, other.fingerprint)))
-        return verdict or compare(one.statement, other.statement, similarity).label
+    def ask_the_model(self) -> None:
+        """About the close pairs met so far that it has not judged, such as with a new rule file."""
+        for revision, others in list(self.unjudged.items())[:MOST_QUESTIONS]:
+            if judging.may_work_on_backlog():
+                judging.judge_against(self.project, revision, others)
+
+    def _label(self, one: Revision, other: Worded, similarity: float | None) -> Label:
+        label = self.verdicts.label(one, other, similarity)
+        is_close = label in GUESSES or (label == "compatible" and (similarity or 0) >= CLOSE)
+        if is_close and not self.verdicts.has(one, other):
+            self.unjudged[one].append(other.statement)
+        return label
 
     def _overruled(self) -> dict[tuple[int | None, str], str]:
         """By note and wording. Only the log records that a note holds alongside a reference."""
@@ -99,18 +132,3 @@ class Pairs:
         ):
             reasons[note, wording] += f" {reason}"
         return reasons
-
-
-def _by_neighbourhood(pairs: list[Pair[int]]) -> Iterator[Pair[int]]:
-    """Breadth first, so that a statement meets its neighbours while its parse is still cached."""
-    around = defaultdict(list)
-    for pair in pairs:
-        around[pair.a].append(pair)
-        around[pair.b].append(pair)
-    waiting: deque[int] = deque()
-    while around:
-        key = waiting.popleft() if waiting else next(iter(around))
-        for pair in around.pop(key, ()):
-            if (other := pair.b if pair.a == key else pair.a) in around:
-                waiting.append(other)
-                yield pair

@@ -80,7 +80,9 @@ def propose(finding: Finding) -> Proposal:
     if finding.kind == Kind.DUPLICATE:
         wider = " It covers the scope of both." if first.scope_key != second.scope_key else ""
         return Proposal(
-            "These two notes say the same, so agents read it twice.",
+            "These two notes look alike. If they say the same, agents read it twice."
+            if finding.guessed
+            else "These two notes say the same, so agents read it twice.",
             f"Merge the second into the first, which keeps its wording and gains the evidence."
             f"{wider}",
             [
@@ -91,7 +93,10 @@ def propose(finding: Finding) -> Proposal:
             change=(second.revision.statement, first.revision.statement),
         )
     return Proposal(
-        "These two notes disagree. Where both apply, agents get only the first until you decide.",
+        "These two notes may disagree, going by their words alone. Agents get both."
+        if finding.guessed
+        else "These two notes disagree. Where both apply, agents get only the first until you "
+        "decide.",
         "Keep the first, and let it supersede the second.",
         [
             Fix("supersede", "Keep the first", "a", first),
@@ -124,11 +129,21 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
             )
         case Kind.CONTRADICTION:
             return Proposal(
-                "A rule file says otherwise, and outranks any note. Agents do not get this note "
-                "until you decide.",
+                "A rule file may say otherwise, going by the words alone. Agents get both."
+                if finding.guessed
+                else "A rule file says otherwise, and outranks any note. Agents do not get this "
+                "note until you decide.",
                 "Archive the note. If the note is the right one, change the rule file instead.",
                 [first("archive", "Archive")],
                 dismiss_label="Both hold",
+            )
+        case Kind.RISKY:
+            return Proposal(
+                "The language model finds that this permits or loosens something in "
+                "authentication, data deletion, releases or required checks. Agents still get it.",
+                "Make it a rule, if the team stands behind it.",
+                [first("promote", "Make it a rule"), archive],
+                dismiss_label="It loosens nothing",
             )
         case Kind.DRIFT if note.drift and (edits := mended(note)):
             return Proposal(
@@ -153,7 +168,9 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
             )
         case Kind.OVERLAP:
             return Proposal(
-                "A rule file already says this, so agents read it twice.",
+                "A rule file has a line like this. If it says the same, agents read it twice."
+                if finding.guessed
+                else "A rule file already says this, so agents read it twice.",
                 "Archive the note, and leave it to the rule file.",
                 [first("archive", "Archive")],
                 dismiss_label="They differ",

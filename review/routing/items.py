@@ -6,14 +6,13 @@ from functools import cached_property
 from django.db import transaction
 
 from memory_app.common.globs import covers
-from memory_app.judging.repeats import is_repeat
+from memory_app.judging.same_words import same_words
 from memory_app.notes.models import Content, Decision, Reference
 from memory_app.recall.models import CoveredByRuleFile
 from memory_app.rule_files.reading import parse_rules
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 from memory_app.text.strings import fingerprint
-from memory_app.text.terms import terms
 from review.routing import lines
 from review.routing.models import OpenItem
 
@@ -27,20 +26,18 @@ class _References:
         self.project = project
 
     @cached_property
-    def _with_terms(self) -> list[tuple[Reference, set[str]]]:
-        return [(row, set(terms(row.statement))) for row in self.project.references.all()]
+    def _rows(self) -> list[Reference]:
+        return list(self.project.references.all())
 
     def saying(self, item: OpenItem) -> Reference | None:
-        """The drafted line, or a sure repeat of it, in a file that reaches the item's scope."""
-        reaching = [pair for pair in self._with_terms if covers(pair[0].paths, item.paths)]
+        """The drafted line, or the same words, in a file that reaches the item's scope."""
+        reaching = [row for row in self._rows if covers(row.paths, item.paths)]
         drafted = parse_rules(item.file, f"## {lines.HEADING}\n\n{lines.line_of(item)}\n")
-        present = {row.fingerprint: row for row, _ in reaching}
+        present = {row.fingerprint: row for row in reaching}
         pieces = [present.get(fingerprint(rule.statement)) for rule in drafted]
         if pieces and all(pieces):
             return pieces[0]
-        words = set(terms(item.statement))
-        close = (row for row, theirs in reaching if 2 * len(words & theirs) > len(words))
-        return next((row for row in close if is_repeat(item.statement, row.statement)), None)
+        return next((row for row in reaching if same_words(item.statement, row.statement)), None)
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ def test_the_queue_shows_each_kind_of_card(db):
     shop, billing = load_demo()
     cards = list(shop.candidates.filter(status="pending").order_by("-rank"))
     assert cards[0].evidence.count() == 3
-    assert {card.hint for card in cards} == {"", "duplicate", "contradiction"}
+    assert {card.hint for card in cards} == {"", "similar", "differs"}
     assert {"invariant", "workaround", "handoff"} <= {card.kind for card in cards}
     assert any(card.risk for card in cards)
     assert any(card.needs_wording for card in cards)

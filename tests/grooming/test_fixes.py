@@ -3,7 +3,7 @@ import pytest
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Decision
 from memory_app.recall.feedback import give_feedback
-from review.actions import history, notes
+from review.actions import notes, undoing
 from review.team.owners import set_owners
 from tests.actions.helpers import fresh
 from tests.grooming.conftest import days_on
@@ -72,7 +72,7 @@ def test_an_undo_from_the_log_does_not_serve_both_sides(rivals, gathered, post, 
     [finding] = gathered()
     post(finding, "supersede", note=rivals[1])
     assert gathered() == []
-    history.undo(fresh(finding).decision, lead)
+    undoing.undo(fresh(finding).decision, lead)
     assert str(rivals[0]) not in served()
     assert gathered() == [finding]
 

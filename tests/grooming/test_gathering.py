@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from memory_app.notes.marks import mark
-from memory_app.notes.models import Decision, Link, Verdict
+from memory_app.notes.models import Decision, Link
 from memory_app.recall.feedback import give_feedback
 from review.actions import notes
 from review.actions.drafting import Answers
@@ -68,15 +68,6 @@ def test_a_reviewers_word_that_both_hold_is_honoured(write, refer, gathered):
     refer("Always indent with tabs.")
     write("Never indent with tabs.", answers=both)
     assert gathered() == []
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_stored_verdict_outranks_the_quick_comparison(project, rivals, gathered, served, order):
-    assert gathered("contradiction")
-    first, second = (note.revision.fingerprint for note in rivals[::order])
-    Verdict.objects.create(project=project, first=first, second=second, label="compatible")
-    assert gathered() == []
-    assert all(str(note) in served() for note in rivals)
 
 
 def test_notes_are_compared_with_rule_files(write, refer, gathered, served):

@@ -16,6 +16,7 @@ from review.actions import notes
 
 PNPM = "Use pnpm to install packages."
 YARN = "Use yarn to install packages."
+NO_PNPM = "Never use pnpm to install packages."
 REDIS = "The integration tests need Redis running."
 
 
@@ -164,50 +165,60 @@ def test_another_project_is_not_compared(say, outsider):
 
 def test_a_contradiction_of_a_note_is_flagged_and_never_folded(say, write):
     note = write(PNPM)
-    say(YARN)
+    say(NO_PNPM)
     assert Candidate.objects.get().hint == "contradiction"
     assert not note.evidence.exists()
 
 
+def test_a_swapped_tool_is_pointed_out_and_neither_blocks_nor_replaces(say, write, lead):
+    write("Use npm to install packages.")
+    say(PNPM, days_ago=1)
+    say(YARN)
+    assert statuses() == {PNPM: "pending", YARN: "pending"}
+    for card in Candidate.objects.all():
+        assert card.hint == "differs"
+        assert decide.approve(card, lead).note.is_active
+
+
 def test_a_backfilled_contradiction_is_known_to_be_older(say, write):
     write(PNPM)
-    say(YARN, days_ago=90)
+    say(NO_PNPM, days_ago=90)
     assert "older than the note" in why_here(Candidate.objects.get())
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_the_statement_said_later_wins_whichever_arrives_first(say, order):
-    for statement, days_ago in [(YARN, 9), (PNPM, 2)][::order]:
+    for statement, days_ago in [(NO_PNPM, 9), (PNPM, 2)][::order]:
         say(statement, days_ago=days_ago)
-    assert statuses() == {YARN: "replaced", PNPM: "pending"}
+    assert statuses() == {NO_PNPM: "replaced", PNPM: "pending"}
 
 
 def test_going_back_to_the_first_choice_brings_its_card_back(say):
-    for days_ago, statement in [(3, YARN), (2, PNPM), (1, YARN)]:
+    for days_ago, statement in [(3, NO_PNPM), (2, PNPM), (1, NO_PNPM)]:
         say(statement, days_ago=days_ago)
-    assert statuses() == {YARN: "pending", PNPM: "replaced"}
+    assert statuses() == {NO_PNPM: "pending", PNPM: "replaced"}
 
 
 def test_one_voice_does_not_replace_what_two_others_said(say, join):
-    say(YARN, by=join("a"), days_ago=2)
-    say(YARN, by=join("b"), days_ago=2)
+    say(NO_PNPM, by=join("a"), days_ago=2)
+    say(NO_PNPM, by=join("b"), days_ago=2)
     say(PNPM)
-    assert statuses() == {YARN: "pending", PNPM: "pending"}
-    assert "Another pending card disagrees" in why_here(Candidate.objects.get(statement=YARN))
+    assert statuses() == {NO_PNPM: "pending", PNPM: "pending"}
+    assert "Another pending card disagrees" in why_here(Candidate.objects.get(statement=NO_PNPM))
 
 
 @pytest.mark.parametrize("exception", [{"kind": "workaround"}, {"branch_only": True}])
 def test_an_exception_does_not_replace_the_rule(say, literal, exception):
     say(PNPM, days_ago=1)
-    literal[YARN] = exception
-    say(YARN, branch="spike")
-    assert statuses() == {YARN: "pending", PNPM: "pending"}
+    literal[NO_PNPM] = exception
+    say(NO_PNPM, branch="spike")
+    assert statuses() == {NO_PNPM: "pending", PNPM: "pending"}
 
 
 def test_a_proposal_replaces_nobodys_card(say, offer):
     say(PNPM, days_ago=1)
-    offer(YARN)
-    assert statuses() == {YARN: "pending", PNPM: "pending"}
+    offer(NO_PNPM)
+    assert statuses() == {NO_PNPM: "pending", PNPM: "pending"}
 
 
 def test_two_requests_to_retire_a_note_share_a_card(project, write, developer, lead):
@@ -221,3 +232,12 @@ def test_two_requests_to_retire_a_note_share_a_card(project, write, developer, l
 def test_compatible_statements_get_topics_of_their_own(say):
     say(PNPM, REDIS)
     assert {card.topic for card in Candidate.objects.all()} == {"general/rule", "general/rule-2"}
+
+
+def test_a_card_that_comes_back_finds_its_topic_free(say, lead):
+    say(PNPM)
+    decide.reject(Candidate.objects.get(), lead, "Not yet.")
+    say(REDIS)
+    decide.approve(Candidate.objects.get(statement=REDIS), lead)
+    decide.reopen(Candidate.objects.get(statement=PNPM), lead)
+    assert decide.approve(Candidate.objects.get(statement=PNPM), lead).note.is_active

@@ -126,7 +126,7 @@ def test_a_hint_follows_the_notes(say, write, project, lead):
     say(PNPM)
     note = write("Use yarn to install packages.")
     tasks.refresh_queue(project.pk)
-    assert Candidate.objects.get().hint == "contradiction"
+    assert Candidate.objects.get().hint == "differs"
     notes.archive(note, lead)
     tasks.refresh_queue(project.pk)
     assert Candidate.objects.get().hint == ""

@@ -1,20 +1,18 @@
-import json
 from datetime import timedelta
 
 import pytest
 import time_machine
 from django.utils import timezone
 
-from memory_app.notes.models import Candidate, Verdict
-from memory_app.pipeline import tasks
+from memory_app.notes.models import Candidate
 from memory_app.pipeline.models import ModelCall
-from memory_app.pipeline.queue.proposing import submit
 from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.distilling import distill_due
 from review.actions.candidates import approve, reject
 from tests.agents.mock_model import MockModel, Reply
-from tests.distill.llm.helpers import RULE, answer, proposal
+from tests.distill.llm.helpers import RULE, answer, proposal, related
 
+RELATIONS = {"update": "refines", "supersede": "contradicts", "retire": "withdraws"}
 FOUND = answer(proposal(event=1))
 
 
@@ -32,10 +30,6 @@ def admin(signed_in, lead):
     lead.is_superuser = True
     lead.save()
     return signed_in(lead)
-
-
-def verdict(label):
-    return Reply(json.dumps({"difference": "none", "label": label}))
 
 
 def test_each_call_is_on_the_ledger(model, upload, project):
@@ -98,13 +92,13 @@ def test_a_chunk_that_the_model_refuses_goes_to_the_local_distiller(model, uploa
 def test_the_model_is_shown_near_notes_and_rejections_but_nobodys_private_note(
     model, upload, write, propose, lead
 ):
-    note = write("Use npm here.")
+    write("Use npm here.")
     write("Use npm with my own registry.", developer=lead)
     reject(propose("Use pnpm here on Fridays."), lead, "A joke.")
     upload(RULE)
     distill_due()
     shown = model.requests[0].text
-    assert (note.public_id in shown, "A joke." in shown, "my own" in shown) == (True, True, False)
+    assert ("Use npm here." in shown, "A joke." in shown, "my own" in shown) == (True, True, False)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +107,7 @@ def test_the_model_is_shown_near_notes_and_rejections_but_nobodys_private_note(
 )
 def test_the_model_can_propose_a_change_to_a_note(model, upload, write, lead, operation, becomes):
     note = write("Use npm here.")
-    model.script(answer(proposal(event=1, operation=operation, target_id=note.public_id)))
+    model.script(answer(proposal(event=1, related=related(RELATIONS[operation]))))
     upload(RULE)
     distill_due()
     card = Candidate.objects.get()
@@ -121,32 +115,6 @@ def test_the_model_can_propose_a_change_to_a_note(model, upload, write, lead, op
     approve(card, lead)
     note.refresh_from_db()
     assert note.status == becomes
-
-
-def test_the_models_judgement_outranks_the_quick_comparison(model, upload, write):
-    write("Use npm, not pnpm.")
-    model.script(FOUND, verdict("compatible"))
-    upload(RULE)
-    distill_due()
-    assert (Verdict.objects.get().label, Candidate.objects.get().hint) == ("compatible", "")
-
-
-def test_if_judging_fails_the_quick_comparison_stands(model, upload, write):
-    write("Use npm, not pnpm.")
-    model.script(FOUND, Reply("Down.", status=503))
-    upload(RULE)
-    distill_due()
-    assert Candidate.objects.get().hint == "contradiction"
-
-
-def test_a_proposal_is_judged_by_a_worker(transactional_db, model, project, lead, write, woken):
-    write("Use npm, not pnpm.")
-    card = submit(project, lead, {"statement": "Use pnpm, not npm."}, source="proposed").candidate
-    assert (card.hint, model.requests) == ("contradiction", [])
-    assert ("memory_app.pipeline.tasks.judge", (card.pk,)) in woken()
-    model.script(verdict("compatible"))
-    tasks.judge(card.pk)
-    assert Candidate.objects.get().hint == ""
 
 
 def test_an_admin_tests_the_model_and_sees_the_call(model, admin):

@@ -13,11 +13,11 @@ from review.actions import notes
 PNPM = "Use pnpm to install packages."
 
 
-def test_a_repeat_is_a_sure_duplicate(project, write, propose):
+def test_a_repeat_is_a_duplicate(project, write, propose):
     note = write(PNPM)
     write("Invoices are numbered per customer.")
     [found] = neighbours(project, propose(PNPM))
-    assert (found.note, found.label, found.sure) == (note, "duplicate", True)
+    assert (found.note, found.label) == (note, "duplicate")
 
 
 @pytest.mark.parametrize(
@@ -48,15 +48,15 @@ def test_references_are_compared_as_they_come_and_go(project, propose):
     assert neighbours(project, candidate) == []
 
 
-def test_a_stored_verdict_outranks_the_comparison(project, write, propose):
-    note, candidate = write(PNPM), propose("Never use pnpm to install packages.")
+def test_a_verdict_ties_statements_that_share_no_word(project, write, propose):
+    note, candidate = write(PNPM), propose("Dependencies come from yarn.")
     Verdict.objects.create(
         project=project,
         first=candidate.fingerprint,
         second=note.revision.fingerprint,
-        label="compatible",
+        label="contradiction",
     )
-    assert [found.label for found in neighbours(project, candidate)] == ["compatible"]
+    assert [found.label for found in neighbours(project, candidate)] == ["contradiction"]
 
 
 def test_a_rolled_back_decision_leaves_nothing_in_the_cache(project, write, propose):

@@ -102,7 +102,9 @@ def _overrides(later: Draft, earlier: Draft) -> bool:
     if not (old <= new or new <= old):
         return False
     found = compare(earlier.statement, later.statement, None)
-    return found.sure or (found.label == "contradiction" and later.event_id != earlier.event_id)
+    return found == "duplicate" or (
+        found in ("contradiction", "differs") and later.event_id != earlier.event_id
+    )
 
 
 def _is_second_thought(plain_text: str) -> bool:
@@ -112,4 +114,4 @@ def _is_second_thought(plain_text: str) -> bool:
 
 
 def _contradicts(thought: str, earlier: Draft) -> bool:
-    return compare(earlier.statement, thought, None).label == "contradiction"
+    return compare(earlier.statement, thought, None) in ("contradiction", "differs")

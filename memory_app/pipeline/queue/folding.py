@@ -7,12 +7,13 @@ from django.db.models import Max
 from django.utils import timezone
 
 from memory_app.common.globs import matches as glob_covers
+from memory_app.notes.content import flag_risky
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
 from memory_app.pipeline.queue.matching import Match, matches
-from memory_app.pipeline.queue.quotes import said_by_a_person
+from memory_app.pipeline.queue.quotes import add_evidence, said_by_a_person
 from memory_app.pipeline.queue.ranking import assign_owners, rerank
-from memory_app.pipeline.queue.relating import relate, set_status, settle_reversals
+from memory_app.pipeline.queue.relating import relate, set_status, settle_amendments, take_flags
 
 Source, Status = Candidate.Source, Candidate.Status
 ACCEPTED = (Status.APPROVED, Status.MERGED)
@@ -27,22 +28,28 @@ class Placement(StrEnum):
 
 @dataclass(frozen=True)
 class Submitted:
-    candidate: Candidate
+    candidate: Candidate  # unsaved, if it was distilled and repeats a note
     outcome: Placement
     note: Note | None = None  # the one that it repeats
 
 
-def fold(card: Candidate, evidence: Evidence) -> Submitted | None:
-    """Store an unsaved card and its evidence, under the project's lock. None for an echo."""
-    found = matches(card)
+def fold(
+    card: Candidate, evidence: Evidence, *more: Evidence, instead_of: Candidate | None = None
+) -> Submitted | None:
+    """Store an unsaved card and its evidence, under the project's lock. None for an echo.
+
+    Only the same words, or a model's verdict, make it a repeat. It is not compared with the card
+    that it comes `instead_of`.
+    """
+    found = [match for match in matches(card) if match.item != instead_of]
     if card.source == Source.IMPORTED:  # the file that it comes from is among the references
         found = [m for m in found if not (isinstance(m.item, Reference) and m.label == "duplicate")]
-    if not said_by_a_person(evidence) and any(map(_may_have_been_served, found)):
+    if not any(map(said_by_a_person, (evidence, *more))) and any(map(_may_have_been_served, found)):
         return None
-    repeats = [match.item for match in found if match.sure]
+    repeats = [match.item for match in found if match.label == "duplicate"]
     reference = next((item for item in repeats if isinstance(item, Reference)), None)
     if card.target:
-        twin, reference = _same_change(card), None
+        twin, reference = _same_change(card, repeats), None
     else:
         notes = _repeated_notes(card, found)
         if live := next(filter(_is_live, notes), None):
@@ -51,36 +58,28 @@ def fold(card: Candidate, evidence: Evidence) -> Submitted | None:
         if not twin and (old := next((n for n in notes if _is_no_news(n, evidence)), None)):
             return _onto_note(card, evidence, old)
     if twin:
-        return _onto_card(card, evidence, twin, found, in_rule_file=reference is not None)
+        return _onto_card(card, [evidence, *more], twin, in_rule_file=reference is not None)
     if reference:
         card.status, card.status_reason = Status.ROUTED, f"Already in {reference}."
+    take_flags(card)
     card.save()
-    add_evidence(evidence, card)
+    for each in (evidence, *more):
+        add_evidence(each, card)
     if card.is_pending:
         _enqueue(card, evidence, found)
     return Submitted(card, Placement.CREATED if card.is_pending else Placement.HELD_BACK)
 
 
-def add_evidence(evidence: Evidence, card: Candidate) -> bool:
-    """False if the card has these words from this place already."""
-    if card.evidence.filter(key=evidence.key).exists():
-        return False
-    evidence.candidate = card
-    evidence.save()
-    return True
-
-
 def _enqueue(card: Candidate, evidence: Evidence, found: list[Match]) -> None:
-    found = [match for match in found if match.item != card]
     alike = relate(card, found)
     assign_owners([card])
     if card.source == Source.DISTILLED:
-        settle_reversals(card, evidence, found)
+        settle_amendments(card, evidence, found)
     rerank(card, *alike)
 
 
 def _may_have_been_served(match: Match) -> bool:
-    """An agent that repeats its memory or its rule file confirms nothing (law 9)."""
+    """An agent that repeats its memory or its rule file confirms nothing."""
     return match.label == "duplicate" and not isinstance(match.item, Candidate)
 
 
@@ -88,7 +87,7 @@ def _repeated_notes(card: Candidate, found: list[Match]) -> list[Note]:
     """Those that say the same, and those that a reviewer made of a card that said the same."""
     contradicted = [match.item for match in found if match.label == "contradiction"]
     notes = []
-    for item in (match.item for match in found if match.sure):
+    for item in (match.item for match in found if match.label == "duplicate"):
         if isinstance(item, Note) and _covers(item.revision, card):
             notes.append(item)
         elif isinstance(item, Candidate) and item.note and _stands_for(item, card):
@@ -117,11 +116,13 @@ def _repeated_card(
     return min(twins, key=lambda twin: not twin.is_pending, default=None)
 
 
-def _same_change(card: Candidate) -> Candidate | None:
+def _same_change(card: Candidate, repeats: list[Candidate | Note | Reference]) -> Candidate | None:
     changes = card.project.candidates.filter(target=card.target, operation=card.operation)
     changes = changes.exclude(source=Source.SUSPENSION).exclude(status__in=ACCEPTED)
     for other in changes.exclude(fingerprint="").order_by("-pk"):
-        if card.operation == Candidate.Operation.RETIRE or _proposed(other) == _proposed(card):
+        said_again = card.source == Source.DISTILLED and other in repeats and _covers(other, card)
+        same = said_again or _proposed(other) == _proposed(card)
+        if same or card.operation == Candidate.Operation.RETIRE:
             return other
     return None
 
@@ -154,7 +155,7 @@ def _is_no_news(note: Note, evidence: Evidence) -> bool:
     return note.status == Note.Status.SUSPENDED or evidence.at <= left
 
 
-def _onto_note(card: Candidate, evidence: Evidence, note: Note) -> Submitted | None:
+def _onto_note(card: Candidate, evidence: Evidence, note: Note) -> Submitted:
     echo = card.source != Source.DISTILLED and evidence.agent
     # A shared note's evidence is read in its own project, where these words must not show.
     ours = note.project_id == card.project_id
@@ -163,7 +164,7 @@ def _onto_note(card: Candidate, evidence: Evidence, note: Note) -> Submitted | N
         evidence.save()
         count_people(note)
     if card.source == Source.DISTILLED:
-        return None
+        return Submitted(card, Placement.REPEATS_NOTE, note)
     earlier = note.candidates.filter(project=card.project, status__in=ACCEPTED)
     answer = earlier.exclude(operation=Candidate.Operation.RETIRE).order_by("pk").last()
     if answer is None:  # the note was written by hand, and a proposal is answered with a card
@@ -173,18 +174,21 @@ def _onto_note(card: Candidate, evidence: Evidence, note: Note) -> Submitted | N
 
 
 def _onto_card(
-    card: Candidate, evidence: Evidence, twin: Candidate, found: list[Match], *, in_rule_file: bool
+    card: Candidate, quoted: list[Evidence], twin: Candidate, *, in_rule_file: bool
 ) -> Submitted:
+    evidence = quoted[0]
     newcomer = not twin.evidence.filter(speaker=evidence.speaker_id).exists()
     newcomer = newcomer and evidence.speaker_id != twin.author_id and said_by_a_person(evidence)
-    is_new = add_evidence(evidence, twin)
+    is_new, *_ = (add_evidence(each, twin) for each in quoted)
     twin.score, twin.explicit = max(twin.score, card.score), twin.explicit or card.explicit
-    twin.save(update_fields=["score", "explicit"])
+    if card.judged_risky:
+        flag_risky(twin)
+    twin.save(update_fields=["score", "explicit", "judged_risky", "risk"])
     if not (twin.is_pending or in_rule_file) and _comes_back(twin, card, is_new, newcomer):
         why = f"It was {twin.status} before. {twin.status_reason}"
         set_status(twin, Status.PENDING, why if twin.status == Status.REJECTED else "")
     if twin.is_pending:
-        _enqueue(twin, evidence, found)
+        _enqueue(twin, evidence, matches(twin))
     return Submitted(twin, Placement.REPEATS_CARD if twin.is_pending else Placement.HELD_BACK)
 
 

@@ -9,7 +9,8 @@ from memory_app.notes.candidates import HANDOFF_TOPIC, build_candidate
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Evidence, Kind
 from memory_app.pipeline.queue import quotes
-from memory_app.pipeline.queue.folding import Placement, Submitted, add_evidence
+from memory_app.pipeline.queue.folding import Placement, Submitted
+from memory_app.pipeline.queue.quotes import add_evidence
 from memory_app.pipeline.queue.relating import set_status
 from memory_app.teams.locks import lock_projects
 

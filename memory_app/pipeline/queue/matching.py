@@ -6,8 +6,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from memory_app.distill.drafts import Known
-from memory_app.judging.compare import compare
-from memory_app.notes.models import Candidate, Content, Kind, Note, Reference, Revision, Verdict
+from memory_app.judging.compare import Label
+from memory_app.notes.models import Candidate, Content, Kind, Note, Reference, Revision
+from memory_app.notes.verdicts import Verdicts
 from memory_app.recall import neighbours as live
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
@@ -15,19 +16,18 @@ from memory_app.recall.vectors import query_vector, vector_for
 from memory_app.search.index import Document, Index
 from memory_app.teams.models import Project
 
+Status = Candidate.Status
+
 FETCHED = 30
 COMPARED = 8  # of cards, and again of archived notes
-KNOWN_NOTES, KNOWN_REJECTED = 4, 2
+KNOWN_NOTES, KNOWN_PENDING, KNOWN_REJECTED = 4, 3, 2
 
 
 @dataclass(frozen=True)
 class Match:
     item: Candidate | Note | Reference
     statement: str
-    label: str  # duplicate, contradiction or compatible
-    sure: bool  # a duplicate that is safe to fold
-    similarity: float | None
-    confidence: float = 0  # in the label; known for cards and archived notes
+    label: Label
 
 
 def prepare(project: Project, statement: str) -> None:
@@ -40,30 +40,23 @@ def prepare(project: Project, statement: str) -> None:
 def matches(card: Candidate) -> list[Match]:
     """In overlapping scope: live notes and references, then other cards, then archived notes."""
     project = card.project
-    stored = Verdict.objects.filter(project=project, first=card.fingerprint)
-    verdicts = dict(stored.values_list("second", "label"))
-
-    def judge(item: Candidate | Note, other: Content, similarity: float | None) -> Match:
-        found = compare(card.statement, other.statement, similarity)
-        label = verdicts.get(other.fingerprint, found.label)
-        confidence = 1.0 if other.fingerprint in verdicts else found.confidence
-        sure = found.sure and label == "duplicate"
-        return Match(item, other.statement, label, sure, similarity, confidence)
-
+    verdicts = Verdicts.of(project, card)
     found = [
-        Match(item, near.statement, near.label, near.sure, near.similarity)
+        Match(item, near.statement, near.label)
         for near in live.neighbours(project, card)
         if (item := near.note or near.reference)
     ]
     cards = _card_rows(project).exclude(pk=card.pk).select_related("note__revision")
-    found += [judge(other, other, near) for other, near in _nearest(card, _cards, cards)]
+    for other, similarity in _nearest(card, verdicts, _cards, cards):
+        found.append(Match(other, other.statement, verdicts.label(card, other, similarity)))
     archived = _archive_rows(project).select_related("current_of")
-    found += [judge(old.current_of, old, near) for old, near in _nearest(card, _archive, archived)]
+    for old, similarity in _nearest(card, verdicts, _archive, archived):
+        found.append(Match(old.current_of, old.statement, verdicts.label(card, old, similarity)))
     return found
 
 
 def known_near(project: Project, branch: str, user_id: int, text: str) -> list[Known]:
-    """For a model to read: the notes and rejected cards nearest to something said in a session."""
+    """For a model to read: the notes and cards nearest to something said in a session."""
     catalogue, vector = catalogue_of(project), query_vector(text)
 
     def nearest(index: Index[int], rows: QuerySet[Any]) -> list[Any]:
@@ -76,28 +69,42 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
     reader = Candidate(branch=branch, developer_id=user_id)
     active = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
     notes = [
-        Known(note.public_id, note.revision.statement)
+        Known(note.public_id, note.revision.statement, paths=tuple(note.revision.paths))
         for note in nearest(catalogue.part(NoteIndex).current(), active.select_related("revision"))
         if reader.overlaps(note.revision) and not note.revision.expired
     ]
-    rejected = _card_rows(project).filter(status=Candidate.Status.REJECTED)
+    shown = _card_rows(project).filter(status__in=[Status.PENDING, Status.REJECTED])
     cards = [
-        Known(card.public_id, card.statement, rejected=True, rejection_reason=card.status_reason)
-        for card in nearest(catalogue.part(_cards).current(), rejected)
+        Known(
+            card.public_id,
+            card.statement,
+            rejected=not card.is_pending,
+            rejection_reason="" if card.is_pending else card.status_reason,
+            pending=card.is_pending,
+            paths=tuple(card.paths),
+        )
+        for card in nearest(catalogue.part(_cards).current(), shown)
+        if reader.overlaps(card)
     ]
-    return notes[:KNOWN_NOTES] + cards[:KNOWN_REJECTED]
+    pending = [card for card in cards if card.pending][:KNOWN_PENDING]
+    return (
+        notes[:KNOWN_NOTES] + pending + [card for card in cards if card.rejected][:KNOWN_REJECTED]
+    )
 
 
-def _nearest(card: Candidate, mirror: Any, rows: QuerySet[Any]) -> list[tuple[Any, float | None]]:
+def _nearest(
+    card: Candidate, verdicts: Verdicts, mirror: Any, rows: QuerySet[Any]
+) -> list[tuple[Any, float | None]]:
     index = catalogue_of(card.project).part(mirror).current()
     found = index.neighbours(card.statement, vector_for(card.statement), limit=FETCHED)
     similarity = {near.key: near.similarity for near in found}
     order = {pk: place for place, pk in enumerate(similarity)}
-    # The same words are found even among thousands of near misses, or with no word to index.
-    same = rows.model.objects.filter(fingerprint=card.fingerprint).values_list("pk", flat=True)
+    # These are found even among thousands of near misses, or with no word in common.
+    tied = [card.fingerprint, *verdicts.related_to(card)]
+    known = rows.model.objects.filter(fingerprint__in=tied).values_list("pk", flat=True)
     nearest = sorted(
-        rows.filter(pk__in=[*similarity, *same]),
-        key=lambda row: (row.fingerprint != card.fingerprint, order.get(row.pk, 0)),
+        rows.filter(pk__in=[*similarity, *known]),
+        key=lambda row: (row.fingerprint not in tied, order.get(row.pk, 0)),
     )
     return [(row, similarity.get(row.pk)) for row in nearest if card.overlaps(row)][:COMPARED]
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from memory_app.capture.models import Event, Session
 from memory_app.distill.checks import speaker
 from memory_app.notes.content import redacted_line
-from memory_app.notes.models import Evidence
+from memory_app.notes.models import Candidate, Evidence
 from memory_app.teams.models import User
 from memory_app.text.strings import fingerprint, visible
 from memory_app.transcripts.redaction import redact
@@ -59,6 +59,24 @@ def from_session(session: Session, events: Sequence[Event], event_id: str, quote
 
 def said_by_a_person(evidence: Evidence) -> bool:
     return evidence.role not in OBSERVERS
+
+
+def overlap(one: Evidence, other: Evidence) -> bool:
+    """Whether they quote some of the same words of the same event."""
+    if not one.event or one.event_id != other.event_id:
+        return False
+    text = f"{one.event.text}\n{one.event.command}"
+    a, b = text.find(one.quote), text.find(other.quote)
+    return min(a, b) >= 0 and a < b + len(other.quote) and b < a + len(one.quote)
+
+
+def add_evidence(evidence: Evidence, card: Candidate) -> bool:
+    """False if the card has these words from this place already."""
+    if card.evidence.filter(key=evidence.key).exists():
+        return False
+    evidence.candidate = card
+    evidence.save()
+    return True
 
 
 def last_said(evidence: QuerySet[Evidence]) -> datetime | None:

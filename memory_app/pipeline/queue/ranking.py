@@ -28,7 +28,12 @@ _REMARKS: dict[tuple[str, str], tuple[float, str]] = {
     (Label.OUTDATED, Note.Status.ACTIVE): (-0.3, "It is older than the note that it contradicts"),
     (Label.DUPLICATE, Note.Status.ARCHIVED): (0, "It repeats an archived note"),
     (Label.DUPLICATE, Note.Status.SUPERSEDED): (0, "It repeats a superseded note"),
-    (Label.DUPLICATE, Status.REJECTED): (-0.3, "It resembles a rejected card"),
+    (Label.DUPLICATE, Status.REJECTED): (-0.3, "It repeats a rejected card"),
+    (Label.SIMILAR, Note.Status.ARCHIVED): (0, "It resembles an archived note"),
+    (Label.SIMILAR, Status.REJECTED): (-0.3, "It resembles a rejected card"),
+    (Label.DIFFERS, Note.Status.ACTIVE): (0.15, "It may contradict a note that agents are served"),
+    (Label.DIFFERS, Status.PENDING): (0, "Another pending card may disagree"),
+    (Label.REFINES, Status.REPLACED): (0, "It amends an earlier card"),
     (Label.CONTRADICTION, Status.PENDING): (0, "Another pending card disagrees"),
     (Label.CONTRADICTION, Status.REPLACED): (0, "It reverses an earlier card"),
 }
@@ -106,7 +111,7 @@ def support_for(cards: Sequence[Candidate]) -> dict[int, Support]:
     for pk, label, status, note_status, author in Likeness.objects.filter(card__in=ids).values_list(
         "card", "label", "other__status", "note__status", "other__author"
     ):
-        if (label, status) == (Label.DUPLICATE, Status.PENDING):
+        if status == Status.PENDING and label in (Label.DUPLICATE, Label.SIMILAR):
             supports[pk].similar.add(author)
         elif remark := _REMARKS.get((label, status or note_status)):
             supports[pk].remarks.add(remark)

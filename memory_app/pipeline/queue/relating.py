@@ -1,16 +1,25 @@
-"""What becomes of cards that are alike, or at odds, without being sure repeats."""
+"""What becomes of cards that are alike, or at odds, without being repeats."""
 
 from django.db.models import Q
 
-from memory_app.notes.models import Candidate, Evidence, Kind, Note
+from memory_app.common.globs import covers
+from memory_app.distill.fallback import LocalDistiller
+from memory_app.notes.content import flag_risky
+from memory_app.notes.models import Assessment, Candidate, Evidence, Kind, Note
 from memory_app.pipeline.models import Likeness
 from memory_app.pipeline.queue.matching import Match
-from memory_app.pipeline.queue.quotes import OBSERVERS, last_said, said_by_a_person
+from memory_app.pipeline.queue.quotes import (
+    OBSERVERS,
+    add_evidence,
+    last_said,
+    overlap,
+    said_by_a_person,
+)
+from memory_app.pipeline.queue.ranking import rerank
 
 Status, Label = Candidate.Status, Likeness.Label
 
-# Replacing takes a card out of the queue unseen, so a doubtful contradiction only flags both.
-REVERSAL_CONFIDENCE = 0.8
+VAGUE = "It names nothing in particular, so an agent may act no differently for it."
 
 
 def set_status(card: Candidate, status: str, reason: str) -> None:
@@ -19,20 +28,33 @@ def set_status(card: Candidate, status: str, reason: str) -> None:
     card.save(update_fields=["status", "status_reason", "version"])
 
 
+def take_flags(card: Candidate) -> bool:
+    """Mark the card, without saving it, with what a model said of these words. True if any."""
+    said = Assessment.objects.filter(project=card.project_id, fingerprint=card.fingerprint).first()
+    if said is None or card.operation == Candidate.Operation.RETIRE:
+        return False
+    if said.high_risk:
+        flag_risky(card)
+    if said.vague and VAGUE not in card.warnings:
+        card.warnings = [*card.warnings, VAGUE]
+    return said.high_risk or said.vague
+
+
 def relate(card: Candidate, found: list[Match]) -> list[Candidate]:
     """Set the card's hint and likenesses. Returns the pending cards that it is like."""
     if card.operation in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
         return []
     found = [m for m in found if m.label != "compatible" and m.item != card.target_note]
     labels = {match.label for match in found if _is_in_force(match)}
-    card.hint = min(labels, default="")  # "contradiction" sorts before "duplicate"
+    card.hint = next((hint for hint in Candidate.Hint.values if hint in labels), "")
     card.save(update_fields=["hint"])
     rows, alike = [], []
     for match in found:
         if isinstance(match.item, Candidate):
             rows.append(Likeness(card=card, other=match.item, label=match.label))
             if match.item.is_pending:
-                rows.append(Likeness(card=match.item, other=card, label=match.label))
+                label = Label.SIMILAR if match.label == "refines" else match.label
+                rows.append(Likeness(card=match.item, other=card, label=label))
                 alike.append(match.item)
         elif isinstance(match.item, Note):
             outdated = match.label == "contradiction" and _said_before(card, match.item)
@@ -54,34 +76,44 @@ def _said_before(card: Candidate, note: Note) -> bool:
     return said < (last_said(note.evidence.all()) or note.created_at)
 
 
-def settle_reversals(card: Candidate, evidence: Evidence, found: list[Match]) -> None:
-    """Of two pending cards at odds, the one said later replaces the other (law 9)."""
+def settle_amendments(card: Candidate, evidence: Evidence, found: list[Match]) -> None:
+    """Of two pending cards, the one said later replaces the one that it reverses or refines.
+
+    That takes a card out of the queue unseen, so a guess is never enough for it.
+    """
     said = last_said(card.evidence.all()) or evidence.at
-    rivals = {
-        match.item: last_said(match.item.evidence.all()) or match.item.created_at
+    rivals = [
+        (match.item, match.label, last_said(match.item.evidence.all()) or match.item.created_at)
         for match in found
         if isinstance(match.item, Candidate)
         and match.item.is_pending
-        and match.label == "contradiction"
-        and match.confidence >= REVERSAL_CONFIDENCE
+        and match.label in ("contradiction", "refines")
         and not match.item.evidence.filter(event=evidence.event_id).exists()
-    }
-    for rival, rival_said in rivals.items():
-        if rival_said > said and rival.session_id and _may_replace(rival, card):
-            _replace(card, by=rival)
+    ]
+    for rival, label, rival_said in rivals:
+        is_later = label == "contradiction" and rival_said > said and rival.session_id
+        if is_later and _may_replace(rival, card):
+            _reverse(card, by=rival)
             return
-    for rival, rival_said in rivals.items():
-        if rival_said <= said and said_by_a_person(evidence) and _may_replace(card, rival):
-            _replace(rival, by=card)
+    for rival, label, rival_said in rivals:
+        if rival_said > said or not said_by_a_person(evidence) or not _may_replace(card, rival):
+            continue
+        if label == "refines":
+            take_over(card, rival, "It was amended later.")
+        else:
+            _reverse(rival, by=card)
 
 
 def _may_replace(newer: Candidate, older: Candidate) -> bool:
     """An exception for a day, a branch or a folder ends no rule, and one voice outvotes no two."""
     if (newer.kind == Kind.WORKAROUND) != (older.kind == Kind.WORKAROUND):
         return False
-    if newer.scope_key != older.scope_key and (newer.paths or newer.branch or newer.developer_id):
+    if newer.branch not in ("", older.branch) or newer.developer_id not in (
+        None,
+        older.developer_id,
+    ):
         return False
-    if newer.needs_wording or older.vouches.exists():
+    if not covers(newer.paths, older.paths) or newer.needs_wording or older.vouches.exists():
         return False
     speakers = newer.evidence.exclude(role__in=OBSERVERS).values_list("speaker", flat=True)
     people = set(speakers)
@@ -89,5 +121,27 @@ def _may_replace(newer: Candidate, older: Candidate) -> bool:
     return bool(people) and len(others) <= len(people)
 
 
-def _replace(card: Candidate, *, by: Candidate) -> None:
+def _reverse(card: Candidate, *, by: Candidate) -> None:
     set_status(card, Status.REPLACED, f"Reversed by {by.public_id}, which was said later.")
+
+
+def is_replaceable_fallback(card: Candidate) -> bool:
+    """The fallback drafted it, and no person has decided, reworded, backed or discussed it."""
+    return (
+        card.distiller == LocalDistiller.name
+        and card.status in (Status.PENDING, Status.LAPSED)
+        and not (card.changes.exists() or card.vouches.exists() or card.comments.exists())
+    )
+
+
+def take_over(card: Candidate, old: Candidate, why: str) -> None:
+    """Put `card` in the place of `old`, and give it the quotes that it lacks."""
+    if card.pk:  # otherwise it repeated a note, and was never stored
+        why = f"{why} See {card.public_id}."
+        quoted = list(card.evidence.select_related("event"))
+        for evidence in old.evidence.all():
+            if not any(overlap(mine, evidence) for mine in quoted):
+                evidence.pk = None
+                add_evidence(evidence, card)
+        rerank(card)
+    set_status(old, Status.REPLACED, why)

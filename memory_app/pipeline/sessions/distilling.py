@@ -15,16 +15,10 @@ from memory_app.distill.checks import verified
 from memory_app.distill.chunks import size, split
 from memory_app.distill.drafts import Chunk, Distiller, Draft
 from memory_app.distill.llm import errors
-from memory_app.notes.candidates import build_candidate, free_topic
-from memory_app.notes.content import Edits
-from memory_app.notes.models import Candidate, Evidence, Kind, Note
-from memory_app.pipeline.choosing import distiller_for, fallback_distiller, model_for
+from memory_app.notes.models import Candidate, Kind
+from memory_app.pipeline.choosing import distiller_for, fallback_distiller
 from memory_app.pipeline.ledger import CapReached
-from memory_app.pipeline.models import ModelCall
-from memory_app.pipeline.queue import handoffs, matching, quotes
-from memory_app.pipeline.queue.acceptance import acceptance_of
-from memory_app.pipeline.queue.folding import fold
-from memory_app.pipeline.queue.judging import judge_close_pairs
+from memory_app.pipeline.queue import drafts, handoffs, matching
 from memory_app.pipeline.queue.ranking import support_for
 from memory_app.pipeline.queue.relating import set_status
 from memory_app.pipeline.sessions.leases import Lease, LeaseLost, claim_next
@@ -71,23 +65,18 @@ def _step(lease: Lease) -> None:
     session = lease.session
     distiller = distiller_for(session, lease.renew)
     earlier, events, cursor = _next_events(session, distiller.chunk_characters)
-    drafts = list(_drafts(session, distiller, earlier, events))
-    cards = list(_cards(session, drafts, [*earlier, *events]))
-    judge = model_for(
-        ModelCall.Purpose.JUDGE, session.project, owner_id=session.user_id, before_call=lease.renew
-    )
-    for card, _ in cards:
+    cards = []
+    for draft, author in list(_drafts(session, distiller, earlier, events)):
         lease.renew()
-        matching.prepare(session.project, card.statement)
-        (card.leaning,) = acceptance_of(session.project).leanings([card])
-        if judge:
-            judge_close_pairs(card, judge)
+        if prepared := drafts.prepare(session, draft, author, [*earlier, *events]):
+            cards.append(prepared)
     hands_off = cursor == session.event_count and not session.backfill
     handoff = _handoff(session) if hands_off else None
     with transaction.atomic():
         lock_projects([session.project_id])
         lease.advance(cursor)
-        _store(session, cards)
+        if drafts.store(cards):
+            _cap(session)
         if handoff:
             handoffs.store_handoff(*handoff)
         elif hands_off:
@@ -118,52 +107,12 @@ def _drafts(
     for piece in split((event.as_read() for event in events), distiller.chunk_characters):
         chunk, author = Chunk(piece, context, session.branch, nearest), distiller
         try:
-            drafts = author.distill(chunk)
+            written = author.distill(chunk)
         except (errors.ModelRefused, errors.TooLong):  # asking again would end the same way
             author = fallback_distiller()
-            drafts = author.distill(chunk)
-        yield from ((draft, author.name) for draft in verified(drafts, chunk))
+            written = author.distill(chunk)
+        yield from ((draft, author.name) for draft in verified(written, chunk))
         context = [*context, *piece][-EARLIER_EVENTS:]
-
-
-def _cards(
-    session: Session, drafts: Sequence[tuple[Draft, str]], events: Sequence[Event]
-) -> Iterator[tuple[Candidate, Evidence]]:
-    for draft, distiller in drafts:
-        try:
-            card = _card(session, draft)
-        except (ValidationError, Note.DoesNotExist):
-            logger.info("Dropped a draft: it is no valid candidate, or its note is gone.")
-            continue
-        card.session, card.distiller, card.score = session, distiller, draft.score
-        card.needs_wording, card.explicit = draft.needs_wording, draft.explicit
-        yield card, quotes.from_session(session, events, draft.event_id, draft.quote)
-
-
-def _card(session: Session, draft: Draft) -> Candidate:
-    project = session.project
-    edits: Edits = {"statement": draft.statement, "kind": draft.kind, "topic": draft.topic}
-    if draft.reason:
-        edits["reason"] = draft.reason
-    if draft.paths:
-        edits["paths"] = list(draft.paths)
-    if draft.end_condition:
-        edits["end_condition"] = draft.end_condition
-    if draft.applies_when:
-        edits["applies_when"] = list(draft.applies_when)
-    if draft.branch_only and session.branch != project.default_branch:
-        edits["branch"] = session.branch
-    target = None
-    if draft.operation != "add":
-        target = project.notes.get(public_id=draft.target_id, status=Note.Status.ACTIVE).revision
-        del edits["topic"]
-        edits |= {"expires_at": None, "review_on": None}  # ends count from approval
-    if draft.operation == "retire":
-        edits = {"reason": draft.reason or draft.statement}
-    source = Candidate.Source.DISTILLED
-    return build_candidate(
-        project, session.user, source, edits, operation=draft.operation, target=target
-    )
 
 
 def _handoff(session: Session) -> handoffs.Drafted | None:
@@ -172,15 +121,6 @@ def _handoff(session: Session) -> handoffs.Drafted | None:
     except ValidationError:
         logger.info("Dropped a handoff: it is no valid candidate.")
         return None
-
-
-def _store(session: Session, cards: Sequence[tuple[Candidate, Evidence]]) -> None:
-    for card, evidence in cards:
-        if not card.target:
-            card.topic = free_topic(session.project, card.topic)
-        fold(card, evidence)
-    if cards:
-        _cap(session)
 
 
 def _cap(session: Session) -> None:

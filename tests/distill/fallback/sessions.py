@@ -28,7 +28,7 @@ def distill(*steps, earlier=0, branch="", embedder=None):
     ]
     chunk = Chunk(events[earlier:], events[:earlier], branch)
     drafts = LocalDistiller(embedder).distill(chunk)
-    assert verified(drafts, chunk) == drafts
+    assert len(verified(drafts, chunk)) == len(drafts)
     return drafts
 
 

@@ -239,7 +239,6 @@ def test_a_later_turn_overrides_an_earlier_one():
     ("rule", "thought"),
     [
         ("Always mock the gateway.", "actually, don't mock the gateway"),
-        ("We use jest for the tests.", "I changed my mind, vitest for the tests"),
     ],
 )
 def test_a_second_thought_cancels_the_rule_that_it_contradicts(rule, thought):

@@ -173,10 +173,12 @@ def test_a_stretch_with_no_person_and_no_failure_costs_nothing(rig):
     assert rig.mock.requests == []
 
 
-def test_the_judge_labels_a_pair(rig):
-    rig.mock.script(Reply(json.dumps({"difference": "version", "label": "Contradiction"})))
-    assert judge(rig.model, "Use Node 18.", "Use Node 20.") == "contradiction"
-    assert data_of(rig.mock.requests[0]) == {"a": "Use Node 18.", "b": "Use Node 20."}
+def test_the_judge_labels_each_pair_and_a_skipped_one_is_compatible(rig):
+    pair = {"number": 2, "difference": "version", "relation": "Contradicts"}
+    rig.mock.script(Reply(json.dumps({"others": [pair], "vague": False, "high_risk": False})))
+    found = judge(rig.model, "Use Node 18.", ["Use tabs.", "Use Node 20."])
+    assert found.relations == ["compatible", "contradicts"]
+    assert data_of(rig.mock.requests[0])["others"][1] == {"number": 2, "statement": "Use Node 20."}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,56 @@
+"""Labelling a pair of statements: by the facts, then by a model's verdict, then by a guess."""
+
+from collections.abc import Iterable
+from typing import Self, cast
+
+from django.db.models import Q
+
+from memory_app.judging.compare import FACTS, LABELS, Label, compare
+from memory_app.notes.models import Content, Reference, Verdict
+from memory_app.teams.models import Project
+
+Worded = Content | Reference
+
+
+class Verdicts:
+    def __init__(self, rows: Iterable[tuple[str, str, str]]) -> None:
+        self.labels: dict[tuple[str, str], Label] = {}
+        for first, second, label in rows:
+            self.labels[first, second] = cast(Label, label)
+            # What is refined does not refine the other in turn; it is merely like it.
+            backwards = "similar" if label == "refines" else cast(Label, label)
+            self.labels.setdefault((second, first), backwards)
+
+    @classmethod
+    def of(cls, project: Project, about: Worded | None = None) -> Self:
+        rows = Verdict.objects.filter(project=project)
+        if about:
+            rows = rows.filter(Q(first=about.fingerprint) | Q(second=about.fingerprint))
+        return cls(rows.order_by("pk").values_list("first", "second", "label"))
+
+    def has(self, one: Worded, other: Worded) -> bool:
+        return (one.fingerprint, other.fingerprint) in self.labels
+
+    def label(self, one: Worded, other: Worded, similarity: float | None) -> Label:
+        found = compare(one.statement, other.statement, similarity)
+        if found in FACTS:
+            return found
+        return self.labels.get((one.fingerprint, other.fingerprint), found)
+
+    def related_to(self, one: Worded) -> list[str]:
+        """The fingerprints that a model tied to it, which a search by its words may not find."""
+        return [
+            second
+            for (first, second), label in self.labels.items()
+            if first == one.fingerprint and label != "compatible"
+        ]
+
+
+def record(project: Project, first: str, relations: Iterable[tuple[str, str]]) -> None:
+    """Store what a model said of the fingerprint `first`: (other fingerprint, relation) pairs."""
+    rows = [
+        Verdict(project=project, first=first, second=second, label=LABELS[relation])
+        for second, relation in relations
+        if second != first
+    ]
+    Verdict.objects.bulk_create(rows, ignore_conflicts=True)

@@ -1,1 +1,0 @@
-"""Fitting the weights with which statements are compared."""
