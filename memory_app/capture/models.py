@@ -32,6 +32,7 @@ class Session(models.Model):
     distilled_at = models.DateTimeField(null=True, db_index=True)  # when it last advanced
     read_without_model = models.BooleanField(default=False)  # in whole or in part
     reread_until = models.PositiveIntegerField(default=0)  # the cursor before it was last set back
+    held_back = models.PositiveIntegerField(default=0)  # lessons past the limit on its cards
     lease = models.CharField(max_length=32, blank=True)
     not_before = models.DateTimeField(null=True)  # the end of a lease, or of a back-off
     attempts = models.PositiveSmallIntegerField(default=0)

@@ -2,7 +2,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from memory_app.notes.models import Candidate, Note
+from memory_app.capture.models import Event
+from memory_app.notes.models import Candidate, Note, Revision
 from memory_app.teams.models import Project, User
 
 
@@ -31,6 +32,48 @@ class Likeness(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+
+class RepeatedCorrection(models.Model):
+    """A person told an agent what a note or a rule file said already.
+
+    It is written once, when the session is read, so later decisions do not change past figures.
+    It holds no text: the words are in the evidence that quotes the same event.
+    """
+
+    class Cause(models.TextChoices):
+        IGNORED = "ignored", "The agent had it, and still had to be told."
+        NOT_CONNECTED = "not_connected", "The session had not asked for memory."
+        EXPIRED = "expired", "The note had expired."
+        OTHER_BRANCH = "other_branch", "The note was only for another branch."
+        OTHER_DEVELOPER = "other_developer", "The note was only for another developer."
+        SEARCH_ONLY = "search_only", "The note was search-only, and the agent did not find it."
+        OTHER_PATHS = "other_paths", "The session was not working in the note’s paths."
+        TOO_NEW = "too_new", "The note reached memory after the session had begun."
+        NOT_CHOSEN = "not_chosen", "The note was not among those chosen to fit the budget."
+        NOT_LOADED = "not_loaded", "This agent does not load that rule file."
+        UNKNOWN = "unknown", "Why is not recorded."
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="repeated_corrections")
+    event = models.ForeignKey(Event, models.CASCADE, related_name="+")
+    at = models.DateTimeField()  # when it was said
+    cause = models.CharField(max_length=15, choices=Cause)
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")  # of then
+    # Or the card that was kept out of the queue because this rule file says the same.
+    card = models.ForeignKey(Candidate, models.CASCADE, null=True, related_name="+")
+    rule_file = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(revision=None) ^ Q(card=None), name="a_correction_repeats_one_thing"
+            ),
+            models.UniqueConstraint(fields=["event", "revision"], name="one_repeat_of_a_note"),
+            models.UniqueConstraint(fields=["event", "card"], name="one_repeat_of_a_rule_file"),
+        ]
+
+    def __str__(self) -> str:
+        return self.get_cause_display()
 
 
 class ModelCall(models.Model):
