@@ -1,8 +1,9 @@
 """Plant invented secrets in transcripts and count survivors; then look for false alarms.
 
-python -m benchmarks.redaction [DATA_DIR]
+python -m benchmarks.redaction [DATA_DIR] [--shapes FILE]
 
 DATA_DIR holds real transcripts without secrets, so that whatever is redacted there is suspect.
+FILE holds JSON lines: {"shape": "... {secret} ...", "value": "password"|"token"|"hex"} or {"keep"}.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import random
 import re
 import string
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memory_app.transcripts.events import NotATranscript
@@ -116,6 +117,22 @@ SECRETS = {
     "netrc": "machine example.com login shop password «a12»",
     "password in a sentence": "the password for staging is «a10»7x, by the way",
     "key in a sentence": "use the API key «a32» for now",
+    "default in code": 'Rails.configuration.x.token = ENV["MAPS_TOKEN"].presence || "«a32»"',
+    "default on a later line": 'variable "api_key" {\n  type    = string\n  default = "«h32»"\n}',
+    "digest-sized default": 'SECRET_KEY = config("SECRET_KEY", cast=str, default="«h64»")',
+    "argument of a command": "heroku config:set --app shop-token-signer «a32»",
+    "piped into a command": "printf %s «a32» | wrangler secret put SIGNER",
+    "argument of a call": 'smtp.login("mailer", "«a20»")',
+    "table column": "| Host | Password |\n|--|--|\n" + "| db | none |\n" * 20 + "| mq | «a20» |",
+    "aligned column": "\nROLE    TOKEN\nread    -\nwrite   -\nci      -\nbot     «h32»",
+    "CSV column": "api_key,owner\n«h32»,ops",
+    "German label": "Das Kennwort für die Datenbank lautet «a20».",
+    "Korean label": "관리자 비밀번호는 «a20» 입니다",
+    "full-width colon": "令牌：«a32»",
+    "value before its name": "Try «a20», which should still be the admin password.",
+    "value a clause later": "I reset the password, since the old one leaked, and it is now «h16».",
+    "value on the next line": "Your new API key:\n\n    «b40»==\n",
+    "password with signs": "we set the password to «a4»#7«a3»!«a4»$k«a8»",
 }
 HARMLESS = (
     "git revert 9fceb02d0ae598e95dc970b74767f19372d61af8",
@@ -138,7 +155,15 @@ HARMLESS = (
     "Never log a password: it ends up in the archive.",
     "docker run -u 1000:1000 -p 8080:80 shop && mkdir -p build",
     "pip install sk-learn-contrib-extensions",
+    "The token was refused for request id 7Hq2LmX9vB4nKd81Zp and customer cus_Nf8K2mQx7LpR4v",
+    "Passwords use PBKDF2WithHmacSHA256, and tokens ChaCha20Poly1305 or RSA2048OAEPSHA256.",
+    "d41d8cd98f00b204e9800998ecf8427e  secrets.env",
+    "the cache key is 3f2a9c1be47d805a6b1c9e0f7d2a4b58",
+    "| Trace | Note |\n|--|--|\n| 4bf92f3577b34da6a3ce929d0e0e4736 | token expired |",
+    "the password form is in dist/assets/login-Bx7Kq2LmZp9d.js",
+    "Das Passwort wird mit bcrypt gespeichert, siehe Commit 9fceb02d0ae598e9",
 )
+_VALUES = {"password": "«a14»", "token": "«a32»", "hex": "«h32»"}
 _RANDOM = re.compile(r"«(\w)(\d+)»")
 _FILLER = "collected 12 items, all of them fine\n"
 _IDENTIFIER = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b")
@@ -174,18 +199,29 @@ def survives(template: str, rng: random.Random) -> bool:
     return any(one[i : i + 8] in sent for one in stretches for i in range(len(one) - 7))
 
 
-def report_survivors(rounds: int = 50) -> int:
+def read_shapes(path: Path) -> tuple[dict[str, str], list[str]]:
+    """The templates in a file of shapes, and its look-alikes."""
+    rows = [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+    templates = {
+        repr(row["shape"]): row["shape"].replace("{secret}", _VALUES[row["value"]])
+        for row in rows
+        if "shape" in row
+    }
+    return templates, [row["keep"] for row in rows if "keep" in row]
+
+
+def report_survivors(secrets: dict[str, str], harmless: Sequence[str], rounds: int = 50) -> int:
     rng = random.Random(0)
     total = 0
-    for kind, template in SECRETS.items():
+    for kind, template in secrets.items():
         if count := sum(survives(template, rng) for _ in range(rounds)):
             print(f"  survived {count} of {rounds} times: {kind}")
             total += count
-    print(f"survivors: {total} of {len(SECRETS) * rounds} secrets of {len(SECRETS)} kinds")
-    changed = [text for text in HARMLESS if redact(text) != text]
+    print(f"survivors: {total} of {len(secrets) * rounds} secrets of {len(secrets)} kinds")
+    changed = [text for text in harmless if redact(text) != text]
     for text in changed:
         print(f"  {redact(text)}")
-    print(f"false alarms: {len(changed)} of {len(HARMLESS)} look-alikes")
+    print(f"false alarms: {len(changed)} of {len(harmless)} look-alikes")
     return total + len(changed)
 
 
@@ -227,10 +263,13 @@ def _strings(value: object) -> Iterator[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", nargs="?", type=Path)
-    folder = parser.parse_args().data_dir
+    parser.add_argument("--shapes", type=Path, metavar="FILE", help="in place of the built-in ones")
+    arguments = parser.parse_args()
+    folder = arguments.data_dir
     if folder and not folder.is_dir():
         parser.error(f"{folder} is not a folder")
-    failures = report_survivors()
+    cases = read_shapes(arguments.shapes) if arguments.shapes else (SECRETS, HARMLESS)
+    failures = report_survivors(*cases)
     if folder:
         report_false_alarms(folder)
     return 1 if failures else 0

@@ -13,14 +13,16 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 from memory_app import transcripts
+from memory_app.transcripts import redaction
 from memory_app.transcripts.reading import read_new, read_path, transcript_files
 
 # Real code and prose, with a real share of words such as "key" and "token".
 _MATERIAL = "".join(
     path.read_text(encoding="utf-8")
-    for package in (json, transcripts)
+    for package in (json, transcripts, redaction)
     for path in sorted(Path(package.__path__[0]).glob("*.py"))
 )
 _PEAK_MEMORY = """
@@ -99,7 +101,7 @@ def read_and_parse_seconds(path: Path) -> tuple[float, float]:
                 json.loads(line)
 
     rounds = [(seconds(lambda: list(read_path(path))), seconds(parse)) for _ in range(15)]
-    return min(read for read, _ in rounds), min(parsed for _, parsed in rounds)
+    return median(read for read, _ in rounds), median(parsed for _, parsed in rounds)
 
 
 def new_turn_seconds(path: Path) -> float:

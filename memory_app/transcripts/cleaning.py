@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from memory_app.transcripts.events import PERSONS_TOOLS, Event
-from memory_app.transcripts.named_secrets import count_names
 from memory_app.transcripts.private_text import without_private
 from memory_app.transcripts.records import digest
 from memory_app.transcripts.redaction import redact
+from memory_app.transcripts.redaction.assignments import count_names
+from memory_app.transcripts.redaction.nearby import may_be_named_earlier
 from memory_app.transcripts.served import serves_memory, strip_served
 
 TEXT_LIMITS = {"human": 50_000, "assistant": 20_000, "tool": 1_500}
@@ -129,6 +130,6 @@ def _outer_lines(text: str, limit: int) -> str:
     if not 0 <= head_end < tail_start - len(GAP):
         return text
     tail = text[tail_start:]
-    if "PRIVATE KEY" in text or "value:" in tail[:60]:  # the secrets that span lines
+    if "PRIVATE KEY" in text or may_be_named_earlier(tail):  # the secrets that span lines
         return text
     return text[:head_end] + GAP + tail

@@ -7,7 +7,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
-_decode = json.JSONDecoder(strict=False).decode
+_decode = json.JSONDecoder(strict=False).raw_decode
 _TEXT_BLOCKS = (None, "text", "Text", "input_text", "output_text")
 _EDITING_TOOL = re.compile(r"write|edit|replace|create|patch|delete")
 _PATH_ARGUMENTS = ("file_path", "filePath", "notebook_path", "path", "target_file")
@@ -32,9 +32,11 @@ def objects(value: object) -> list[Record]:
 def parse(text: str) -> object:
     """The JSON value, or None if it is damaged or nested too deeply."""
     try:
-        return _decode(text)
+        text = text.lstrip()
+        value, end = _decode(text)  # `decode` would add two pattern matches to every line
     except (ValueError, RecursionError):
         return None
+    return None if text[end:].strip() else value
 
 
 def text_of(content: object) -> str:

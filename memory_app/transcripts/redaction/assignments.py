@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from memory_app.transcripts.provider_keys import Span
+from memory_app.transcripts.redaction.provider_keys import Span
 
 Strength = Literal["password", "secret", "credential", "pass", "token", "key", ""]
 
@@ -118,6 +118,8 @@ def _secret_after(data: bytes, match: re.Match[bytes]) -> Span | None:
         return None
     if not _is_secret(value, strength, name, certain=certain):
         return None
+    if _is_an_ids_name(before, strength):
+        return None
     if not quoted and end - start == _LONGEST_JUDGED:
         stop = _BARE_END.search(data, end)
         return start, stop.start() if stop else len(data)
@@ -128,6 +130,17 @@ def _secret_after(data: bytes, match: re.Match[bytes]) -> Span | None:
 def _strength(name: bytes) -> Strength:
     words = b" ".join(_WORD.findall(name)).lower()
     return next((strength for strength, shape in _STRENGTHS if re.search(shape, words)), "")
+
+
+def _is_an_ids_name(words: bytes, strength: Strength) -> bool:
+    """As in "the cache key is ..." or an ARN, where the telling word is no part of the name."""
+    if b"arn:aws" in words.rpartition(b" ")[2]:
+        return True
+    if strength not in ("key", "token"):
+        return False
+    from memory_app.transcripts.redaction import labels  # slow to import, and seldom needed
+
+    return labels.as_words(words.decode()).endswith(" id")
 
 
 def _stands_out(value: bytes, strength: Strength, name: bytes) -> bool:
