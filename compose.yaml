@@ -8,8 +8,8 @@ x-app: &app
   environment:
     DATABASE_URL: postgres://memory:${POSTGRES_PASSWORD:?Set it in .env, in letters and digits}@postgres:5432/memory
     REDIS_URL: redis://redis:6379/0
-    # The proxy's requests arrive from Docker's own network.
-    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12}
+    # The proxy's requests arrive from Docker's own network, which lies in one of these pools.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12,192.168.0.0/16}
   volumes:
     - data:/data # the secret key, the embedding model and backups
 

@@ -23,11 +23,10 @@ from typing import Any, Self, TypeVar
 import psycopg
 import redis
 
-from review.operations.child import WORKER_OPTIONS
-
 T = TypeVar("T")
 
 HOST = "127.0.0.1"
+WORKER_OPTIONS = ("--pool=solo", "--concurrency=1", "--without-mingle", "--without-gossip")
 PROGRAMS = Path(sys.executable).parent
 
 

@@ -1,13 +1,14 @@
 """The web application: `uvicorn memory_app.asgi:application`."""
 
-import os
 from importlib import import_module
 
 from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_app.settings")
+from memory_app.environment import ignore_other_projects
+
+ignore_other_projects()
 
 # Django's own ASGI handler starts a thread and a database connection for every request. A few
 # lasting threads with lasting connections answer in a third of the time.

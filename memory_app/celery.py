@@ -1,11 +1,11 @@
 """The Celery application and its schedule. The database is the queue; this only wakes (law 7)."""
 
-import os
-
 from celery import Celery, signals
 from django.conf import settings
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_app.settings")
+from memory_app.environment import ignore_other_projects
+
+ignore_other_projects()
 
 # Task name -> seconds between runs. Beat also runs each of them when it starts.
 SCHEDULE: dict[str, float] = {

@@ -1,6 +1,6 @@
 """`memory-app`: every manage.py command, spelt with hyphens or underscores."""
 
-import os
+import errno
 import sys
 from importlib.metadata import version
 
@@ -9,15 +9,23 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError, ProgrammingError, connection
 
+from memory_app.common.streams import use_utf8
+from memory_app.environment import ignore_other_projects
+
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memory_app.settings")
+    use_utf8()
     try:
+        ignore_other_projects()
         run(sys.argv[1:])
     except (ImproperlyConfigured, OperationalError, ProgrammingError) as error:
         if "--traceback" in sys.argv:
             raise
         sys.exit(explain(error))
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        sys.exit(str(error))
 
 
 def run(arguments: list[str]) -> None:

@@ -3,10 +3,33 @@
 import os
 import re
 from decimal import Decimal
+from importlib import import_module
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.core.exceptions import ImproperlyConfigured
+
+_SETTINGS = "DJANGO_SETTINGS_MODULE"
+# Celery takes these over its configuration.
+_CELERY_OVERRIDES = ("CELERY_BROKER_", "CELERY_RESULT_", "CELERY_LOADER", "CELERY_CONFIG_MODULE")
+
+
+def ignore_other_projects() -> None:
+    """Call it before Django starts. The shell may be set up for another Django or Celery project.
+
+    A settings module stays if it builds on ours.
+    """
+    for name in [name for name in os.environ if name.startswith(_CELERY_OVERRIDES)]:
+        del os.environ[name]
+    if not _builds_on_ours(os.environ.get(_SETTINGS, "")):
+        os.environ[_SETTINGS] = "memory_app.settings"
+
+
+def _builds_on_ours(module: str) -> bool:
+    try:
+        return bool(module) and hasattr(import_module(module), "MEMORY_HOME")
+    except ImportError:
+        return False
 
 
 def whole_number(name: str, default: int) -> int:
@@ -62,3 +85,11 @@ def webhook(name: str) -> str:
     if text and not re.fullmatch(r"https?://[\w.:\[\]-]+(?:/[!-~]*)?", text):
         raise ImproperlyConfigured(f"{name} must be an http or https address.")
     return text
+
+
+def redis_url(name: str) -> str:
+    """Unless it is told otherwise, Celery accepts any certificate at a rediss:// address."""
+    url = os.environ.get(name, "").strip()
+    if url.startswith("rediss://") and "ssl_cert_reqs=" not in url:
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+    return url

@@ -31,7 +31,8 @@ def secret_key(folder: Path) -> str:
 
 
 def remember_address(folder: Path, address: str) -> None:
-    (folder / "address").write_text(address)
+    if address != last_address(folder):  # so that a server can restart on a full disk
+        (folder / "address").write_text(address)
 
 
 def last_address(folder: Path) -> str:

@@ -7,7 +7,16 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from memory_app.environment import choice, hour, origin, price, time_zone, webhook, whole_number
+from memory_app.environment import (
+    choice,
+    hour,
+    origin,
+    price,
+    redis_url,
+    time_zone,
+    webhook,
+    whole_number,
+)
 from memory_app.home import data_folder, last_address, secret_key
 
 django_stubs_ext.monkeypatch()
@@ -103,6 +112,8 @@ CONTENT_SECURITY_POLICY = {
 
 ROOT_URLCONF = "memory_app.urls"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+# Above the upload form's own limit, so that the form can explain it.
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 
 TEMPLATES = [
     {
@@ -140,12 +151,12 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL",
+        # Without secure_delete, erased text stays in the file's free space.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-if env.str("REDIS_URL", default=""):
-    CELERY_BROKER_URL = env.str("REDIS_URL")
+if CELERY_BROKER_URL := redis_url("REDIS_URL"):
     # A request that wakes a worker must not wait for a broker that is down.
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
         "max_retries": 0,
@@ -159,6 +170,7 @@ else:
     CELERY_BROKER_TRANSPORT = "memory_app.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(MEMORY_HOME / "broker")}
 
+_LOG_LEVEL = choice("MEMORY_LOG_LEVEL", "warning", "debug", "info", "error").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -169,12 +181,13 @@ LOGGING = {
     "handlers": {
         "stderr": {
             "class": "logging.StreamHandler",
+            "level": _LOG_LEVEL,  # a variable such as OPENAI_LOG lowers a library's own
             "formatter": choice("MEMORY_LOG_FORMAT", "text", "json"),
         }
     },
     "root": {
         "handlers": ["stderr"],
-        "level": choice("MEMORY_LOG_LEVEL", "warning", "debug", "info", "error").upper(),
+        "level": _LOG_LEVEL,
     },
     # Drop the handlers that these install, which would bypass redaction.
     "loggers": {

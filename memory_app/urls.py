@@ -10,3 +10,6 @@ urlpatterns = [
     path("memory.pyz", download.zipapp, name="zipapp"),
     path("", include("review.urls")),
 ]
+
+handler400 = "review.pages.errors.bad_request"
+handler500 = "review.pages.errors.server_error"

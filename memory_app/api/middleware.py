@@ -8,11 +8,15 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
+def is_for_machines(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/api/") or request.path_info == "/mcp"
+
+
 def json_refusals(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        for_machines = request.path_info.startswith("/api/") or request.path_info == "/mcp"
-        if not for_machines or response.get("Content-Type", "").startswith("application/json"):
+        is_json = response.get("Content-Type", "").startswith("application/json")
+        if is_json or not is_for_machines(request):
             return response
         if response.status_code == HTTPStatus.NOT_FOUND:
             detail = "There is no such route. /api/v1/docs lists them."

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Max
 from django.utils import timezone
 
+from memory_app import disk
 from memory_app.capture.models import Event, Session
 from memory_app.teams.models import Membership
 from memory_app.transcripts import events as transcript
@@ -39,6 +40,7 @@ def session_for(member: Membership, agent: str, external_id: str) -> Session:
 
 
 def store(member: Membership, upload: transcript.Session, *, backfill: bool = False) -> Intake:
+    disk.require_room()
     session = session_for(member, upload.agent, upload.id)
     # The laptop has done this already, unless the sender is not our client (law 8).
     events = [clean_event(event) for event in upload.events]

@@ -106,7 +106,8 @@ class NoteIndex(_Embedded):
         # Another thread could not read what an open transaction has written.
         wanted = self._far_behind and not connection.in_atomic_block
         if wanted and self._warming.acquire(blocking=False):
-            threading.Thread(target=self._build, name="index", daemon=True).start()
+            # No daemon: a process that exits while the model's native code runs in one aborts.
+            threading.Thread(target=self._build, name="index", daemon=False).start()
 
     @property
     def _far_behind(self) -> bool:

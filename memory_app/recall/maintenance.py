@@ -39,7 +39,8 @@ IN_USE_FOR = timedelta(days=14)
 
 def warm_up() -> None:
     """Load what a web process will need, in the background, before the first agent asks."""
-    threading.Thread(target=_load_projects, name="warm-up", daemon=True).start()
+    # No daemon: a process that exits while the model's native code runs in one aborts.
+    threading.Thread(target=_load_projects, name="warm-up", daemon=False).start()
 
 
 def _load_projects() -> None:

@@ -1,6 +1,8 @@
 """Searching transcripts through the database's full-text index, with one meaning on both."""
 
+import math
 import re
+import time
 from dataclasses import dataclass
 
 from django.db import connection
@@ -12,6 +14,7 @@ from memory_app.teams.models import Membership
 
 MOST_WORDS = 12
 AROUND = 120
+MERGED_AT_ONCE = 500  # pages of the index, in one transaction
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # the indexes cannot split these into words
 
@@ -63,10 +66,20 @@ def _passage(event: Event, words: list[str]) -> Passage:
     return Passage(event, shown, found[0] if found else "")
 
 
-def compact_index() -> None:
-    """SQLite keeps an erased text's words in the index file until its segments are merged."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "INSERT INTO recall_event_words (recall_event_words) VALUES ('optimize')"
-            )
+def compact_index(deadline: float = math.inf) -> bool:
+    """SQLite keeps an erased text's words in the index file until its segments are merged.
+
+    False if `time.monotonic()` passed the deadline first.
+    """
+    if connection.vendor != "sqlite":
+        return True
+    merge = "INSERT INTO recall_event_words (recall_event_words, rank) VALUES ('merge', %s)"
+    pages = -MERGED_AT_ONCE  # a negative number begins to merge them all, a positive one goes on
+    with connection.cursor() as cursor:
+        while time.monotonic() < deadline:
+            before = connection.connection.total_changes
+            cursor.execute(merge, [pages])
+            if connection.connection.total_changes - before < 2:
+                return True
+            pages = MERGED_AT_ONCE
+    return False

@@ -29,7 +29,8 @@ def embedder_if_ready() -> Embedder | None:
     if not settings.MEMORY_EMBEDDINGS:
         return None
     if _loaded is None and _loading.acquire(blocking=False):
-        threading.Thread(target=_load, name="model", daemon=True).start()
+        # No daemon: a process that exits while the model's native code runs in one aborts.
+        threading.Thread(target=_load, name="model", daemon=False).start()
     return _loaded
 
 

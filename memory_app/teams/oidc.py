@@ -35,8 +35,9 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         if not sociallogin.user.is_active:
             raise ImmediateHttpResponse(refusal(request, "This account is disabled."))
         if not sociallogin.is_existing:
-            verified = [each.email for each in sociallogin.email_addresses if each.verified]
-            sociallogin.user.email = next(iter(verified), "")
+            addresses = [each.email for each in sociallogin.email_addresses]
+            is_usable = addresses and not _called_unverified(sociallogin)
+            sociallogin.user.email = addresses[0] if is_usable else ""
             sociallogin.email_addresses = []  # or allauth would look for their other holders
 
     def on_authentication_error(
@@ -47,3 +48,10 @@ class Adapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
     def get_connect_redirect_url(self, request: HttpRequest, socialaccount: Any) -> str:
         return reverse("profile")
+
+
+def _called_unverified(sociallogin: SocialLogin) -> bool:
+    """Entra ID sends no `email_verified` at all. An address signs nobody in, so that is enough."""
+    answers = sociallogin.account.extra_data.values()  # the ID token and the user info
+    said = [answer.get("email_verified", True) for answer in answers if isinstance(answer, dict)]
+    return any(str(verified).lower() != "true" for verified in said)

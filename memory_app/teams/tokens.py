@@ -4,11 +4,12 @@ import hashlib
 import secrets
 from datetime import datetime, timedelta
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory_app.side_writes import try_write
 from memory_app.teams.joined import Joined
-from memory_app.teams.models import Project, Token, User
+from memory_app.teams.models import Membership, Project, Token, User
 
 PREFIX = "mem_"
 LAST_USE_PRECISION = timedelta(minutes=1)  # so that a busy token costs no write per request
@@ -34,6 +35,15 @@ def create_token(
         name=name, digest=digest(secret), scope=scope, project=project, expires_at=expires_at
     )
     return secret
+
+
+def working_tokens(member: Membership) -> QuerySet[Token]:
+    """Those of this person's tokens that reach this project now."""
+    return member.user.tokens.filter(
+        Q(project=None) | Q(project=member.project),
+        Q(expires_at=None) | Q(expires_at__gt=timezone.now()),
+        revoked_at=None,
+    )
 
 
 def authenticate(secret: str) -> Token | None:

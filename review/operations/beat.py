@@ -19,9 +19,17 @@ class Scheduler(beat.Scheduler):
 
     def setup_schedule(self) -> None:
         super().setup_schedule()
-        for entry in self.schedule.values():
-            entry.last_run_at = self.app.now() - timedelta(days=365)
+        self._make_all_due()
 
     def tick(self, *args: Any, **kwargs: Any) -> Any:
         record_heartbeat(Heartbeat.Process.BEAT)
+        now = self.app.now()
+        # The clock was set back, and each task would wait for it to catch up with its last run.
+        if any(entry.last_run_at > now for entry in self.schedule.values()):
+            self._make_all_due()
         return super().tick(*args, **kwargs)
+
+    def _make_all_due(self) -> None:
+        for entry in self.schedule.values():
+            entry.last_run_at = self.app.now() - timedelta(days=365)
+        self.populate_heap()

@@ -12,8 +12,6 @@ import threading
 import time
 
 GRACE_SECONDS = 5
-# One process with one copy of the model. SQLite has one writer at a time anyway.
-WORKER_OPTIONS = ("--pool=solo", "--concurrency=1", "--without-mingle", "--without-gossip")
 
 
 def end_with_parent() -> None:
@@ -27,28 +25,36 @@ def end_with_parent() -> None:
 def web(descriptor: str) -> None:
     import uvicorn
 
-    config = uvicorn.Config("memory_app.asgi:application", log_config=None, access_log=False)
+    config = uvicorn.Config(
+        "memory_app.asgi:application", workers=1, log_config=None, access_log=False
+    )
     # asyncio turns off Nagle's delay only for a socket that says it is TCP.
     listener = socket.socket(proto=socket.IPPROTO_TCP, fileno=int(descriptor))
     uvicorn.Server(config).run(sockets=[listener])
 
 
-def celery(*arguments: str) -> None:
-    from memory_app.celery import app
-
+def celery(role: str) -> None:
+    """Not through Celery's command line, which takes variables such as APP for its options."""
     # `serve` has run Django's checks, which would import every view.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
-    app.start(["--quiet", *arguments])
+    from memory_app.celery import app
+
+    if role == "beat":
+        app.Beat(quiet=True).run()
+        return
+    # One process with one copy of the model. SQLite has one writer at a time anyway.
+    alone = {"concurrency": 1, "without_mingle": True, "without_gossip": True}
+    worker = app.Worker(pool_cls="solo", quiet=True, **alone)
+    worker.start()
+    sys.exit(worker.exitcode)
 
 
 def main(role: str, *arguments: str) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     if role == "web":
         web(*arguments)
-    elif role == "worker":
-        celery("worker", *WORKER_OPTIONS)
     else:
-        celery("beat")
+        celery(role)
 
 
 if __name__ == "__main__":

@@ -105,7 +105,9 @@ def _run(command: list[str], variables: dict[str, str] | None = None) -> str:
     if not shutil.which(command[0]):
         raise CommandError(f"{command[0]} is not on PATH. Install PostgreSQL's client programs.")
     environment = {**os.environ, **(variables or {})}
-    result = subprocess.run(command, capture_output=True, text=True, env=environment)
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", env=environment
+    )
     if result.returncode:
         raise CommandError(f"{command[0]} failed: {result.stderr.strip()[-2000:]}")
     return result.stdout

@@ -28,7 +28,8 @@ class Heartbeat(models.Model):
 
     @property
     def is_recent(self) -> bool:
-        return timezone.now() - self.at < SILENT_AFTER
+        """One from the future was given before the clock was set back, and proves nothing."""
+        return abs(timezone.now() - self.at) < SILENT_AFTER
 
 
 class Purge(models.Model):

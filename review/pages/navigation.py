@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
+from memory_app import disk
 from memory_app.notes.models import Candidate
 from memory_app.teams.models import Membership, Role, User
 
@@ -80,7 +81,7 @@ class Menu:
         session, here = self.request.session, getattr(self.request, "member", None)
         last = session.get(LAST_PROJECT)
         if here and self._path != reverse("inbox"):
-            if last != here.project_id:
+            if last != here.project_id and not disk.is_full():
                 session[LAST_PROJECT] = here.project_id
             last = here.project_id
         remembered = (member for member in self.memberships if member.project_id == last)

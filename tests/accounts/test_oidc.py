@@ -144,3 +144,9 @@ def test_a_browser_makes_the_round_trip_under_the_policy(live_server, provider, 
     page.get_by_role("button", name="Continue with Acme ID").click()
     page.get_by_text("You can sign in with Acme ID").wait_for()
     assert User.objects.get().username == "ann"
+
+
+def test_an_address_counts_where_the_provider_never_says_verified(provider, client, db):
+    provider.claims |= {"email": "ann@example.com"}
+    sign_in(client)
+    assert User.objects.get(pk=who(client)).email == "ann@example.com"

@@ -1,4 +1,7 @@
 import re
+import subprocess
+
+from django.utils import timezone
 
 from memory_app.teams.models import Token
 from memory_app.teams.tokens import authenticate
@@ -46,3 +49,20 @@ def test_a_viewer_is_connected_by_a_pull_alone(signed_in, viewer, with_token):
 def test_an_outsider_gets_no_token(signed_in, outsider):
     assert signed_in(outsider).post(PAGE).status_code == 404
     assert not Token.objects.exists()
+
+
+def test_it_says_when_no_token_works_any_more(signed_in, developer, api):
+    api.get("memory")
+    api.upload(said("Add a cart."))
+    Token.objects.update(revoked_at=timezone.now())
+    browser = signed_in(developer)
+    assert "No token of yours works" in browser.get(PAGE).text
+    assert GREEN not in browser.post(PAGE).text
+
+
+def test_a_line_that_fails_leaves_no_file_and_says_that_it_failed(signed_in, developer, tmp_path):
+    line = signed_in(developer).post(PAGE).context["line"]
+    stand_ins = "curl() { touch memory.pyz; }; python3() { ls >seen; return 3; }; "
+    assert subprocess.run(["sh", "-c", stand_ins + line], cwd=tmp_path).returncode == 3
+    assert "memory.pyz" in (tmp_path / "seen").read_text()
+    assert not (tmp_path / "memory.pyz").exists()

@@ -1,6 +1,7 @@
 """Erasing transcripts: when their developer deletes them, and when retention ends (law 6)."""
 
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -12,10 +13,12 @@ from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Note, UnpublishedEdit
 from memory_app.notes.privacy import DRAFTED_HANDOFF
 from memory_app.pipeline.queue.ranking import rerank
+from memory_app.pipeline.sessions.scrubbing import scrub
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project
+from memory_app.waking import wake
 
 ERASED = "(erased with its session)"
 
@@ -39,7 +42,13 @@ def delete_session(session: Session) -> None:
         unquoted = cards.filter(source=Candidate.Source.DISTILLED, evidence=None, note=None)
         _erase_cards(unquoted, "Its session was deleted.")
         rerank(*cards.filter(status=Candidate.Status.PENDING))
-    _erase(session.events.all())
+    if _erase(session.events.all()) or drawn:
+        transaction.on_commit(_scrub_now_or_soon)
+
+
+def _scrub_now_or_soon() -> None:
+    if not scrub(seconds=3):
+        wake("memory_app.pipeline.tasks.expire")
 
 
 def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
@@ -68,6 +77,8 @@ def expire_transcripts() -> None:
             candidate__status=Candidate.Status.PENDING
         ).exclude(excerpt=[]).update(excerpt=[])
         _expire_handoffs(project, cutoff)
+    # Every time, since it also finishes what a deleted session's own request had no time for.
+    transaction.on_commit(partial(scrub, seconds=120))
 
 
 def _expire_handoffs(project: Project, cutoff: datetime) -> None:
@@ -80,8 +91,10 @@ def _expire_handoffs(project: Project, cutoff: datetime) -> None:
             _erase_cards(cards, "Its session has expired.")
 
 
-def _erase(events: QuerySet[Event]) -> None:
+def _erase(events: QuerySet[Event]) -> int:
+    erased = 0
     while batch := list(events.filter(erased=False).values_list("pk", flat=True)[:BATCH]):
-        Event.objects.filter(pk__in=batch).update(
+        erased += Event.objects.filter(pk__in=batch).update(
             erased=True, text="", command="", tool="", paths=[]
         )
+    return erased

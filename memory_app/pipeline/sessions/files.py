@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from memory_app import disk
 from memory_app.pipeline.plurals import count
 from memory_app.pipeline.sessions.uploads import receive
 from memory_app.teams.models import Membership
@@ -26,27 +27,32 @@ class Loading:
     repeated: int = 0
     skipped: int = 0
     refusals: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def load(self, name: str, sessions: Iterable[Session]) -> None:
         """`sessions` is read lazily, so that a fault in the file is caught and named here."""
         try:
-            for session in sessions:
-                self._receive(session)
+            if not sum(map(self._receive, sessions)):
+                self.warnings.append(f"{name} holds no conversation, so nothing was stored.")
         except NotATranscript as error:
             self.refusals.append(str(error))
         except OSError as error:
+            if disk.is_cause_of(error):
+                raise
             self.refusals.append(f"{name} could not be read: {error.strerror}.")
 
-    def _receive(self, session: Session) -> None:
+    def _receive(self, session: Session) -> bool:
+        """False if there is nothing in it."""
         self.skipped += session.skipped
         if not (session.events or session.private):
-            return
+            return False
         session.ended = True
         intake = receive(self.member, session, backfill=not _is_fresh(session))
         (self.kept_out if intake.session.deleted else self.sessions).add(intake.session.pk)
         if not intake.session.deleted:
             self.stored += intake.stored
             self.repeated += intake.repeated
+        return True
 
     def summary(self) -> str:
         sessions = len(self.sessions - self.kept_out)

@@ -23,6 +23,7 @@ LONGEST_WAIT = timedelta(hours=1)
 LONGEST_PLAN_WAIT = timedelta(days=1)
 STOPPED = "The worker stopped before it finished. It may have run out of memory."
 SHIFT_SECONDS = 30
+CLOCKS_DIFFER = timedelta(minutes=1)  # at most, between the hosts of one installation
 # Its cursor was set back for a model to read it, and nothing new has arrived since.
 READ_AGAIN = Q(reread_until=F("event_count"), distilled_count__lt=F("event_count"))
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -52,7 +53,9 @@ def _unclaimed() -> QuerySet[Session]:
 
 def due() -> QuerySet[Session]:
     """Sessions with new events that are idle or ended, and that a worker may take now."""
-    quiet = Q(ended=True) | Q(arrived_at__lte=_idle_since())
+    # A session from the future arrived before the clock was set back.
+    future = Q(arrived_at__gt=timezone.now() + CLOCKS_DIFFER)
+    quiet = Q(ended=True) | Q(arrived_at__lte=_idle_since()) | future
     return _unclaimed().filter(quiet, attempts__lt=MOST_ATTEMPTS)
 
 

@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from memory_app import disk
 from memory_app.pipeline.model_state import model_state
 from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project
@@ -42,6 +43,7 @@ def health(request: HttpRequest) -> HttpResponse:
             }
             for member in members.order_by("project__slug")
         ],
+        "disk_full": disk.is_full() and disk.EXPLANATION,
         "state": model_state(),
         "elsewhere": failures_elsewhere(user) if user.is_superuser else [],
         "embeddings_wanted": settings.MEMORY_EMBEDDINGS,
@@ -69,6 +71,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
         Heartbeat.objects.exists()
     except Error:
         return HttpResponse("The database is not ready.\n", "text/plain", status=503)
+    if disk.is_full():
+        return HttpResponse(f"{disk.EXPLANATION}\n", "text/plain", status=503)
     return HttpResponse("ok\n", "text/plain")
 
 

@@ -69,8 +69,10 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     loading = Loading(member)
     for file in form.cleaned_data["transcripts"]:
         loading.load(file.name, _sessions_in(file))
-    if len(loading.refusals) < len(form.cleaned_data["transcripts"]):
+    if loading.sessions or loading.kept_out:
         messages.success(request, loading.summary())
+    for warning in loading.warnings:
+        messages.warning(request, warning)
     for refusal in loading.refusals:
         messages.error(request, refusal)
     return redirect("sessions", member.project.slug)

@@ -32,7 +32,7 @@ class Command(BaseCommand):
         for path in track(files, "Reading", console=console, disable=not console.is_terminal):
             loading.load(str(path), read_path(path))
         self.stdout.write(loading.summary())
-        for refusal in loading.refusals:
-            self.stderr.write(one_line(refusal))
+        for remark in loading.warnings + loading.refusals:
+            self.stderr.write(one_line(remark))
         if loading.refusals:
             raise CommandError(f"Refused {count(len(loading.refusals), 'file')} of {len(files):,}.")
