@@ -22,7 +22,7 @@ _HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
 _TYPED = {
     # Generated statements are alike enough to be flagged as contradictions now and then.
     "approve": {"both_hold": "They are generated."},
-    "reject": {"reason": "It is generated."},
+    "reject": {"rejection": "It is generated."},
 }
 
 
@@ -48,14 +48,15 @@ class Lead:
 
     def decide(self, queue: str, verb: str) -> Decided | None:
         """Approve or reject the open card of the queue at that path, if it has one."""
-        action = rf'<form method="post" action="([^"]*/(c-\w+)/{verb}/[^"]*)"(.*?)</form>'
+        action = r'<form method="post" action="([^"]*/(c-\w+)/approve/[^"]*)"(.*?)</form>'
         # Another lead may have decided the card that came up after the last one.
         found = re.search(action, self.pages.pop(queue, ""), re.S)
         if not (found := found or re.search(action, self.open(queue), re.S)):
             return None
         form = {name: unescape(value) for name, value in _HIDDEN.findall(found[3])}
+        address = unescape(found[1]).replace("/approve/", f"/{verb}/")
         start = time.perf_counter()
-        self.pages[queue] = self.open(unescape(found[1]), form | _TYPED[verb])
+        self.pages[queue] = self.open(address, form | _TYPED[verb])
         return Decided(found[2], verb, time.perf_counter() - start)
 
 

@@ -39,6 +39,25 @@ document.addEventListener("htmx:beforeSwap", (event) => {
 document.addEventListener("htmx:configRequest", (event) => {
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
   if (token && event.detail.verb !== "get") event.detail.parameters.csrfmiddlewaretoken = token;
+  if (event.target.id === "effect") event.detail.parameters.verb = event.target.dataset.verb;
+});
+
+// The card's preview follows the panel that is open.
+document.addEventListener("toggle", () => {
+  const effect = document.getElementById("effect");
+  const verb = document.querySelector("[data-verb][open]")?.dataset.verb ?? "";
+  if (!effect || effect.dataset.verb === verb) return;
+  effect.dataset.verb = verb;
+  htmx.trigger(effect, "redraw");
+}, true);
+
+// The second click of a double click may land on the next card's button.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("#desk button")) event.preventDefault();
+}, true);
+
+document.addEventListener("click", (event) => {
+  document.querySelectorAll(".dropdown[open]").forEach((menu) => (menu.open = menu.contains(event.target)));
 });
 
 document.addEventListener("click", async (event) => {

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Generic, TypeVar
 
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Decision, Note
+from memory_app.recall.neighbours import neighbours
 from memory_app.teams.models import User
 from review.actions import candidates, notes
 from review.actions.refusals import Refused
@@ -23,15 +26,29 @@ class BulkResult(Generic[Item]):
 def approve_all(cards: Iterable[Candidate], actor: User) -> BulkResult[Candidate]:
     """No answers are passed on, so a high-risk or contradicting card is skipped (laws 4, 5)."""
 
+    began = timezone.now()
+
     def approve(card: Candidate) -> Decision:
         _require_new_note(card)
-        if card.needs_wording:
-            raise Refused("It needs wording first.")
-        if card.guard:
-            raise Refused("It carries a guard, which a lead approves on its own card.")
+        _require_no_closer_look(card, began)
         return candidates.approve(card, actor)
 
     return _each(cards, approve)
+
+
+def _require_no_closer_look(card: Candidate, batch_began: datetime) -> None:
+    if card.needs_wording:
+        raise Refused("It needs wording first.")
+    if card.snoozed_until and card.snoozed_until > batch_began:
+        raise Refused("It is snoozed, or waits for its author's answer.")
+    for near in neighbours(card.project, card):
+        # The reviewer saw the cards of one batch side by side, so among them only a fact counts.
+        same_batch = near.note is not None and near.note.created_at > batch_began
+        if near.label == "duplicate" or (near.label in ("similar", "refines") and not same_batch):
+            raise Refused(
+                f"Memory may say this already: “{near.statement}” Open the card to merge it, or "
+                "to approve it all the same."
+            )
 
 
 def reject_all(cards: Iterable[Candidate], actor: User, reason: str) -> BulkResult[Candidate]:

@@ -4,10 +4,18 @@ from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 
-from memory_app.notes.content import Edits
+from memory_app.notes.content import Edits, flag_risky
 from memory_app.notes.models import Candidate, Decision, Kind, Note, Revision
 from memory_app.teams.models import User
-from review.actions.drafting import LIFETIMES, NO_ANSWERS, Answers, draft_revision, renewed_end
+from review.actions.drafting import (
+    LIFETIMES,
+    NO_ANSWERS,
+    Answers,
+    draft_revision,
+    newer_in_note,
+    renewed_end,
+    says_the_same,
+)
 from review.actions.permissions import may_decide_card, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
@@ -40,7 +48,8 @@ def draft_for(
     standing: Edits = {}
     if note := replacing or candidate.target_note:
         standing = {"delivery": note.revision.delivery, "pinned": note.revision.pinned}
-    return draft_revision(candidate, standing | _restarted_end(candidate) | (edits or {}))
+    carried = standing | _restarted_end(candidate) | newer_in_note(candidate)
+    return draft_revision(candidate, carried | (edits or {}))
 
 
 def _restarted_end(candidate: Candidate) -> Edits:
@@ -125,6 +134,8 @@ def merge(
     """Fold a candidate into a note, which gains its evidence and may take new wording."""
     _require_statement(candidate)
     draft = draft_revision(note.revision, renewed_end(note.revision) | (edits or {}))
+    if candidate.judged_risky and not says_the_same(note.revision, draft):
+        flag_risky(draft)
     with deciding(candidate.project, actor, Action.MERGE, draft=draft) as entry:
         candidate, note = _claim(entry, candidate), entry.active(note)
         publish_revision(entry, note, draft, answers)
@@ -162,7 +173,7 @@ def snooze(candidate: Candidate, actor: User, days: int = 1, reason: str = "") -
     """Keep a card out of the queue for a while. It stays pending, and goes on gaining evidence."""
     with deciding(candidate.project, actor, Action.SNOOZE, reason=reason) as entry:
         candidate = _claim(entry, candidate)
-        entry.settle(candidate, Status.PENDING)
+        entry.settle(candidate, Status.PENDING, reason=candidate.status_reason)
         candidate.snoozed_until = entry.decision.at + timedelta(days=days)
         candidate.save(update_fields=["snoozed_until"])
     return entry.decision

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, cast
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from memory_app.notes.candidates import HANDOFF_TOPIC
 from memory_app.notes.content import Edits, copy_content, edit_content
-from memory_app.notes.models import Content, Delivery, Kind, Revision
+from memory_app.notes.models import Candidate, Content, Delivery, Kind, Revision
 
 LIFETIMES: dict[str, timedelta] = {
     Kind.WORKAROUND: timedelta(hours=24),
@@ -59,6 +59,18 @@ def _set_end(draft: Revision) -> None:
 def renewed_end(revision: Revision) -> Edits:
     """The edits that restart a note's review clock, and its lifetime if that has run out."""
     return {"review_on": None, "expires_at": None if revision.expired else revision.expires_at}
+
+
+def newer_in_note(candidate: Candidate) -> Edits:
+    """What was changed in a note after a card copied it, in the fields that the card left alone."""
+    copied, note = candidate.target, candidate.target_note
+    changes_it = candidate.operation in (Candidate.Operation.UPDATE, Candidate.Operation.SUPERSEDE)
+    if not (copied and note and changes_it) or note.revision_id == copied.pk:
+        return {}
+    names = (field.name for field in Content.editable_fields())
+    untouched = (name for name in names if getattr(candidate, name) == getattr(copied, name))
+    newer = {name: getattr(note.revision, name) for name in untouched}
+    return cast(Edits, {k: value for k, value in newer.items() if value != getattr(copied, k)})
 
 
 def says_the_same(a: Content, b: Content) -> bool:

@@ -2,34 +2,32 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db.models import Q
 
-from memory_app.notes.models import Candidate, Decision, Evidence, Kind, Note, Revision
+from memory_app.judging.compare import GUESSES
+from memory_app.notes.models import Candidate, Comment, Decision, Evidence, Kind, Note
 from memory_app.pipeline.queue.ranking import why_here
-from memory_app.recall.effects import Effect, effect_of
 from memory_app.recall.neighbours import Neighbour, neighbours
 from memory_app.teams.models import Membership
-from review.actions.candidates import draft_for
 from review.actions.permissions import may_decide_card
-from review.desk.forms import AgainstNoteForm, CommentForm, QuestionForm, RejectForm, RewordForm
+from review.desk.editing import as_proposed, editor_for, kept_edit
+from review.desk.forms import CardForm
+from review.desk.preview import Preview, preview
 from review.pages.decision_form import DecisionForm
-from review.pages.note_form import ContentForm, standing_of
+from review.pages.touched_paths import whereabouts
 
 Operation = Candidate.Operation
 MOST_QUOTES = 5
 MOST_NEAREST = 4
-
-FORMS: dict[str, type[DecisionForm]] = {
-    "approve": ContentForm,
-    "merge": AgainstNoteForm,
-    "supersede": AgainstNoteForm,
-    "reject": RejectForm,
-    "ask": QuestionForm,
-    "comment": CommentForm,
-    "reword": RewordForm,
+SAME_TOPIC = "same topic"
+LIKELY_VERB = {
+    "contradiction": "supersede",
+    "refines": "supersede",
+    "differs": "supersede",
+    SAME_TOPIC: "supersede",
+    "duplicate": "merge",
+    "similar": "merge",
 }
 
 
@@ -39,19 +37,6 @@ class Choice:
 
     note: Note
     label: str = ""
-
-
-def card_form(verb: str, candidate: Candidate, data: Any = None) -> Any:
-    form_class = FORMS.get(verb, DecisionForm)
-    options: dict[str, Any] = {"auto_id": f"{verb}-%s", "initial": {}}
-    if issubclass(form_class, ContentForm):
-        # A merge starts from the note's wording, which is not known until one is chosen.
-        options |= {"project": candidate.project, "content": None if verb == "merge" else candidate}
-        if target := candidate.target_note:
-            options["initial"] = {"standing": standing_of(target.revision)}
-    elif form_class is RewordForm:
-        options["initial"] = {"statement": candidate.statement, "reason": candidate.reason}
-    return form_class(data, **options)
 
 
 class Card:
@@ -70,9 +55,30 @@ class Card:
         self.posted = posted[1] if posted else None
 
     @cached_property
-    def forms(self) -> dict[str, DecisionForm]:
-        forms = {verb: card_form(verb, self.candidate) for verb in FORMS}
-        return forms | ({self.verb: self.posted} if self.posted else {})
+    def content(self) -> Candidate:
+        return as_proposed(self.candidate)
+
+    @cached_property
+    def editor(self) -> CardForm:
+        if isinstance(self.posted, CardForm):
+            return self.posted
+        editor = editor_for(self.candidate, kept_edit(self.candidate, self.member.user))
+        editor.is_valid()
+        return editor
+
+    @property
+    def may_edit(self) -> bool:
+        mine = self.is_mine and self.member.can_propose
+        return self.candidate.is_pending and self.has_own_wording and (self.may_decide or mine)
+
+    @property
+    def is_editing(self) -> bool:
+        """Text that differs from the proposal is never out of sight."""
+        return bool(self.editor.retyped) or self._has_faulty_field or self.candidate.needs_wording
+
+    @property
+    def _has_faulty_field(self) -> bool:
+        return any(self.editor.has_error(name) for name in self.editor.edited_fields)
 
     @cached_property
     def may_decide(self) -> bool:
@@ -104,11 +110,22 @@ class Card:
 
     @cached_property
     def more_quotes(self) -> int:
-        return self.candidate.evidence.count() - len(self.quotes)
+        full = len(self.quotes) == MOST_QUOTES
+        return self.candidate.evidence.count() - MOST_QUOTES if full else 0
 
     @cached_property
-    def comments(self) -> list[Any]:
+    def comments(self) -> list[Comment]:
         return list(self.candidate.comments.select_related("author"))
+
+    @property
+    def awaits_my_answer(self) -> bool:
+        return self.is_mine and any(comment.awaits_answer for comment in self.comments)
+
+    @cached_property
+    def whereabouts(self) -> dict[str, list[str]]:
+        sessions = [quote.session_id for quote in self.quotes if quote.session_id]
+        text = f"{self.content.statement} . {self.content.reason}"
+        return whereabouts(self.candidate.project, text, sessions)
 
     @cached_property
     def outcome(self) -> Decision | None:
@@ -118,18 +135,31 @@ class Card:
         )
         return decisions.select_related("actor").first()
 
+    @property
+    def changes_to_note(self) -> list[tuple[str, str, str]]:
+        """Apart from the statement, for a card that proposes to change a note."""
+        note = self.candidate.target_note
+        return note.revision.differences(self.content) if note and self.has_own_wording else []
+
     @cached_property
-    def nearest(self) -> list[Neighbour]:
+    def _neighbours(self) -> list[Neighbour]:
         candidate = self.candidate
         if not candidate.is_pending or candidate.operation == Operation.RETIRE:
             return []
-        found = [] if candidate.kind == Kind.HANDOFF else neighbours(candidate.project, candidate)
+        found = (
+            [] if candidate.kind == Kind.HANDOFF else neighbours(candidate.project, self.content)
+        )
         others = [near for near in found if not near.note or near.note != candidate.target_note]
         return others[:MOST_NEAREST]
 
     @property
+    def nearest(self) -> list[Neighbour]:
+        """Only those that bear on the card: every statement has some nearest note."""
+        return [near for near in self._neighbours if near.label != "compatible"]
+
+    @property
     def conflicts(self) -> list[Neighbour]:
-        return [near for near in self.nearest if near.label == "contradiction"]
+        return [near for near in self._neighbours if near.label == "contradiction"]
 
     @cached_property
     def choices(self) -> list[Choice]:
@@ -138,56 +168,61 @@ class Card:
             "revision"
         )
         choices = []
-        if words := self.wanted:
+        # A note that was found by searching is still there after a refusal.
+        if words := self.wanted or self._chosen_id:
             found = active.filter(Q(public_id=words) | Q(revision__statement__icontains=words))
             choices += [Choice(note) for note in found.order_by("id")[:MOST_NEAREST]]
         if (target := candidate.target_note) and target.is_active:
             choices.append(Choice(target))
         holders = active.filter(topic=candidate.topic, scope_key=candidate.scope_key)
-        choices += [Choice(note, "same topic") for note in holders if not note.revision.expired]
+        choices += [Choice(note, SAME_TOPIC) for note in holders if not note.revision.expired]
         choices += [
-            Choice(near.note, "" if near.label == "compatible" else near.label)
+            Choice(near.note, near.label)
             for near in self.nearest
             if near.note and near.note.project_id == candidate.project_id
         ]
         unique = {choice.note.pk: choice for choice in choices}  # the first place, the last label
         return list(unique.values())
 
+    @property
+    def _chosen_id(self) -> str:
+        against_a_note = self.posted and self.verb in ("merge", "supersede")
+        return str(self.editor.cleaned_data.get("note", "")) if against_a_note else ""
+
     @cached_property
     def open_panel(self) -> str:
         """The decision that the card most likely needs, opened ready for one key."""
         if self.posted:
             return self.verb
-        candidate = self.candidate
         if self.wanted:
             return "supersede" if self.wanted_for == "supersede" else "merge"
-        if candidate.operation == Operation.RETIRE:
-            return ""
-        if candidate.operation == Operation.ADD and candidate.kind != Kind.HANDOFF and self.choices:
-            if self.choices[0].label in ("contradiction", "same topic"):
-                return "supersede"
-            if self.choices[0].label == "duplicate":
-                return "merge"
-        return "approve" if candidate.needs_wording or self.conflicts else ""
+        candidate = self.candidate
+        is_new_note = candidate.operation == Operation.ADD and candidate.kind != Kind.HANDOFF
+        if self.may_decide and is_new_note and not candidate.needs_wording and self.choices:
+            return LIKELY_VERB.get(self.choices[0].label, "")
+        return ""
+
+    @property
+    def opens_on_a_guess(self) -> bool:
+        return not self.posted and bool(self.choices) and self.choices[0].label in GUESSES
+
+    @property
+    def asks_about_risk(self) -> bool:
+        flagged = bool(self.candidate.risk) and self.candidate.operation != Operation.RETIRE
+        return flagged or bool(self.posted and self.posted.asks_about_risk)
+
+    @property
+    def answering_for(self) -> str:
+        """The verb that an answer about risk or a contradiction goes to."""
+        return self.verb if self.verb in ("merge", "supersede", "reject") else "approve"
 
     @cached_property
-    def draft(self) -> Revision | None:
-        try:
-            return draft_for(self.candidate)
-        except ValidationError:  # its expiry passed while it waited; approving says so
+    def preview(self) -> Preview | None:
+        if self.candidate.operation == Operation.RETIRE:
             return None
-
-    @cached_property
-    def effect(self) -> Effect | None:
-        if not self.draft or self.candidate.operation == Operation.RETIRE:
-            return None
-        replaced = self.choices[0].note if self.open_panel == "supersede" and self.choices else None
-        return effect_for(self.candidate, self.draft, replaced)
-
-
-def effect_for(candidate: Candidate, draft: Revision, replaced: Note | None = None) -> Effect:
-    if candidate.operation in (Operation.UPDATE, Operation.SUPERSEDE):
-        replaced = replaced or candidate.target_note
-    if draft.risk:
-        draft.delivery = "rule"  # the only way it can be published (law 5)
-    return effect_of(candidate.project, draft, replacing=[replaced] if replaced else [])
+        verb, editor = self.open_panel, self.editor
+        against_a_note = verb in ("merge", "supersede") and self.choices
+        edits = editor.edits if editor.is_bound and not self._has_faulty_field else {}
+        return preview(
+            self.candidate, verb, self.choices[0].note if against_a_note else None, edits
+        )

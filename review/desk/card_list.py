@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from urllib.parse import urlencode
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
 
 from memory_app.notes.candidates import IN_HANDOFF_LANE
-from memory_app.notes.models import Candidate, Decision
+from memory_app.notes.models import Candidate, Decision, Note, NoteChange
 from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.teams.models import Project, User
 from review.desk.filters import CardFilter
@@ -153,10 +153,15 @@ class CardList:
 
     @cached_property
     def to_undo(self) -> Decision | None:
+        """With `published`, the statement that it put into memory, if it put any."""
         # Not an offer, nor the entry that a decision leaves in a project that shares its note.
         changed = Q(note_changes__isnull=False) | Q(candidate_changes__isnull=False)
         recent = self._standing_decisions(timezone.now() - UNDO_WINDOW)
         recent = recent.filter(changed | Q(share_changes__isnull=False))
+        live = NoteChange.objects.filter(
+            decision=OuterRef("pk"), note=OuterRef("note"), status=Note.Status.ACTIVE
+        )
+        recent = recent.annotate(published=Subquery(live.values("revision__statement")[:1]))
         return recent.select_related("project", "candidate", "note__revision").order_by("id").last()
 
     def _standing_decisions(self, since: datetime) -> QuerySet[Decision]:

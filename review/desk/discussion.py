@@ -5,6 +5,7 @@ from django.db import transaction
 
 from memory_app.notes.content import edit_content
 from memory_app.notes.models import Candidate
+from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.pipeline.queue.ranking import rerank
 from memory_app.pipeline.queue.upkeep import compare_again
 from memory_app.teams.locks import lock_projects
@@ -16,12 +17,15 @@ from review.actions.refusals import Refused, Stale
 
 @transaction.atomic
 def comment(candidate: Candidate, author: User, text: str, *, awaits_answer: bool = False) -> None:
-    """A comment by the candidate's author answers any question, and so wakes the card."""
+    """A comment by the candidate's author answers any question, and puts the card first."""
     lock_projects([candidate.project_id])
+    card = Candidate.objects.filter(pk=candidate.pk)
     questions = candidate.comments.filter(awaits_answer=True)
     if author.pk == candidate.author_id and not awaits_answer and questions.exists():
         questions.update(awaits_answer=False)
-        Candidate.objects.filter(pk=candidate.pk).update(snoozed_until=None)
+        card.update(snoozed_until=None, answered=True, rank=URGENT_RANK)
+    elif awaits_answer:
+        card.update(answered=False)
     candidate.comments.create(
         author=author, text=redact(visible(text)), awaits_answer=awaits_answer
     )

@@ -1,61 +1,78 @@
-"""The forms on a card, beside its content."""
-
-from typing import Any
+"""What each of a card's buttons reads from the card's one form."""
 
 from django import forms
+from django.core.exceptions import ValidationError
 
+from memory_app.notes.content import Edits
 from memory_app.notes.models import Note
-from review.pages.content_fields import NoteField, text_area
+from review.pages.content_fields import NoteField
 from review.pages.decision_form import DecisionForm
 from review.pages.note_form import ContentForm
 
-REJECTION_REASONS = [
-    "Only about that task",
-    "Wrong",
-    "Obvious from the code",
-    "Already covered",
-    "Too vague",
-]
+REJECTION_REASONS = {
+    "1": "Only about that task",
+    "2": "Wrong",
+    "3": "Obvious from the code",
+    "4": "Already covered",
+    "5": "Too vague",
+}
 
 
-class AgainstNoteForm(ContentForm):
-    """Merging into, or superseding, one of the notes that the card showed."""
+class CardForm(ContentForm):
+    """The card's text, and the note that it is to be merged into or to supersede."""
 
-    def __init__(self, data: Any = None, **options: Any) -> None:
-        super().__init__(data, **options)
-        self.fields["note"] = NoteField(
-            options["project"], error_messages={"required": "Choose a note."}
-        )
+    note = forms.CharField(required=False)
+    take_wording = forms.BooleanField(required=False)
 
-    @property
-    def note_as_seen(self) -> Note:
-        note: Note = self.cleaned_data["note"]
+    def chosen_note(self) -> Note:
+        field = NoteField(self.project, error_messages={"required": "Choose a note."})
+        try:
+            note = field.clean(self.cleaned_data["note"])
+        except ValidationError as error:
+            raise ValidationError({"note": error}) from error
+        assert note is not None
         self.require_as_seen(note)
         return note
 
+    @property
+    def merge_edits(self) -> Edits:
+        """The note keeps its own words, except where the person gave it others."""
+        edits = self.edits
+        # A script sends wording only when it means the note to take it.
+        takes_all = self.cleaned_data["take_wording"] or not self.drawn
+        for name in ("statement", "reason"):
+            if not self.cleaned_data[name]:
+                edits.pop(name, None)
+            elif takes_all and name in self.sent:
+                edits[name] = self.cleaned_data[name]
+        return edits
+
 
 class RejectForm(DecisionForm):
-    quick = forms.ChoiceField(required=False, choices=[(text, text) for text in REJECTION_REASONS])
-    reason = forms.CharField(required=False, max_length=1000, label="Or in your own words")
+    quick = forms.ChoiceField(
+        required=False, choices=[(text, text) for text in REJECTION_REASONS.values()]
+    )
+    rejection = forms.CharField(required=False, max_length=1000, label="Why it is rejected")
+    reason = forms.CharField(required=False)  # a script's word for it; on the card, the note's Why
 
-    @property
-    def full_reason(self) -> str:
-        return ": ".join(filter(None, [self.cleaned_data["quick"], self.cleaned_data["reason"]]))
+    def full_reason(self, editor: CardForm) -> str:
+        quick, words = self.cleaned_data["quick"], self.cleaned_data["rejection"]
+        if not words and (not editor.drawn or (not quick and "reason" in editor.retyped)):
+            words = self.cleaned_data["reason"][:1000]
+        return ": ".join(filter(None, [quick, REJECTION_REASONS.get(words, words)]))
 
 
 class CommentForm(DecisionForm):
-    text = forms.CharField(max_length=2000, widget=text_area(), label="Comment")
-
-
-class QuestionForm(DecisionForm):
     text = forms.CharField(
-        max_length=1000,
-        widget=text_area(),
-        label="Your question",
-        help_text="The card is snoozed until its author answers, for up to three days.",
+        max_length=2000, label="Comment", error_messages={"required": "Write the comment."}
     )
 
 
-class RewordForm(DecisionForm):
-    statement = forms.CharField(widget=text_area(3))
-    reason = forms.CharField(required=False, widget=text_area(), label="Why")
+class QuestionForm(DecisionForm):
+    question = forms.CharField(required=False, max_length=1000, label="Your question")
+    text = forms.CharField(required=False, max_length=2000)  # a script's word for it
+
+    def words(self) -> str:
+        if words := self.cleaned_data["question"] or self.cleaned_data["text"]:
+            return str(words)
+        raise ValidationError({"question": "Write the question."})

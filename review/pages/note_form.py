@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any, cast
 
 from django import forms
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.dateformat import format as format_date
 
@@ -26,6 +27,7 @@ from review.pages.content_fields import LinesField, NoteField, content_fields
 from review.pages.decision_form import DecisionForm
 from review.pages.edit_form import EditForm
 from review.pages.guard_fields import guard_fields, guard_from, guard_initial
+from review.pages.touched_paths import suggestions
 
 STANDINGS: dict[str, tuple[str, Edits]] = {
     "note": ("Note: served when it fits", {"delivery": Delivery.NOTE, "pinned": False}),
@@ -80,6 +82,25 @@ class ContentForm(EditForm, DecisionForm):
             self.set_aside = self.typed
             self.show(self.stored)
         return stale
+
+    @property
+    def paths_field(self) -> forms.BoundField:
+        """With the attributes by which it completes from `path_options`."""
+        field = self["paths"]
+        field.field.widget.attrs |= {
+            "list": f"{field.auto_id}-options",
+            "hx-get": reverse("complete-paths", args=[self.project.slug]),
+            "hx-trigger": "input delay:150ms",
+            "hx-target": "next datalist",
+            "hx-swap": "innerHTML",
+            "hx-sync": "this:replace",
+            "data-background": True,
+        }
+        return field
+
+    @property
+    def path_options(self) -> list[str]:
+        return suggestions(self.project)
 
     @property
     def handoff_fields(self) -> list[forms.BoundField]:

@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 
 from memory_app.notes.content import Edits
-from memory_app.notes.models import Candidate, Content, Delivery
+from memory_app.notes.models import Candidate, Delivery, Note
 from memory_app.teams.models import Membership
-from review.pages.content_fields import text_area
-from review.pages.decision_form import DecisionForm
+from review.desk.editing import editor_options, kept_edit
+from review.pages.note_form import ContentForm
 from review.pages.widgets import SeveralFilesInput
 from review.routing.lines import files_for
 
@@ -21,10 +21,8 @@ HOMES = {
 }
 
 
-class RouteForm(DecisionForm):
+class RouteForm(ContentForm):
     to = forms.ChoiceField(error_messages={"required": "Choose where it goes."})
-    statement = forms.CharField(required=False, widget=text_area())
-    reason = forms.CharField(required=False, widget=text_area(1), label="Why")
     file = forms.ChoiceField(required=False, label="Rule file, for a line")
     serve = forms.BooleanField(
         required=False,
@@ -32,29 +30,33 @@ class RouteForm(DecisionForm):
         help_text="For a line, hook or skill. It gives way once its line is in the repository.",
     )
 
-    def __init__(self, data: Any, *, member: Membership, content: Content, wanted: str) -> None:
-        super().__init__(data)
+    def __init__(
+        self, data: Any, *, member: Membership, seen: Candidate | Note, wanted: str
+    ) -> None:
+        """Without `data`, a card comes with the edit that this person has typed into it."""
         self.homes = {k: v for k, v in HOMES.items() if member.is_lead or k != Delivery.RULE}
-        self.rule_files = files_for(member.project, content.paths)
+        self.is_card = isinstance(seen, Candidate)
+        chosen = {"to": wanted if wanted in self.homes else "line", "serve": True}
+        if isinstance(seen, Candidate):
+            chosen["serve"] = not seen.risk
+            if data is None and (kept := kept_edit(seen, member.user)):
+                data = kept | chosen
+            super().__init__(data, **editor_options(seen))
+        else:
+            super().__init__(data, project=member.project, content=seen.revision)
+        self.initial |= chosen
+        self.rule_files = files_for(member.project, self.initial["paths"])
         self.fields["to"].choices = [(key, key) for key in self.homes]  # type: ignore[attr-defined]
         self.fields["file"].choices = [(path, path) for path in self.rule_files]  # type: ignore[attr-defined]
-        is_card = isinstance(content, Candidate)
-        self.initial = {
-            "to": wanted if wanted in self.homes else "line",
-            "statement": content.statement,
-            "reason": content.reason,
-            "serve": not (is_card and content.risk),
-        }
-        if not is_card:  # a note is reworded on its own page
-            del self.fields["statement"], self.fields["reason"]
+
+    @property
+    def stays_in_memory(self) -> bool:
+        return self.cleaned_data["to"] in Delivery.values
 
     @property
     def edits(self) -> Edits:
-        edits: Edits = {}
-        for name in ("statement", "reason"):
-            if name in self.changed_data and name in self.data:
-                edits[name] = self.cleaned_data[name]
-        if self.cleaned_data["to"] in Delivery.values:
+        edits = super().edits if self.is_card else {}  # a note is reworded on its own page
+        if self.stays_in_memory:
             edits["delivery"] = self.cleaned_data["to"]
         return edits
 

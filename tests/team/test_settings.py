@@ -10,7 +10,7 @@ FORM = {"default_branch": "main", "budget": 2000, "retention_days": 30}
 
 def test_a_lead_creates_a_project_and_leads_it(lead, signed_in):
     form = {"slug": "web", "remotes": "git@example.com:a/web.git\r\n\r\nhttps://example.com/a/web"}
-    assert signed_in(lead).post("/projects/new/", form).url == "/p/web/settings/"
+    assert signed_in(lead).post("/projects/new/", form).url == "/p/web/queue/"
     member = lead.memberships.get(project__slug="web")
     assert (member.role, str(member.project.remotes.get())) == ("lead", "example.com/a/web")
     assert "already a project" in signed_in(lead).post("/projects/new/", {"slug": "web"}).text

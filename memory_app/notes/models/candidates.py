@@ -73,6 +73,7 @@ class Candidate(Content):
     leaning = models.FloatField(default=0)  # -1 to 1: how reviewers have treated cards like it
     hint = models.CharField(max_length=13, choices=Hint, blank=True)
     snoozed_until = models.DateTimeField(null=True)
+    answered = models.BooleanField(default=False)  # by its author, to a reviewer's question
     owners = models.ManyToManyField(User, related_name="owned_candidates", blank=True)
 
     class Meta:

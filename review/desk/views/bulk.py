@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from memory_app.notes.models import Candidate, Comment, Evidence, Kind
@@ -29,7 +30,8 @@ def first_review(request: HttpRequest, member: Membership) -> HttpResponse:
         _decide(request, member, _ticked(request, member))
         return redirect(request.get_full_path())
     narrowing = CardFilter(request.GET)
-    new_notes = pending.filter(target=None).exclude(kind=Kind.HANDOFF)
+    asleep = Q(snoozed_until__gt=timezone.now())
+    new_notes = pending.filter(target=None).exclude(asleep | Q(kind=Kind.HANDOFF))
     cards = narrowing.apply(new_notes).order_by("-rank", "id")
     page = Paginator(cards.prefetch_related("evidence__speaker"), BULK_SIZE).get_page(
         request.GET.get("page")

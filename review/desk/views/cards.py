@@ -1,120 +1,189 @@
-"""What can be posted to a card. Each verb is an ordinary form; success leads to the next card."""
+"""What can be posted to a card. Its one form goes to a different verb with each button."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any
+from urllib.parse import urlencode
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
 from memory_app.notes.models import Candidate
-from memory_app.teams.models import Membership
+from memory_app.teams.models import Membership, User
 from review.actions import candidates as actions
+from review.actions.refusals import Refused
 from review.desk import discussion
-from review.desk.card import Card, card_form, effect_for
-from review.desk.forms import AgainstNoteForm, CommentForm, QuestionForm, RejectForm, RewordForm
+from review.desk.card import Card
+from review.desk.editing import discard_edit, editor_for, keep_edit
+from review.desk.forms import CardForm, CommentForm, QuestionForm, RejectForm
+from review.desk.preview import preview
 from review.desk.views.queue import candidate_for, card_list_for, show_desk
 from review.pages.access import View, developer_view
 from review.pages.decision_form import DecisionForm
-from review.pages.note_form import ContentForm, link_as_chosen
-from review.pages.responses import onward
+from review.pages.note_form import link_as_chosen
+from review.pages.repeats import repeatable
+from review.pages.responses import onward, wants_part
 
-Verb = Callable[[Candidate, Membership, Any], object]
 ANSWER_WITHIN_DAYS = 3
 
 
-def card_verb(verb: Verb) -> View:
-    """A view for a function that is given the candidate, the member, and the valid form."""
+@dataclass(frozen=True)
+class Post:
+    request: HttpRequest
+    member: Membership
+    card: Candidate
+    editor: CardForm
 
-    @developer_view
-    @require_POST
-    @wraps(verb)
-    def view(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
-        candidate, card_list = candidate_for(member, public_id), card_list_for(request, member)
-        form: DecisionForm = card_form(verb.__name__, candidate, request.POST)
-        if form.decide(lambda: verb(candidate, member, form), seen=candidate):
-            return onward(request, card_list.url)
-        card = Card(candidate_for(member, public_id), member, posted=(verb.__name__, form))
-        return show_desk(request, card_list, card, form.status)
+    @property
+    def user(self) -> User:
+        return self.member.user
 
-    return view
+    def back_to_card(self, **query: str) -> HttpResponse:
+        listed = card_list_for(self.request, self.member).url_of(self.card)
+        separator = "&" if "?" in listed else "?"
+        return HttpResponseRedirect(listed + separator + urlencode(query) if query else listed)
 
 
-@card_verb
-def approve(candidate: Candidate, member: Membership, form: ContentForm) -> None:
-    if note := candidate.target_note:
+Verb = Callable[[Post, Any], HttpResponse | None]
+
+
+def card_verb(form_class: type[DecisionForm] = DecisionForm) -> Callable[[Verb], View]:
+    """A view for a function that is given the post and its valid form.
+
+    Unless the function answers, the next card follows. Whatever happens, an edit is kept.
+    """
+
+    def decorate(verb: Verb) -> View:
+        @developer_view
+        @require_POST
+        @wraps(verb)
+        def view(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
+            candidate, card_list = candidate_for(member, public_id), card_list_for(request, member)
+            post = Post(request, member, candidate, editor_for(candidate, request.POST))
+            form = post.editor if form_class is CardForm else form_class(request.POST)
+            answers: list[HttpResponse | None] = []
+            done = form.decide(lambda: answers.append(verb(post, form)), seen=candidate)
+            keep_edit(candidate, member.user, post.editor)
+            if done:
+                return answers[0] or onward(request, card_list.url)
+            card = Card(candidate_for(member, public_id), member, posted=(verb.__name__, form))
+            return show_desk(request, card_list, card, form.status)
+
+        return view
+
+    return decorate
+
+
+@card_verb(CardForm)
+def approve(post: Post, form: CardForm) -> None:
+    if note := post.card.target_note:
         form.require_as_seen(note)
-    decision = actions.approve(candidate, member.user, form.edits, form.answers)
-    link_as_chosen(decision, member, form)
+    decision = actions.approve(post.card, post.user, form.edits, form.answers)
+    link_as_chosen(decision, post.member, form)
 
 
-@card_verb
-def merge(candidate: Candidate, member: Membership, form: AgainstNoteForm) -> None:
-    actions.merge(candidate, form.note_as_seen, member.user, form.edits, form.answers)
+@card_verb(CardForm)
+def merge(post: Post, form: CardForm) -> None:
+    note = form.chosen_note()
+    decision = actions.merge(post.card, note, post.user, form.merge_edits, form.answers)
+    link_as_chosen(decision, post.member, form)
 
 
-@card_verb
-def supersede(candidate: Candidate, member: Membership, form: AgainstNoteForm) -> None:
-    actions.supersede(candidate, form.note_as_seen, member.user, form.edits, form.answers)
+@card_verb(CardForm)
+def supersede(post: Post, form: CardForm) -> None:
+    decision = actions.supersede(post.card, form.chosen_note(), post.user, form.edits, form.answers)
+    link_as_chosen(decision, post.member, form)
 
 
-@card_verb
-def reject(candidate: Candidate, member: Membership, form: RejectForm) -> None:
-    actions.reject(candidate, member.user, form.full_reason, form.answers)
+@card_verb(RejectForm)
+def reject(post: Post, form: RejectForm) -> None:
+    actions.reject(post.card, post.user, form.full_reason(post.editor), form.answers)
 
 
-@card_verb
-def snooze(candidate: Candidate, member: Membership, form: DecisionForm) -> None:
-    actions.snooze(candidate, member.user)
+@card_verb()
+def snooze(post: Post, form: DecisionForm) -> None:
+    actions.snooze(post.card, post.user)
 
 
-@card_verb
-def ask(candidate: Candidate, member: Membership, form: QuestionForm) -> None:
-    question = form.cleaned_data["text"]
+@card_verb(QuestionForm)
+def ask(post: Post, form: QuestionForm) -> None:
+    question = form.words()
     with transaction.atomic():
-        actions.snooze(candidate, member.user, ANSWER_WITHIN_DAYS, f"Asked its author: {question}")
-        discussion.comment(candidate, member.user, question, awaits_answer=True)
+        actions.snooze(post.card, post.user, ANSWER_WITHIN_DAYS, f"Asked its author: {question}")
+        discussion.comment(post.card, post.user, question, awaits_answer=True)
 
 
-@card_verb
-def restore(candidate: Candidate, member: Membership, form: DecisionForm) -> None:
-    actions.reopen(candidate, member.user)
+@card_verb()
+def restore(post: Post, form: DecisionForm) -> None:
+    actions.reopen(post.card, post.user)
 
 
-@card_verb
-def withdraw(candidate: Candidate, member: Membership, form: DecisionForm) -> None:
-    actions.withdraw(candidate, member.user)
+@card_verb()
+def withdraw(post: Post, form: DecisionForm) -> None:
+    actions.withdraw(post.card, post.user)
 
 
-@card_verb
-def comment(candidate: Candidate, member: Membership, form: CommentForm) -> None:
-    discussion.comment(candidate, member.user, form.cleaned_data["text"])
+@card_verb(CommentForm)
+def comment(post: Post, form: CommentForm) -> HttpResponse:
+    discussion.comment(post.card, post.user, form.cleaned_data["text"])
+    return post.back_to_card()
 
 
-@card_verb
-def vouch(candidate: Candidate, member: Membership, form: DecisionForm) -> None:
-    discussion.vouch(candidate, member.user)
+@card_verb()
+def vouch(post: Post, form: DecisionForm) -> None:
+    discussion.vouch(post.card, post.user)
 
 
-@card_verb
-def reword(candidate: Candidate, member: Membership, form: RewordForm) -> None:
+@card_verb(CardForm)
+def reword(post: Post, form: CardForm) -> None:
     data = form.cleaned_data
-    discussion.reword(candidate, member.user, data["statement"], data["reason"])
+    discussion.reword(post.card, post.user, data["statement"], data["reason"])
+
+
+@card_verb()
+def find(post: Post, form: DecisionForm) -> HttpResponse:
+    """Look for another note to merge into or supersede."""
+    verb = "supersede" if form.data.get("for") == "supersede" else "merge"
+    return post.back_to_card(**{"for": verb, "note": form.data.get(f"find_to_{verb}", "")[:200]})
+
+
+@card_verb(CardForm)
+def start_routing(post: Post, form: CardForm) -> HttpResponse:
+    url = reverse("route", args=[post.member.project.slug, post.card.public_id])
+    if wants_part(post.request):  # that page is no part of the desk
+        return HttpResponseClientRedirect(url)  # type: ignore[return-value]
+    return HttpResponseRedirect(url)
 
 
 @developer_view
 @require_POST
-def effect(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
-    """What approval would do with the edits typed so far. It changes nothing."""
+def discard(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
+    """Go back to the card's own wording."""
     candidate = candidate_for(member, public_id)
-    form = card_form("approve", candidate, request.POST)
-    if not form.is_valid():
+    discard_edit(candidate, member.user)
+    return HttpResponseRedirect(card_list_for(request, member).url_of(candidate))
+
+
+@repeatable
+@developer_view
+@require_POST
+def effect(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
+    """Sent as the person types: keep their edit, and show what it would publish."""
+    candidate = candidate_for(member, public_id)
+    form, verb = editor_for(candidate, request.POST), request.POST.get("verb", "")
+    valid = form.is_valid()
+    keep_edit(candidate, member.user, form)
+    if not valid:
         return HttpResponse(status=204)
     try:
-        draft = actions.draft_for(candidate, form.edits)
-    except ValidationError:
-        return HttpResponse(status=204)
-    return render(request, "desk/effect.html", {"effect": effect_for(candidate, draft)})
+        note = form.chosen_note() if verb in ("merge", "supersede") else None
+    except (Refused, ValidationError):
+        note = None
+    edits = form.merge_edits if note and verb == "merge" else form.edits
+    return render(request, "desk/effect.html", {"preview": preview(candidate, verb, note, edits)})

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -18,6 +18,7 @@ from memory_app.teams.models import Membership
 from review.actions import candidates, notes, routing
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused
+from review.desk.editing import keep_edit
 from review.desk.views.queue import candidate_for
 from review.pages.access import developer_view, member_view
 from review.pages.responses import posted
@@ -40,7 +41,9 @@ def route_card(request: HttpRequest, member: Membership, public_id: str) -> Http
     def route(form: RouteForm) -> OpenItem | None:
         if note := card.target_note:
             form.require_as_seen(note)
-        if "delivery" in form.edits:
+        if card.needs_wording and "statement" not in form.edits:
+            raise ValidationError({"statement": "Reword it first, so that it stands alone."})
+        if form.stays_in_memory:
             _check_delivery(form)
             candidates.approve(card, member.user, form.edits, form.answers)
             return None
@@ -63,7 +66,7 @@ def route_note(request: HttpRequest, member: Membership, public_id: str) -> Http
         return redirect(note)
 
     def route(form: RouteForm) -> OpenItem | None:
-        if "delivery" in form.edits:
+        if form.stays_in_memory:
             _check_delivery(form)
             notes.edit(note, member.user, form.edits, form.answers, action=Decision.Action.ROUTE)
             return None
@@ -93,15 +96,20 @@ def _route(
         raise Http404
     require_decider(member, content)
     wanted = request.GET.get("to", "")
-    form = RouteForm(posted(request), member=member, content=content, wanted=wanted)
+    form = RouteForm(posted(request), member=member, seen=seen, wanted=wanted)
     opened: list[OpenItem | None] = []
-    if form.is_bound and form.decide(lambda: opened.append(route(form)), seen=seen):
+    routed = request.method == "POST" and form.decide(lambda: opened.append(route(form)), seen=seen)
+    if request.method == "POST" and isinstance(seen, Candidate):
+        keep_edit(seen, member.user, form)
+    if routed:
         if opened[0]:
             return redirect(opened[0])
         messages.success(request, "Published. Agents get it with their next pull.")
         return redirect(seen if isinstance(seen, Note) else member.project)
-    context = {"form": form, "seen": seen, "content": content}
-    return render(request, "routing/route.html", context, status=form.status if form.data else 200)
+    context = {"form": form, "seen": seen, "content": form.content}
+    return render(
+        request, "routing/route.html", context, status=form.status if request.POST else 200
+    )
 
 
 def _items(member: Membership) -> QuerySet[OpenItem]:

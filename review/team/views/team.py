@@ -36,10 +36,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
         except ValidationError as error:
             form.add_error(None, error)
         else:
-            messages.success(
-                request, f"Created {project}. Invite your team, then connect an agent."
-            )
-            return redirect("project-settings", project.slug)
+            messages.success(request, f"Created {project}. Invite your team under Settings.")
+            return redirect(project)
     return form_page(request, "team/new_project.html", form)
 
 

@@ -1,0 +1,54 @@
+"""A new project's first steps, each of which ticks itself off."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Exists, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from memory_app.pipeline.choosing import has_model
+from memory_app.teams.models import Membership, Project
+
+NEW_FOR = timedelta(days=14)  # a team that reviews without a model or a backfill is then left alone
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    hint: str
+    url: str
+    done: bool
+
+
+def checklist(member: Membership) -> list[Step]:
+    """Empty once there is nothing left to ask for."""
+    project = member.project
+    if not member.is_lead:
+        return []
+    used = Q(last_pull_at__isnull=False) | Q(last_upload_at__isnull=False)
+    connected, backfilled, reviewed = Project.objects.values_list(
+        Exists(project.memberships.filter(used)),
+        Exists(project.sessions.filter(backfill=True)),
+        Exists(project.decisions.filter(candidate__isnull=False)),
+    ).get(pk=project.pk)
+    if reviewed and timezone.now() - project.created_at > NEW_FOR:
+        return []
+    connect = reverse("connect", args=[project.slug])
+    steps = [
+        Step(
+            "Set up a model",
+            "It finds the lessons that nobody spelled out.",
+            reverse("model-setup" if member.user.is_superuser else "distiller"),
+            has_model(member.user_id),
+        ),
+        Step("Connect your agents", "One line, in your checkout.", connect, connected),
+        Step("Backfill past sessions", "Run `memory backfill` there.", connect, backfilled),
+        Step(
+            "Do the first review",
+            "Agents get only what you approve.",
+            reverse("first-review", args=[project.slug]),
+            reviewed,
+        ),
+    ]
+    return [] if all(step.done for step in steps) else steps

@@ -1,0 +1,40 @@
+"""What a decision about a card would do to the memory file. Nothing here changes anything."""
+
+from dataclasses import dataclass
+
+from django.core.exceptions import ValidationError
+
+from memory_app.notes.content import Edits
+from memory_app.notes.models import Candidate, Delivery, Note
+from memory_app.recall.effects import Effect, effect_of
+from review.actions.candidates import draft_for
+from review.actions.drafting import draft_revision, renewed_end
+
+Operation = Candidate.Operation
+
+
+@dataclass(frozen=True)
+class Preview:
+    verb: str
+    effect: Effect | None = None  # None if no line changes
+    problem: str = ""  # why it cannot be published as it stands
+
+
+def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) -> Preview:
+    """`note` is the one to merge into or to supersede. Without it, the card is approved."""
+    if note is None:
+        verb = "approve"
+        if candidate.operation in (Operation.UPDATE, Operation.SUPERSEDE):
+            note = candidate.target_note
+    try:
+        if note is None or verb != "merge":
+            draft = draft_for(candidate, edits, replacing=note)
+        elif edits:
+            draft = draft_revision(note.revision, renewed_end(note.revision) | edits)
+        else:
+            return Preview(verb)
+    except ValidationError as error:
+        return Preview(verb, problem=" ".join(error.messages))
+    if draft.risk:
+        draft.delivery = Delivery.RULE  # high-risk content is published in no other way
+    return Preview(verb, effect_of(candidate.project, draft, replacing=[note] if note else []))
