@@ -11,7 +11,7 @@ def draft(statement, **fields):
 
 def fill(project, write):
     """Notes until the budget is used up. Gives the weakest of those that are served."""
-    many(write, 12)
+    many(write, 20)
     project.budget = 280
     project.save(update_fields=["budget"])
     return preview(project.memberships.first(), Caller(), Ask()).items[-1]
@@ -19,8 +19,8 @@ def fill(project, write):
 
 def test_the_effect_foretells_the_file(project, write, pull):
     weakest = fill(project, write)
-    effect = effect_of(project, draft(PNPM, confidence=2))
-    write(PNPM, topic="a/b")
+    effect = effect_of(project, draft(PNPM, topic="area0/b", confidence=2))
+    write(PNPM, topic="area0/b")
     after = pull()
     assert effect.served
     assert [weakest.id in line for line in effect.displaced] == [True]
