@@ -32,6 +32,8 @@ def build_candidate(
     )
     if target:
         copy_content(target, candidate)
+        if operation == Candidate.Operation.SUPERSEDE:
+            candidate.guard = {}  # it enforces the rule that is being replaced
     else:
         candidate.kind = Kind.FACT
     if not (edits.get("topic") or candidate.topic):

@@ -1,15 +1,16 @@
 """Copying, editing and validating content: on entry, and again at every decision."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import MAXYEAR, date, datetime
-from typing import TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.utils.text import slugify
 
 from memory_app.common.globs import clean_glob
+from memory_app.common.guards import GUARD_LISTS, literal_parts
 from memory_app.judging.risk import risk_of
-from memory_app.notes.models import Content
+from memory_app.notes.models import Content, Kind
 from memory_app.notes.models.content import HANDOFF_PARTS
 from memory_app.teams.models import User
 from memory_app.text.strings import fingerprint, one_line
@@ -38,6 +39,7 @@ class Edits(TypedDict, total=False):
     expires_at: datetime | None
     end_condition: str
     review_on: date | None
+    guard: dict[str, Any]
     handoff: dict[str, list[str]]
     # On revisions only.
     delivery: str
@@ -65,6 +67,7 @@ def edit_content(content: C, edits: Edits) -> C:
         for part in HANDOFF_PARTS
         if (items := _items("handoff", content.handoff.get(part, ())))
     }
+    content.guard = clean_guard(content.guard)
     content.fingerprint = fingerprint(content.statement)
     _validate(content)
     content.risk = next(filter(None, map(risk_of, _prose(content))), "")
@@ -76,6 +79,31 @@ def edit_content(content: C, edits: Edits) -> C:
 def flag_risky(content: Content) -> None:
     """Add a model's high-risk flag. Where the patterns name an area, that name stays."""
     content.judged_risky, content.risk = True, content.risk or "the team’s safeguards"
+
+
+def clean_guard(guard: Mapping[str, Any]) -> dict[str, Any]:
+    """The stored form, with no empty list. It is empty if it refuses nothing."""
+    lists = {name: _items("guard", guard.get(name, ())) for name in GUARD_LISTS}
+    lists["paths"] = _globs(lists["paths"], "guard")
+    for pattern in lists["commands"]:
+        _check_command(pattern)
+    kept: dict[str, Any] = {name: patterns for name, patterns in lists.items() if patterns}
+    return kept | {"strict": True} if kept and guard.get("strict") else kept
+
+
+def _check_command(pattern: str) -> None:
+    if not literal_parts(pattern):
+        raise ValidationError({"guard": f"The guard {pattern} would refuse every command."})
+    if {"&&", "||", "|", ";"} & set(pattern.split()):
+        raise ValidationError(
+            {"guard": f"{pattern}: a guard matches one simple command, with no | or && in it."}
+        )
+
+
+def joined_guards(*guards: Mapping[str, Any]) -> dict[str, Any]:
+    """One that refuses all that they do, so that merging notes loses no guard."""
+    lists = {name: [p for guard in guards for p in guard.get(name, ())] for name in GUARD_LISTS}
+    return lists | {"strict": any(guard.get("strict") for guard in guards)}
 
 
 def _prose(content: Content) -> list[str]:
@@ -94,6 +122,8 @@ def _validate(content: Content) -> None:
         limit = getattr(Content._meta.get_field(name), "max_length", 0)
         if len(getattr(content, name)) > limit:
             raise ValidationError({name: f"Keep it within {limit:,} characters."})
+    if content.guard and content.kind == Kind.HANDOFF:
+        raise ValidationError({"guard": "A handoff cannot carry a guard."})
     if content.expires_at and content.expires_at.year >= MAXYEAR:  # it may overflow in UTC
         raise ValidationError({"expires_at": "That is too far away. Clear it instead."})
     others = {field.name for field in content._meta.fields} - CONTENT_FIELDS
@@ -104,11 +134,11 @@ def _topic(text: str) -> str:
     return "/".join(filter(None, (slugify(part, allow_unicode=True) for part in text.split("/"))))
 
 
-def _globs(texts: Iterable[str]) -> list[str]:
+def _globs(texts: Iterable[str], field: str = "paths") -> list[str]:
     try:
-        return sorted({clean_glob(text) for text in _items("paths", texts)})
+        return sorted({clean_glob(text) for text in _items(field, texts)})
     except ValueError as error:
-        raise ValidationError({"paths": str(error)}) from error
+        raise ValidationError({field: str(error)}) from error
 
 
 def _items(field: str, texts: Iterable[str]) -> list[str]:

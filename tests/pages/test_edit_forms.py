@@ -20,9 +20,7 @@ def colleague(join):
 
 def test_the_types_of_edits_cover_the_model():
     editable = {field.name for field in Content.editable_fields()}
-    assert Edits.__annotations__.keys() - {"delivery", "pinned", "unverified"} == editable - {
-        "guard"
-    }
+    assert Edits.__annotations__.keys() - {"delivery", "pinned", "unverified"} == editable
 
 
 def test_a_refused_note_edit_shows_the_change_and_keeps_both(signed_in, lead, colleague, write):

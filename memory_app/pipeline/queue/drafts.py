@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -11,7 +12,7 @@ from memory_app.distill.drafts import Draft
 from memory_app.judging.compare import shared_terms
 from memory_app.notes import verdicts
 from memory_app.notes.candidates import build_candidate, free_topic
-from memory_app.notes.content import Edits, flag_risky, redacted_line
+from memory_app.notes.content import Edits, clean_guard, flag_risky, redacted_line
 from memory_app.notes.models import Candidate, Evidence, Note, Revision
 from memory_app.pipeline.queue import matching, quotes
 from memory_app.pipeline.queue.acceptance import acceptance_of
@@ -110,6 +111,9 @@ def _card(session: Session, draft: Draft) -> Candidate:
         edits["end_condition"] = draft.end_condition
     if draft.applies_when:
         edits["applies_when"] = list(draft.applies_when)
+    with suppress(ValidationError):  # the lesson stands without a guard that the model got wrong
+        if guard := clean_guard(draft.guard):
+            edits["guard"] = guard
     if draft.branch_only and session.branch != project.default_branch:
         edits["branch"] = session.branch
     operation, target = _change(session, draft)

@@ -128,11 +128,14 @@ def _same_change(card: Candidate, repeats: list[Candidate | Note | Reference]) -
 
 
 def _proposed(card: Candidate) -> tuple[object, ...]:
-    return card.served_texts, card.scope_key, card.kind, card.topic, card.link, card.expires_at
+    rest = card.kind, card.topic, card.link, card.expires_at, card.guard
+    return card.served_texts, card.scope_key, *rest
 
 
 def _covers(old: Content, new: Candidate) -> bool:
-    """Folding must not lose a wider scope, or turn a standing rule into a day's workaround."""
+    """Folding must not lose a wider scope or a proposed guard, or make a rule a workaround."""
+    if new.source != Source.DISTILLED and new.guard and new.guard_parts != old.guard_parts:
+        return False
     if old.kind == Kind.WORKAROUND and new.kind != Kind.WORKAROUND:
         return False
     if old.branch not in ("", new.branch) or old.developer_id not in (None, new.developer_id):
