@@ -7,7 +7,7 @@ the changes. No process therefore serves what a committed decision has taken out
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
@@ -15,8 +15,10 @@ from typing import Any, NamedTuple, TypeVar
 from django.db.models import Max
 
 from memory_app.notes.models import Decision, Note, Publication, Revision
+from memory_app.recall.conflicts import Clash, known_conflicts
 from memory_app.recall.items import Item, Marks, read_items
-from memory_app.recall.models import Conflict, CoveredByRuleFile, Reset
+from memory_app.recall.models import Reset
+from memory_app.recall.past import marks_at, settings_at
 from memory_app.recall.queries import fetch
 from memory_app.recall.scope_lists import ScopeLists
 from memory_app.teams.models import Project
@@ -73,12 +75,17 @@ class Catalogue:
         self._parts: dict[object, Any] = {}
         self._notes = Note.objects.filter(project=project)
         self._marked_at = self._notes.aggregate(last=Max("marked_at"))["last"]
-        rows = Publication.objects.filter(project=project).at(stamp.version)
         # Best first, so that each lands at the end of its lists.
-        for item in sorted(read_items(project, rows), key=lambda item: -item.standing):
+        for item in sorted(self._first_items(), key=lambda item: -item.standing):
             self._add(item)
-        if stamp.conflicts or stamp.covered:
-            self._read_conflicts()
+        self._read_conflicts(self._conflicts_at(stamp))
+
+    def _first_items(self) -> Iterable[Item]:
+        rows = Publication.objects.filter(project=self.project)
+        return read_items(self.project, rows.at(self.version))
+
+    def _conflicts_at(self, stamp: Stamp) -> list[Clash]:
+        return known_conflicts(self.project) if stamp.conflicts or stamp.covered else []
 
     @property
     def version(self) -> int:
@@ -122,8 +129,7 @@ class Catalogue:
                 self._read_publications(stamp.version)
             if stamp.marked != self.stamp.marked:
                 self._read_marks()
-            if stamp.conflicts or stamp.covered or self.stamp.conflicts or self.stamp.covered:
-                self._read_conflicts()
+            self._read_conflicts(self._conflicts_at(stamp))
             self.stamp = stamp
 
     def _read_publications(self, version: int) -> None:
@@ -152,20 +158,16 @@ class Catalogue:
                 if listed:
                     self.scope_lists.add(item)
 
-    def _read_conflicts(self) -> None:
+    def _read_conflicts(self, clashes: list[Clash]) -> None:
         rivals, overruled = defaultdict(set), set()
-        conflicts = Conflict.objects.filter(project=self.project)
-        for conflict in conflicts.select_related("revision", "other"):
-            one, other = self._still_saying(conflict.revision), self._still_saying(conflict.other)
+        revisions = Revision.objects.in_bulk({pk for clash in clashes for pk in clash if pk})
+        for clash in clashes:
+            one, other = (self._still_saying(revisions.get(pk)) for pk in clash)
             if one and other:
                 rivals[one].add(other)
                 rivals[other].add(one)
-            elif one and conflict.reference_id:
+            elif one and clash[1] is None:
                 overruled.add(one)
-        routed = CoveredByRuleFile.objects.filter(project=self.project, decision__undone_by=None)
-        for row in routed.select_related("revision"):
-            if note_pk := self._still_saying(row.revision):
-                overruled.add(note_pk)
         self.rivals, self.overruled = dict(rivals), overruled
 
     def _still_saying(self, revision: Revision | None) -> int | None:
@@ -192,6 +194,23 @@ class Catalogue:
             self.unindexed.add(note_pk)
 
 
+class PastCatalogue(Catalogue):
+    """A version as it was published: with the marks, conflicts and settings of that moment."""
+
+    def __init__(self, project: Project, stamp: Stamp) -> None:
+        self.settings = settings_at(project, stamp.version)
+        super().__init__(project, stamp)
+
+    def _first_items(self) -> Iterable[Item]:
+        marks = marks_at(self.project, self.version)
+        for item in super()._first_items():
+            item.marks = marks.get(item.note_pk, item.marks)
+            yield item
+
+    def _conflicts_at(self, stamp: Stamp) -> list[Clash]:
+        return [(revision, rival) for revision, rival in self.settings.conflicts]
+
+
 _catalogues: dict[str, Catalogue] = {}
 _updating = [threading.Lock() for _ in range(MOST_PROJECTS)]  # shared out among the projects
 
@@ -200,8 +219,7 @@ def catalogue_of(project: Project, version: int | None = None) -> Catalogue:
     """What is published now, or was at an earlier version."""
     stamp = _stamp(project)
     if version is not None and version < stamp.version:
-        past = Stamp(version, None, None, None, None, stamp.reset)
-        return _past(project.public_id, project, past)
+        return as_published(project, version)
     catalogue = _catalogues.get(project.public_id)
     if catalogue and catalogue.stamp == stamp:
         catalogue.used_at = time.monotonic()
@@ -216,6 +234,11 @@ def catalogue_of(project: Project, version: int | None = None) -> Catalogue:
         catalogue.used_at = time.monotonic()
         _drop_least_used()
         return catalogue
+
+
+def as_published(project: Project, version: int) -> PastCatalogue:
+    past = Stamp(version, None, None, None, None, _stamp(project).reset)
+    return _past(project.public_id, project, past)
 
 
 def _drop_least_used() -> None:
@@ -243,5 +266,5 @@ def _stamp(project: Project) -> Stamp:
 
 
 @lru_cache(maxsize=2)
-def _past(public_id: str, project: Project, stamp: Stamp) -> Catalogue:
-    return Catalogue(project, stamp)
+def _past(public_id: str, project: Project, stamp: Stamp) -> PastCatalogue:
+    return PastCatalogue(project, stamp)

@@ -102,7 +102,7 @@ class Item:
         return self.expires_at is not None and self.expires_at <= now
 
     def set_words(self, revision: Revision) -> None:
-        line = note_line(self.id, revision, shared_in=self.shared_in)
+        line = note_line(self.id, revision, shared_in=self.shared_in and not self.paths)
         self.statement, self.section = revision.statement, section(revision)
         self.size = len(line.encode()) + 1
         # Set this field last: other threads read it to tell that loading has finished.
@@ -133,12 +133,17 @@ _OTHER_COLUMNS = (
 
 
 def read_items(project: Project, rows: PublicationQuerySet) -> Iterator[Item]:
+    organisation = Project.objects.filter(is_organisation=True).values_list("pk", flat=True)
     for row in rows.values_list(*_ITEM_COLUMNS, *_OTHER_COLUMNS):
         *fields, paths, home, created_at = row[: -len(Marks._fields)]
         if home == project.pk:
             fields += [tuple(paths), False, Marks(*row[-len(Marks._fields) :])]
-        else:  # its paths and marks belong to the other repository
-            fields += [(), True, Marks(created_at)]
+        else:  # its marks belong to the other project, and so do the paths of a repository
+            fields += [
+                tuple(paths) if paths and home in organisation else (),
+                True,
+                Marks(created_at),
+            ]
         yield Item(*fields)
 
 

@@ -7,7 +7,13 @@ from typing import Any
 from django.utils import timezone
 
 from memory_app.recall import receipts
-from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
+from memory_app.recall.catalogue import (
+    Catalogue,
+    PastCatalogue,
+    as_published,
+    catalogue_of,
+    version_at,
+)
 from memory_app.recall.composing import Ask, Held, compose, lean_start
 from memory_app.recall.fitting import File, Room
 from memory_app.recall.indexes import NoteIndex
@@ -102,14 +108,22 @@ def pull(member: Membership, caller: Caller, ask: Ask) -> Memory:
     return replace(memory, notices=notices) if notices else memory
 
 
-def preview(member: Membership, caller: Caller, ask: Ask, version: int | None = None) -> Memory:
+def preview(member: Membership, caller: Caller, ask: Ask) -> Memory:
     """What `pull` would give, leaving no trace."""
-    project = member.project
-    catalogue = _catalogue(member, ask) if version is None else catalogue_of(project, version)
+    catalogue = _catalogue(member, ask)
     if ask.prompts:
         catalogue.part(NoteIndex).current()
         embedder()
     return _memory(catalogue, member, caller, ask, ask.held or Held())
+
+
+def published_file(member: Membership, version: int) -> Memory:
+    """The file at the repository's root on the default branch, at the moment of its publication."""
+    catalogue = as_published(member.project, version)
+    makers = member.project.decisions.filter(version=version).order_by("pk")
+    made_at = makers.values_list("at", flat=True).first() if version else member.project.created_at
+    caller = Caller(branch=catalogue.settings.default_branch)
+    return _memory(catalogue, member, caller, Ask(as_of=made_at), Held())
 
 
 def _catalogue(member: Membership, ask: Ask) -> Catalogue:
@@ -123,7 +137,8 @@ def _memory(
     now = ask.as_of or timezone.now()
     # A caller that cannot ask again had its whole budget at the start, and gets more beside it.
     spent = held.spent if ask.asks_again else 0
-    room = Room(ask.budget or member.project.budget, ask.max_bytes, spent)
+    settings = catalogue.settings if isinstance(catalogue, PastCatalogue) else member.project
+    room = Room(ask.budget or settings.budget, ask.max_bytes, spent)
     if ask.for_repository:
         selector = Selector(catalogue, now)
         return Memory(compose(selector, ask, room), room.budget, selector, [])

@@ -1,6 +1,7 @@
 """Decisions about notes. Each takes the notes as the reviewer saw them."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from memory_app.notes.candidates import build_candidate, default_topic
 from memory_app.notes.content import Edits
@@ -21,7 +22,7 @@ from review.actions.candidates import earlier_handoffs
 from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed_end
 from review.actions.permissions import may_close, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
-from review.actions.refusals import Refused
+from review.actions.refusals import Refused, Unchanged
 from review.actions.transaction import OpenDecision, deciding, required
 
 Action, Status = Decision.Action, Note.Status
@@ -48,6 +49,9 @@ def edit(
     draft = draft_revision(note.revision, edits)
     with deciding(note.project, actor, action, reason=reason, draft=draft) as entry:
         note = entry.active(note)
+        require_decider(entry.member, note.revision)
+        if draft.statement == note.revision.statement and not draft.differences(note.revision):
+            raise Unchanged
         publish_revision(entry, note, draft, answers, replacing=_displaced(entry, note, draft))
     return entry.decision
 
@@ -57,7 +61,10 @@ def _displaced(entry: OpenDecision, note: Note, draft: Revision) -> list[Note]:
 
 
 def tick(note: Note, actor: User, done: Collection[str]) -> Decision:
-    """Mark just these of a handoff's items as done. No word changes, so no flag is raised anew."""
+    """Mark just these of a handoff's items as done, and archive it if that is all of them.
+
+    No word changes, so no flag is raised anew.
+    """
     current = note.revision
     parts = current.handoff | {
         "open_items": [item for item in current.handoff_items if item not in done],
@@ -68,7 +75,11 @@ def tick(note: Note, actor: User, done: Collection[str]) -> Decision:
     with deciding(note.project, actor, Action.EDIT) as entry:
         note = entry.active(note)
         require(entry.member, may_close(entry.member, note))
+        if draft.handoff == current.handoff:
+            raise Unchanged
         entry.revise(note, draft)
+        if not draft.handoff.get("open_items"):
+            entry.set_status(note, Status.ARCHIVED, reason="Finished: every item is done.")
     return entry.decision
 
 
@@ -116,11 +127,15 @@ def archive(note: Note, actor: User, reason: str = "", *, wrong: bool = False) -
     return entry.decision
 
 
-def restore(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
-    draft = draft_revision(note.revision, renewed_end(note.revision))
+def restore(
+    note: Note, actor: User, answers: Answers = NO_ANSWERS, until: datetime | None = None
+) -> Decision:
+    """Serve an archived or expired note again. With no new end, it gets its kind's usual one."""
+    end: Edits = {"expires_at": until} if until else {}
+    draft = draft_revision(note.revision, renewed_end(note.revision) | end)
     with deciding(note.project, actor, Action.RESTORE, draft=draft) as entry:
         note = entry.as_seen(note)
-        if note.is_active:
+        if note.is_active and not note.revision.expired:
             raise Refused(f"Note {note} is already active.")
         publish_revision(entry, note, draft, answers)
         entry.set_status(note, Status.ACTIVE)

@@ -12,6 +12,11 @@ class Refused(Exception):
     """Nothing was changed."""
 
 
+class Unchanged(Refused):
+    def __init__(self) -> None:
+        super().__init__("Nothing changed, so there is no new version.")
+
+
 class Stale(Refused):
     """The item is no longer what the reviewer saw (law 2)."""
 

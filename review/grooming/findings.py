@@ -37,7 +37,7 @@ def set_status(
             status=status, settled_by=by, decision=decision, reason=reason, **times
         )
         steps = Step.objects.filter(finding__in=ids, session__finished_at=None)
-        steps.update(status=status, decision=decision, skipped=False)
+        steps.update(status=status, decision=decision, reason=reason, skipped=False)
 
 
 def raise_findings(project: Project, found: list[Finding], *, seen_at: datetime) -> None:

@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_app.notes.models import Decision, Note, Reference
+from memory_app.notes.models import Decision, Note, Reference, Revision
 from memory_app.teams.ids import public_id
 from memory_app.teams.models import Project, User
 
@@ -138,6 +138,9 @@ class Step(models.Model):
     area = models.CharField(max_length=100)
     skipped = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Finding.Status, default=Finding.Status.OPEN)
+    reason = models.TextField(blank=True)  # for dismissing it
+    # The note's wording when the session finished.
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     decision = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -148,6 +151,10 @@ class Step(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"{self.session.get_absolute_url()}{self.finding.public_id}/"
+
+    @property
+    def statement(self) -> str:
+        return (self.revision or self.finding.note.revision).statement
 
     @property
     def waits(self) -> bool:

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
-from memory_app.notes.models import Decision
+from memory_app.notes.models import Decision, Publication, Revision
+from memory_app.recall.catalogue import version_at
 from memory_app.teams.access import require_lead
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership
@@ -52,8 +55,14 @@ def resume(session: GroomingSession) -> None:
 
 def finish(session: GroomingSession) -> None:
     """What is still open stays open, for the next session."""
-    tokens = memory_size(session.project)
-    _update(session, finished_at=timezone.now(), paused_at=None, tokens_after=tokens)
+    project = session.project
+    catch_up(project)  # a note may have been changed on its own page
+    with transaction.atomic():
+        lock_projects([project.pk])
+        wording = Finding.objects.filter(pk=OuterRef("finding")).values("note__revision")
+        session.steps.filter(session__finished_at=None).update(revision=Subquery(wording))
+        tokens = memory_size(project)
+        _update(session, finished_at=timezone.now(), paused_at=None, tokens_after=tokens)
 
 
 def _update(session: GroomingSession, **fields: object) -> None:
@@ -76,7 +85,9 @@ class Walk:
     def __init__(self, session: GroomingSession) -> None:
         self.session = session
         self.steps = list(
-            session.steps.select_related("finding__note__revision", "finding__settled_by")
+            session.steps.select_related(
+                "revision", "finding__note__revision", "finding__settled_by"
+            )
         )
 
     @property
@@ -110,14 +121,31 @@ class Walk:
 
     @property
     def decisions(self) -> list[Decision]:
-        made = Decision.objects.filter(pk__in=[step.decision_id for step in self.steps])
+        """Every change to memory while the session ran, on whichever page it was made."""
+        during = self.session.project.decisions.filter(at__range=self._span)
+        earlier = self.session.project.decisions.filter(
+            version=OuterRef("version"), pk__lt=OuterRef("pk")
+        )
+        made_a_version = during.filter(~Exists(earlier), version__gt=0)
         return list(
-            made.select_related("actor", "undone_by", "undoes")
+            made_a_version.select_related("actor", "undoes", "note")
             .prefetch_related(
                 "note_changes__note", "note_changes__revision", "note_changes__revision_before"
             )
             .order_by("pk")
         )
+
+    @property
+    def expired(self) -> list[Revision]:
+        """Notes that left memory by themselves while the session ran."""
+        project, (_, end) = self.session.project, self._span
+        rows = Publication.objects.filter(project=project).at(version_at(project, end))
+        ended = rows.filter(revision__expires_at__range=self._span).select_related("revision")
+        return [row.revision for row in ended]
+
+    @property
+    def _span(self) -> tuple[datetime, datetime]:
+        return self.session.started_at, self.session.finished_at or timezone.now()
 
     @property
     def unchanged(self) -> list[Step]:

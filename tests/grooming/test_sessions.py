@@ -38,10 +38,39 @@ def test_a_session_walks_topic_by_topic_and_ends_with_a_report(session, post, si
     assert fresh(clean.finding).is_open
 
 
-def test_a_finished_report_does_not_change(session, post, signed_in, lead):
+def report_of(browser, session):
+    page = browser.get(session.get_absolute_url()).text
+    return page.partition('id="report"')[2].partition("</main>")[0]
+
+
+def test_a_finished_report_does_not_change(session, post, signed_in, lead, project):
+    first, second, third = session.steps.all()
+    post(first, "merge")
+    post(second, "dismiss", reason="It is clear to us.")
     sessions.finish(session)
-    post(session.steps.last().finding, "archive")
-    assert "No note was changed." in signed_in(lead).get(session.get_absolute_url()).text
+    before = report_of(signed_in(lead), session)
+
+    for settled in (first, second):
+        post(fresh(settled.finding), "undo")
+    notes.edit(third.finding.note, lead, {"statement": "Name things for what they do."})
+    project.budget = 500
+    project.save(update_fields=["budget"])
+
+    assert "It is clear to us." in before
+    assert report_of(signed_in(lead), session) == before
+
+
+def test_the_report_lists_changes_made_on_other_pages(session, signed_in, lead, write):
+    archived = session.steps.last().finding.note
+    notes.archive(archived, lead)
+    write("Money is held in cents.")
+    sessions.finish(session)
+
+    report = report_of(signed_in(lead), session).partition("What changed")[2]
+
+    changed, _, left = report.partition("</article>")[0].partition("Left as it was")
+    assert all(words in changed for words in ("Money is held in cents.", str(archived)))
+    assert archived.revision.statement not in left
 
 
 def test_a_paused_session_is_resumed_by_another_lead_where_it_stopped(

@@ -91,3 +91,25 @@ def test_an_ordinary_note_is_not_in_reach_of_the_lane(write, signed_in, lead):
     assert (
         signed_in(lead).post(f"{LANE}{note}/share/", {"version": note.version}).status_code == 404
     )
+
+
+def test_the_lane_says_which_handoff_a_session_gets(write, signed_in, lead, memory_of):
+    write("Tidy the logs.", kind="handoff")
+    later = write("Build the cart.", kind="handoff", branch="main")
+    assert "Tidy the logs" not in memory_of(lead, "main")
+    page = signed_in(lead).get(LANE).text
+    assert page.count("Not served") == 1
+    assert "Not served on main" in page.partition("Tidy the logs.")[2]
+
+    write("Rename the queue.", kind="handoff")
+    shown = signed_in(lead).get(LANE).text.partition(later.revision.statement)[2]
+    assert "Not served on main" in shown
+    assert "Being served" not in shown
+
+
+def test_ticking_the_last_item_finishes_a_handoff(leave, approve, signed_in, developer, memory_of):
+    note = approve(leave("Build the cart."))
+    form = {"version": note.version, "done": note.revision.handoff_items}
+    page = signed_in(developer).post(f"{LANE}{note}/tick/", form, follow=True)
+    assert "no longer served" in page.text
+    assert "Build the cart" not in memory_of(developer)

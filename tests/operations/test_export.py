@@ -13,8 +13,7 @@ from django.db import connection
 from markdown_it import MarkdownIt
 
 from memory_app.recall.models import StoredVector
-from memory_app.recall.pulls import Ask, preview
-from memory_app.recall.receipts import Caller
+from memory_app.recall.pulls import published_file
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.models import Membership, Project
 from review.actions import notes
@@ -43,7 +42,7 @@ def packed(lines):
 
 def memory_files():
     return {
-        (member.project.slug, version): preview(member, Caller(), Ask(), version).text
+        (member.project.slug, version): published_file(member, version).text
         for project in Project.objects.all()
         for member in Membership.objects.filter(project=project).order_by("pk")[:1]
         for version in range(project.version + 1)

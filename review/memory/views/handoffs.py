@@ -10,9 +10,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate, Kind, Note
+from memory_app.recall.catalogue import catalogue_of
+from memory_app.recall.selection import Selector
 from memory_app.teams.models import Membership
 from review.actions import notes as actions
 from review.actions.permissions import may_close
+from review.actions.refusals import Unchanged
 from review.memory.forms.handoffs import TickForm
 from review.pages.access import developer_view, lead_view
 from review.pages.decision_form import DecisionForm
@@ -30,7 +33,12 @@ def tick(request: HttpRequest, member: Membership, public_id: str) -> HttpRespon
     note = get_object_or_404(_handoffs(member), public_id=public_id)
     form = TickForm(request.POST, items=note.revision.handoff_items)
     form.decide(lambda: actions.tick(note, member.user, form.cleaned_data["done"]), seen=note)
-    return _after(request, member, form, "Saved.")
+    if isinstance(form.refusal, Unchanged):
+        messages.info(request, str(form.refusal))
+        return redirect("handoffs", member.project.slug)
+    note.refresh_from_db(fields=["status"])
+    done = "Saved." if note.is_active else "Every item is done, so it is no longer served."
+    return _after(request, member, form, done)
 
 
 @lead_view
@@ -72,15 +80,30 @@ def _show(
         Case(When(mine, then=0), When(revision__developer=None, then=1), default=2), "-pk"
     )
     page = Paginator(live, 20).get_page(request.GET.get("page"))
+    branches = set(live.values_list("revision__branch", flat=True))
     waiting = member.project.candidates.filter(
         IN_HANDOFF_LANE, status=Candidate.Status.PENDING, author=member.user
     )
     context = {
         "waiting": waiting.order_by("-pk"),
         "page": page,
-        "live": [(note, may_close(member, note)) for note in page],
+        "live": [
+            (note, may_close(member, note), _outranked(member, note, branches)) for note in page
+        ],
         "refused": refused,
     }
     return render(
         request, "memory/handoffs/lane.html", context, status=refused.status if refused else 200
     )
+
+
+def _outranked(member: Membership, note: Note, branches: set[str]) -> dict[str, str]:
+    """A session gets one handoff. By branch, the id of the later one that it gets instead."""
+    catalogue, handoff = catalogue_of(member.project), note.revision
+    developer = handoff.developer_id or member.user_id
+    return {
+        branch: given.item.id
+        for branch in sorted({handoff.branch} if handoff.branch else branches)
+        for given in Selector(catalogue, timezone.now(), branch, developer).handoff()
+        if given.item.note_pk != note.pk
+    }

@@ -15,19 +15,21 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from memory_app.notes.models import Decision, Link, Note, Publication, Share
 from memory_app.recall.entities import entities_of
 from memory_app.recall.receipts import exposure
-from memory_app.teams.models import Membership
+from memory_app.teams.models import Membership, Project
 from review.actions import links, sharing
 from review.actions import notes as actions
+from review.actions.following import reads_alike
 from review.actions.permissions import may_decide
+from review.actions.refusals import Unchanged
 from review.memory.export import FORMATS
 from review.memory.forms.filters import NoteFilter
-from review.memory.forms.notes import NOTE_FORMS, ShareForm, note_form
+from review.memory.forms.notes import NOTE_FORMS, RestoreForm, ShareForm, note_form
 from review.pages.access import View, developer_view, lead_view, member_view
 from review.pages.decision_form import DecisionForm, ReasonForm
 from review.pages.note_form import ContentForm, link_as_chosen
 from review.pages.responses import onward
 
-Verb = Callable[[Note, Membership, Any], object]
+Verb = Callable[[Note, Membership, Any], str | None]
 TABS = {"active": "Active", "archive": "Archive", "shared": "Shared with us"}
 
 
@@ -72,6 +74,12 @@ def _note_for(member: Membership, public_id: str) -> Note:
     return get_object_or_404(notes, public_id=public_id)
 
 
+def _sharing(note: Note) -> list[tuple[Project, bool]]:
+    """Each project that serves the note, and whether it has the current wording."""
+    shares = note.shares.select_related("project", "revision", "note__revision").order_by("project")
+    return [(share.project, reads_alike(share.revision, share.note.revision)) for share in shares]
+
+
 def _show(
     request: HttpRequest,
     member: Membership,
@@ -100,7 +108,7 @@ def _show(
         "entities": entities_of(note),
         "exposed": exposure(member.project, note, limit=5),
         "predecessors": note.predecessors.select_related("revision"),
-        "shares": note.shares.select_related("project"),
+        "shares": _sharing(note),
     }
     return render(
         request, "memory/notes/note.html", context, status=posted.status if posted else 200
@@ -126,7 +134,10 @@ def new_note(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def note_verb(done: str) -> Callable[[Verb], View]:
-    """A view for a function that is given the note, the member, and the valid form."""
+    """A view for a function that is given the note, the member, and the valid form.
+
+    Whatever the function returns is added to the message.
+    """
 
     def decorate(verb: Verb) -> View:
         @developer_view
@@ -135,8 +146,16 @@ def note_verb(done: str) -> Callable[[Verb], View]:
         def view(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
             note = _note_for(member, public_id)
             form = note_form(verb.__name__, note, member, request.POST)
-            if form.decide(lambda: verb(note, member, form), seen=note):
-                messages.success(request, done)
+
+            def decide() -> None:
+                try:
+                    more = verb(note, member, form)
+                except Unchanged as unchanged:
+                    messages.info(request, str(unchanged))
+                else:
+                    messages.success(request, f"{done} {more}" if more else done)
+
+            if form.decide(decide, seen=note):
                 return onward(request, note.get_absolute_url())
             return _show(request, member, _note_for(member, public_id), verb.__name__, form)
 
@@ -146,8 +165,17 @@ def note_verb(done: str) -> Callable[[Verb], View]:
 
 
 @note_verb("Saved. Agents get it with their next pull.")
-def edit(note: Note, member: Membership, form: ContentForm) -> None:
-    link_as_chosen(actions.edit(note, member.user, form.edits, form.answers), member, form)
+def edit(note: Note, member: Membership, form: ContentForm) -> str:
+    try:
+        actions.edit(note, member.user, form.edits, form.answers)
+    except Unchanged:
+        if not form.links:
+            raise
+    for relation, target in form.links.items():
+        if target != note:
+            links.link(member, note, target, relation)
+    behind = ", ".join(str(project) for project, in_step in _sharing(note) if not in_step)
+    return behind and f"The earlier wording stays in {behind}, until a lead there decides."
 
 
 @note_verb("Archived. It is gone from the next pull.")
@@ -162,13 +190,23 @@ def suspend(note: Note, member: Membership, form: ReasonForm) -> None:
 
 
 @note_verb("Restored.")
-def restore(note: Note, member: Membership, form: DecisionForm) -> None:
-    actions.restore(note, member.user, form.answers)
+def restore(note: Note, member: Membership, form: RestoreForm) -> str:
+    actions.restore(note, member.user, form.answers, form.cleaned_data["expires_at"])
+    return _new_end(note)
 
 
 @note_verb("Confirmed as still true.")
-def confirm(note: Note, member: Membership, form: DecisionForm) -> None:
+def confirm(note: Note, member: Membership, form: DecisionForm) -> str:
     actions.confirm(note, member.user, form.answers)
+    return _new_end(note)
+
+
+def _new_end(before: Note) -> str:
+    if not before.revision.expired:
+        return ""
+    if end := Note.objects.get(pk=before.pk).revision.expires_at:
+        return f"It had expired, and now ends on {timezone.localtime(end):%Y-%m-%d %H:%M}."
+    return "It had expired, and now has no expiry."
 
 
 @note_verb("Pinned. It is always served within its scope.")
