@@ -8,7 +8,6 @@ from datetime import timedelta
 from io import BytesIO
 from itertools import cycle
 
-import time_machine
 from django.db import transaction
 from django.utils import timezone
 
@@ -27,6 +26,7 @@ from memory_app.transcripts.reading import read_sessions
 from review.actions import candidates, links, notes
 from review.actions.drafting import Answers
 from review.demo import older_story as story
+from review.demo.clock import Clock, movable_clock
 from review.demo.story import LEAD
 from review.demo.transcripts import Agent, Conversation, Person
 from review.grooming.gathering import gather
@@ -39,7 +39,7 @@ BUDGET = 600
 def load_older_project(people: dict[str, User]) -> None:
     project = Project.objects.filter(slug=SLUG).first()
     if project is None:
-        with time_machine.travel(timezone.now()) as clock:
+        with movable_clock() as clock:
             project = _Past(people, clock).live_through()
         gather(project)
     if project.decisions.filter(actor=people[LEAD]).exists():  # else a real project has the name
@@ -48,7 +48,7 @@ def load_older_project(people: dict[str, User]) -> None:
 
 
 class _Past:
-    def __init__(self, people: dict[str, User], clock: time_machine.Traveller) -> None:
+    def __init__(self, people: dict[str, User], clock: Clock) -> None:
         self.clock, self.today, self.lead = clock, timezone.now(), people[LEAD]
         self.go_to(days_ago=210)
         self.project = Project.objects.create(slug=SLUG)
@@ -108,7 +108,7 @@ class _Past:
             self.say(words)
         pending = self.project.candidates.filter(status=Candidate.Status.PENDING, hint="", risk="")
         for card in pending.order_by("pk"):
-            self.clock.shift(seconds)
+            self.clock.shift(timedelta(seconds=seconds))
             if card.evidence.filter(quote__in=poor).exists():
                 candidates.reject(card, self.lead, "Not worth keeping")
             else:

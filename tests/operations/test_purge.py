@@ -23,7 +23,7 @@ from review.demo import load_demo
 from review.operations.models import Purge
 from review.operations.purge.leak import Leak
 from review.operations.purge.purging import preview, purge
-from review.operations.purge.rows import text_columns
+from review.operations.purge.rows import NAMES, text_columns
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -109,7 +109,8 @@ def test_every_text_column_of_every_table_is_covered(admin):
                 kind = column.get_internal_type()
                 if kind in ("TextField", "JSONField") or (column.max_length or 0) >= 100:
                     value = [SECRET] if kind == "JSONField" else SECRET
-                    if column.name != "password" and not column.name.startswith("handoff"):
+                    is_kept = column.name in ("password", NAMES.get(table))
+                    if not is_kept and not column.name.startswith("handoff"):
                         table.objects.filter(pk=row.pk).update(**{column.name: value})
                         planted.add(table._meta.db_table)
     assert len(planted) >= 10
@@ -177,7 +178,7 @@ def test_notes_that_only_the_string_told_apart_stay_active(admin, lead, write):
     active = Note.objects.filter(status="active")
     assert len({note.topic for note in active}) == 3
     assert all(note.topic == note.revision.topic for note in active)
-    assert preview(Leak(SECRET)) == {}
+    assert preview(Leak(SECRET)).counts == {}
 
 
 def test_what_was_derived_follows_the_new_text(admin, lead, write, propose):
@@ -212,11 +213,12 @@ def test_a_message_that_waits_in_a_browser_session_goes(admin):
 
 
 def test_the_page_previews_counts_then_purges_and_records_it(admin, signed_in, project, write):
-    write(f"The cellar opens with {SECRET}.", topic="ops/door")
+    note = write(f"The cellar opens with {SECRET}.", topic="ops/door")
     browser = signed_in(admin)
     assert browser.post("/admin/purge/", {"string": "short"}).status_code == 422
     page = browser.post("/admin/purge/", {"string": SECRET})
-    assert page.context["counts"] == {"notes_revision": 1}
+    assert page.context["preview"].places == {"shop": [f"1 note: {note.public_id}"]}
+    assert "notes_revision" not in page.text
     assert "cellar" not in page.text
     assert "no-store" in page["Cache-Control"]
     assert not Purge.objects.exists()
@@ -227,3 +229,23 @@ def test_the_page_previews_counts_then_purges_and_records_it(admin, signed_in, p
     assert (record.actor, record.by_command, record.total) == (admin, False, 1)
     told = TeamChange.objects.get(project=project)
     assert (told.actor, told.text) == (admin, "Purged a leaked string from 1 row of this project.")
+
+
+def test_names_are_kept_and_the_preview_says_so(admin, signed_in, project, developer, with_token):
+    project.slug = "paymentsgateway"
+    project.save()
+    project.remotes.create(address="example.com/acme/paymentsgateway")
+    body = {
+        "agent": "codex",
+        "id": "1",
+        "events": [{"id": "1", "role": "human", "text": project.slug}],
+    }
+    agent, api = with_token(developer), "/api/v1/projects/paymentsgateway"
+    agent.post(f"{api}/sessions", body, "application/json")
+    page = signed_in(admin).post("/admin/purge/", {"string": project.slug}).text
+    assert "the project paymentsgateway, the remote example.com/acme/paymentsgateway" in page
+    assert f"1 session: {project.sessions.get().public_id}" in page
+    purge(Leak(project.slug), admin)
+    assert project.sessions.get().events.get().text == "[REDACTED]"
+    assert project.remotes.get().address == "example.com/acme/paymentsgateway"
+    assert agent.get(f"{api}/memory").status_code == 200

@@ -9,6 +9,7 @@ from memory_app.pipeline.plurals import count
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.users import user_named
 from review.operations.purge.leak import Leak
+from review.operations.purge.places import kept_names
 from review.operations.purge.purging import out_of_reach, preview, purge
 
 
@@ -25,8 +26,13 @@ class Command(PlainCommand):
     def handle(self, *args: Any, user: str, dry_run: bool, **options: Any) -> None:
         actor, asks = user_named(user), sys.stdin.isatty()
         leak = Leak(getpass("The leaked string: ") if asks else _piped())
+        for name in kept_names(leak):
+            self.stdout.write(f"It is kept in the name of {name}.")
         if dry_run or asks:
-            self.show("Found in", preview(leak))
+            found = preview(leak)
+            self.show("Found in", found.counts)
+            for project, lines in found.places.items():
+                self.stdout.write("\n  ".join([f"{project}:", *lines]))
         if dry_run:
             return
         if asks and input("Purge it for good? [y/N] ").strip().lower() not in ("y", "yes"):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
-from django.db.models import Model
 
 from memory_app.pipeline.plurals import count
 from memory_app.recall.catalogue import reset_caches
@@ -17,6 +16,7 @@ from memory_app.teams.models import Project, TeamChange, User
 from review.operations.models import Purge
 from review.operations.purge import derived
 from review.operations.purge.leak import Leak
+from review.operations.purge.places import kept_names, places, project_of
 from review.operations.purge.rows import Found, find, rewrite
 
 PASSES = 3
@@ -28,9 +28,16 @@ class PurgeResult:
     unfinished: list[str]  # each is a reason to run it again
 
 
-def preview(leak: Leak) -> dict[str, int]:
-    """How many rows of each table hold the string."""
-    return _counts(find(leak))
+@dataclass(frozen=True)
+class Preview:
+    counts: dict[str, int]  # of rows, by table
+    places: dict[str, list[str]]
+    kept_names: list[str]
+
+
+def preview(leak: Leak) -> Preview:
+    found = find(leak)
+    return Preview(_counts(found), places(found), kept_names(leak))
 
 
 def purge(leak: Leak, actor: User, *, by_command: bool = False) -> PurgeResult:
@@ -78,7 +85,7 @@ def _erase(leak: Leak, found: Found, record: Purge) -> None:
             for row in table._base_manager.select_for_update(no_key=True).filter(pk__in=batch):
                 rewrite(leak, row)
                 derived.rederive(leak, row, salt)
-                per_project[_project_of(row)] += 1
+                per_project[project_of(row)] += 1
     record.rows = dict(Counter(record.rows) + Counter(_counts(found)))
     record.save()
     TeamChange.objects.bulk_create(
@@ -91,12 +98,6 @@ def _erase(leak: Leak, found: Found, record: Purge) -> None:
         if project
     )
     reset_caches()  # so that the very next pull is without it
-
-
-def _project_of(row: Model) -> int | None:
-    owners = (getattr(row, name, None) for name in ("note", "candidate", "decision"))
-    project: int | None = getattr(row, "project_id", None)
-    return project or next((owner.project_id for owner in owners if owner), None)
 
 
 def _counts(found: Found) -> dict[str, int]:

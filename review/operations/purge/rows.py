@@ -5,6 +5,7 @@ from typing import Any
 from django.apps import apps
 from django.db import IntegrityError, models, transaction
 
+from memory_app.teams.models import Project, Remote, User
 from memory_app.transcripts.redaction import REDACTED
 from review.operations.purge.leak import SLUG_MARK, Leak
 
@@ -15,16 +16,19 @@ Found = dict[Table, list[Any]]  # primary keys
 # Django's own catalogues, and browser sessions, whose text is encoded.
 _OTHER_APPS = {"auth", "contenttypes", "sessions"}
 _DIGESTS = {"password", "fingerprint", "scope_key"}
-_SLUGS = {"topic", "area", "username"}
+_SLUGS = {"topic", "area"}
+# Clients find their project, and people their account, by these. A purge leaves them alone.
+NAMES: dict[Table, str] = {Project: "slug", Remote: "address", User: "username"}
 
 
 def text_columns(table: Table) -> list[Column]:
-    """All but our own vocabulary, ids and digests, which hold nobody's words."""
+    """All but our own vocabulary, ids, digests and the names that things are found by."""
     return [
         column
         for column in table._meta.fields
         if isinstance(column, models.CharField | models.TextField | models.JSONField)
         and column.editable
+        and column.name != NAMES.get(table)
         and not (column.choices or column.primary_key or column.name in _DIGESTS)
     ]
 

@@ -1,4 +1,4 @@
-"""The admin's purge: a preview of counts, then the erasure. No other project's text is shown."""
+"""The admin's purge: where the string is, then its erasure. No project's text is shown."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -32,8 +32,7 @@ def purge_page(request: HttpRequest) -> HttpResponse:
         request,
         "operations/purge.html",
         form,
-        previewed=bool(leak),
-        counts=preview(leak) if leak else {},
+        preview=leak and preview(leak),
         out_of_reach=out_of_reach(),
         purges=Purge.objects.select_related("actor"),
     )
