@@ -14,10 +14,18 @@ from memory_app.transcripts import events as transcript
 class Session(models.Model):
     """One conversation with an agent. Its row is also its place in the distilling queue (law 7)."""
 
+    class Source(models.TextChoices):
+        """What `memory learn` sent, when this is no conversation. It is read in the same way."""
+
+        REVIEWS = "reviews", "Review threads"
+        HISTORY = "history", "Commits"
+        DOCS = "docs", "Documents"
+
     public_id = public_id("s")
     project = models.ForeignKey(Project, models.CASCADE, related_name="sessions")
     user = models.ForeignKey(User, models.PROTECT, related_name="sessions")
     agent = models.CharField(max_length=50)
+    source = models.CharField(max_length=7, choices=Source, blank=True)
     external_id = models.CharField(max_length=200)
     branch = models.CharField(max_length=255, blank=True)
     ended = models.BooleanField(default=False)
@@ -90,6 +98,8 @@ class Event(models.Model):
     ok = models.BooleanField(null=True)
     paths = models.JSONField(default=list)
     signal = models.CharField(max_length=12, blank=True)
+    # From `memory learn`: {"author", "link"}, and for a decision record "decision" and "replaces".
+    byline = models.JSONField(null=True)
     arrived_at = models.DateTimeField(default=timezone.now)
     erased = models.BooleanField(default=False)
 

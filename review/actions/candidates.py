@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
 
-from memory_app.notes.content import Edits, flag_risky
+from memory_app.notes.content import Edits, flag_risky, joined_guards
 from memory_app.notes.models import Candidate, Decision, Kind, Note, Revision
 from memory_app.teams.models import User
 from review.actions.drafting import (
@@ -133,7 +133,9 @@ def merge(
 ) -> Decision:
     """Fold a candidate into a note, which gains its evidence and may take new wording."""
     _require_statement(candidate)
-    draft = draft_revision(note.revision, renewed_end(note.revision) | (edits or {}))
+    edits = renewed_end(note.revision) | (edits or {})
+    edits["guard"] = joined_guards(note.revision.guard, edits.get("guard", candidate.guard))
+    draft = draft_revision(note.revision, edits)
     if candidate.judged_risky and not says_the_same(note.revision, draft):
         flag_risky(draft)
     with deciding(candidate.project, actor, Action.MERGE, draft=draft) as entry:

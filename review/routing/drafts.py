@@ -5,12 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from memory_app.common.escaping import harmless
-from memory_app.common.globs import fixed_part
-from memory_app.judging.stances import speaks_against
 from review.routing import lines
 from review.routing.models import OpenItem
 
@@ -25,36 +22,17 @@ class Download:
     text: str
 
 
-def file_for(destination: str, topic: str) -> str:
-    """Where a hook or skill goes."""
+def skill_file(topic: str) -> str:
     name = slugify(re.sub(r"[/_]", "-", topic))[:_LONGEST_NAME].strip("-") or "team-rule"
-    if destination == Destination.SKILL:
-        return f".claude/skills/{name}/SKILL.md"
-    return f"scripts/check_{name.replace('-', '_')}.py"
+    return f".claude/skills/{name}/SKILL.md"
 
 
 def download_for(item: OpenItem) -> Download:
     if item.is_line:
         return Download(f"{item}.patch", lines.patch(item.project, [item]))
-    text = _hook(item) if item.destination == Destination.HOOK else _skill(item)
-    return Download(PurePosixPath(item.file).name, text)
-
-
-def forbidden_in(item: OpenItem) -> list[str]:
-    spans = re.findall(r"`([^`]+)`", item.statement)
-    banned = (span for span in spans if speaks_against(item.statement, span))
-    return list(dict.fromkeys(re.sub(r"\(\)$", "(", span) for span in banned))
-
-
-def _hook(item: OpenItem) -> str:
-    """Whatever comes from the note is written by `repr`, and so is a literal."""
-    places = [fixed_part(glob) for glob in item.paths]
-    values = {
-        "rule": lines.sentence(item),
-        "forbidden": forbidden_in(item),
-        "places": places if all(places) else [],
-    }
-    return render_to_string("routing/hook.txt", {name: repr(v) for name, v in values.items()})
+    if item.destination == Destination.HOOK:
+        return Download(f"{item}.txt", f"{lines.sentence(item)}\n")
+    return Download(PurePosixPath(item.file).name, _skill(item))
 
 
 def _skill(item: OpenItem) -> str:

@@ -4,19 +4,26 @@ from typing import Any
 
 from django import forms
 
+from memory_app.common.guards import GUARD_LISTS
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Delivery, Note
 from memory_app.teams.models import Membership
 from review.desk.editing import editor_options, kept_edit
+from review.pages.guard_fields import guard_fields, guard_from
 from review.pages.note_form import ContentForm
 from review.pages.widgets import SeveralFilesInput
 from review.routing.lines import files_for
 
+GUARD = "hook"  # the name that links and scripts already use for this choice
+FOR_LEADS = (Delivery.RULE, GUARD)
 HOMES = {
     "rule": ("A rule", "Always served within its scope, ahead of ordinary notes."),
     "search": ("A search-only note", "Takes no room in the memory file. Agents find it by asking."),
     "line": ("A line in a rule file", "Reviewed like code. You get a patch."),
-    "hook": ("A hook or lint rule", "For what agents are told and still break. You get a script."),
+    GUARD: (
+        "A note with a guard",
+        "For what agents are told and still break. It refuses them.",
+    ),
     "skill": ("A skill", "For a procedure that agents load when they need it. You get a SKILL.md."),
 }
 
@@ -27,14 +34,14 @@ class RouteForm(ContentForm):
     serve = forms.BooleanField(
         required=False,
         label="Serve it as a note meanwhile",
-        help_text="For a line, hook or skill. It gives way once its line is in the repository.",
+        help_text="For a line or skill. It gives way once its line is in the repository.",
     )
 
     def __init__(
         self, data: Any, *, member: Membership, seen: Candidate | Note, wanted: str
     ) -> None:
         """Without `data`, a card comes with the edit that this person has typed into it."""
-        self.homes = {k: v for k, v in HOMES.items() if member.is_lead or k != Delivery.RULE}
+        self.homes = {k: v for k, v in HOMES.items() if member.is_lead or k not in FOR_LEADS}
         self.is_card = isinstance(seen, Candidate)
         chosen = {"to": wanted if wanted in self.homes else "line", "serve": True}
         if isinstance(seen, Candidate):
@@ -51,12 +58,27 @@ class RouteForm(ContentForm):
 
     @property
     def stays_in_memory(self) -> bool:
-        return self.cleaned_data["to"] in Delivery.values
+        return self.cleaned_data["to"] in (*Delivery.values, GUARD)
+
+    @property
+    def guard_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in guard_fields()]
+
+    @property
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [field for field in super().folded_fields if field.name not in guard_fields()]
+
+    def clean(self) -> None:
+        lists = (self.cleaned_data.get(f"guard_{name}") for name in GUARD_LISTS)
+        if self.cleaned_data.get("to") == GUARD and not any(lists):
+            self.add_error(None, "Say what the guard refuses: a command, a path or some text.")
 
     @property
     def edits(self) -> Edits:
         edits = super().edits if self.is_card else {}  # a note is reworded on its own page
-        if self.stays_in_memory:
+        if self.cleaned_data["to"] == GUARD:
+            edits["guard"] = guard_from(self.cleaned_data)
+        elif self.stays_in_memory:
             edits["delivery"] = self.cleaned_data["to"]
         return edits
 

@@ -12,7 +12,7 @@ class OpenItem(models.Model):
 
     class Destination(models.TextChoices):
         LINE = "line", "A line in a rule file"
-        HOOK = "hook", "A hook or lint rule"
+        HOOK = "hook", "A hook or lint rule"  # no new ones: a guard on the note does that
         SKILL = "skill", "A skill"
 
     class Status(models.TextChoices):

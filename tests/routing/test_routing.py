@@ -1,8 +1,6 @@
-import ast
 import json
 import re
 import subprocess
-import sys
 
 import pytest
 
@@ -165,25 +163,30 @@ def test_a_skill_runs_no_shell_and_keeps_its_front_matter(drafted, propose):
     assert "@" not in re.sub(r"`[^`]+`", "", body)
 
 
-def test_a_hook_holds_the_note_as_a_literal(drafted, propose):
-    tree = ast.parse(drafted(propose(HOSTILE), "hook"))
-    values = [ast.literal_eval(node.value) for node in tree.body if isinstance(node, ast.Assign)]
-    assert values == [HOSTILE, ["x'y"], []]
+def test_routing_to_a_guard_asks_what_to_refuse_and_then_publishes_it(signed_in, lead, propose):
+    card = propose("Never use floats for prices.")
+    client, address = signed_in(lead), f"{card.get_absolute_url()}route/"
+    refused = client.post(address, {"version": card.version, "to": "hook"})
+    assert (refused.status_code, Note.objects.count()) == (422, 0)
+    assert "Say what the guard refuses" in refused.text
+
+    client.post(address, {"version": card.version, "to": "hook", "guard_text": "float("})
+    note = Note.objects.get()
+    assert note.revision.guard == {"text": ["float("]}
+    assert not OpenItem.objects.exists()
+
+    more = {"guard_commands": "make floats", "guard_strict": "strict"}
+    client.post(f"{note.get_absolute_url()}route/", {"version": note.version, "to": "hook", **more})
+    note.refresh_from_db()
+    assert note.revision.guard == {"commands": ["make floats"], "text": ["float("], "strict": True}
 
 
-def test_a_hook_blocks_the_mistake_and_nothing_else(checkout, drafted, propose):
-    checkout.commit()
-    checkout.write({"check.py": drafted(propose(STATEMENT), "hook").decode()})
-
-    def run(*arguments, command=""):
-        given = json.dumps({"tool_input": {"command": command}}).encode()
-        return subprocess.run([sys.executable, "check.py", *arguments], input=given).returncode
-
-    assert (run("--hook", command="yarn add x"), run("--hook", command="pnpm i yarn-x")) == (2, 0)
-    for script, expected in [("pnpm install\n", 0), ("yarn install\n", 1)]:
-        checkout.write({"setup.sh": script})
-        checkout.git("add", "-A")
-        assert run() == expected
+def test_an_item_that_was_routed_to_a_script_stays_readable(route, propose, signed_in, lead):
+    route(propose(STATEMENT), "skill", serve="on")
+    OpenItem.objects.update(destination="hook", file="scripts/check_yarn.py")
+    address = OpenItem.objects.get().get_absolute_url()
+    assert "Give its note a guard" in signed_in(lead).get(address).text
+    assert STATEMENT in signed_in(lead).get(f"{address}download/").text
 
 
 def test_an_unserved_card_is_settled_and_undo_closes_its_item(route, propose, project, lead):
@@ -204,7 +207,7 @@ def test_bringing_a_card_back_closes_its_item(route, propose, project, lead):
 
 
 def test_a_note_that_is_not_served_meanwhile_is_archived(route, write):
-    route(write(STATEMENT), "hook")
+    route(write(STATEMENT), "skill")
     assert Note.objects.get().status == "archived"
 
 
@@ -237,7 +240,7 @@ def test_only_a_decider_routes_and_only_what_they_saw(
 def test_an_item_is_closed_and_reopened_by_hand(
     route, propose, client, signed_in, developer, project
 ):
-    address = route(propose(STATEMENT), "hook").url
+    address = route(propose(STATEMENT), "skill").url
     assert signed_in(developer).post(f"{address}done/").status_code == 403
     for verb, expected in [("done", "done"), ("reopen", "open"), ("drop", "dropped")]:
         assert client.post(f"{address}{verb}/", follow=True).status_code == 200

@@ -108,6 +108,8 @@ class Evidence(models.Model):
     quote = models.TextField()
     excerpt = models.JSONField(default=list)  # [{"role", "text"}]: the turns around the quote
     speaker = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # Who wrote a review comment or commit. `speaker` is then only the person who uploaded it.
+    author = models.CharField(max_length=100, blank=True)
     role = models.CharField(max_length=10, choices=Event.Role, blank=True)
     agent = models.CharField(max_length=50, blank=True)
     place = models.CharField(max_length=600, blank=True)  # outside a session: a link, or file:line

@@ -78,7 +78,7 @@ def route_note(request: HttpRequest, member: Membership, public_id: str) -> Http
 
 def _check_delivery(form: RouteForm) -> None:
     """Confirming a high risk makes a rule, which is not what this reviewer chose."""
-    if form.edits["delivery"] == Delivery.SEARCH and form.answers.risk == "confirm":
+    if form.edits.get("delivery") == Delivery.SEARCH and form.answers.risk == "confirm":
         raise Refused("High-risk content is published only as a rule, so it cannot be search-only.")
 
 
@@ -86,7 +86,7 @@ def _open(form: RouteForm, content: Content, decide: Callable[[str], Decision]) 
     to = form.cleaned_data["to"]
     if to == OpenItem.Destination.LINE:
         return items.open_item(decide, content, to, form.cleaned_data["file"] or form.rule_files[0])
-    return items.open_item(decide, content, to, drafts.file_for(to, content.topic))
+    return items.open_item(decide, content, to, drafts.skill_file(content.topic))
 
 
 def _route(
@@ -139,7 +139,6 @@ def open_item(request: HttpRequest, member: Membership, public_id: str) -> HttpR
         "item": item,
         "download": drafts.download_for(item),
         "line": lines.line_of(item),
-        "forbidden": drafts.forbidden_in(item),
         "file_is_known": member.project.rule_files.filter(path=item.file).exists(),
         "may_close": _may_close(member, item),
     }
