@@ -1,6 +1,7 @@
 """How each coding agent runs hooks, and where it keeps its settings."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,10 @@ class Agent(NamedTuple):
     mcp_file: str
     events: dict[str, str]  # our moment, and the agent's name for it
     folder_variable: str = ""
-    file_tools: str = ""  # the matcher for tools that read or edit a file
+    matchers: Mapping[str, str] = {}  # by moment, the tools whose calls it is run for
+    delegating_tools: tuple[str, ...] = ()  # those that start a sub-agent, with its task
+    discards_start: tuple[str, ...] = ()  # sources of a start whose text never reaches the model
+    may_miss_start: bool = False  # it does not wait for the start hook
     context_key: str = ""  # set for agents with a flat hook list and a flat answer
     replays_context: bool = False  # a resumed session still holds what hooks injected
     trust_step: str = ""
@@ -44,11 +48,14 @@ class Agent(NamedTuple):
             return Path.home() / self.mcp_file
         return self.folder / self.mcp_file
 
-    def answer(self, moment: str, text: str) -> Json:
+    def answer(self, moment: str, text: str, arguments: Json) -> Json:
         """Exactly the agent's own shape: Codex drops an answer that has any other key."""
         if self.context_key:
             return {self.context_key: text}
         event = self.events[moment]
+        if moment == "delegate":  # the text goes into the sub-agent's task
+            rewritten = {**arguments, "prompt": f"{text}\n\n{arguments.get('prompt', '')}"}
+            return {"hookSpecificOutput": {"hookEventName": event, "tool_input": rewritten}}
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
@@ -71,8 +78,18 @@ AGENTS = {
             folder_variable="CLAUDE_CONFIG_DIR",
             hooks_file="settings.json",
             mcp_file=".claude.json",
-            events=_CLAUDE_EVENTS,
-            file_tools="Read|Edit|MultiEdit|Write|NotebookEdit",
+            events={
+                **_CLAUDE_EVENTS,
+                "failure": "PostToolUseFailure",
+                "delegate": "PreToolUse",
+                "subagent": "SubagentStart",
+            },
+            matchers={
+                "touch": "Read|Edit|MultiEdit|Write|NotebookEdit",
+                "failure": "Bash",
+                "delegate": "Agent|Task",
+            },
+            delegating_tools=("Agent", "Task"),
             replays_context=True,
             trust_step="accept its question about trusting the folder, if it asks",
         ),
@@ -84,8 +101,8 @@ AGENTS = {
             folder_variable="CODEX_HOME",
             hooks_file="hooks.json",
             mcp_file="config.toml",
-            events=_CLAUDE_EVENTS,
-            file_tools="apply_patch|Bash",
+            events={**_CLAUDE_EVENTS, "subagent": "SubagentStart"},
+            matchers={"touch": "apply_patch|Bash"},
             replays_context=True,
             trust_step="type /hooks in Codex and approve ours; until then it skips them silently",
             privacy_limit="MEMORY_PRIVATE reaches only `codex exec`, because a shared daemon "
@@ -104,9 +121,15 @@ AGENTS = {
                 **_CLAUDE_EVENTS,
                 "prompt": "BeforeAgent",
                 "touch": "AfterTool",
+                "delegate": "BeforeTool",
                 "stop": "AfterAgent",
             },
-            file_tools="read_file|write_file|replace",
+            matchers={
+                "touch": "read_file|write_file|replace|run_shell_command|invoke_agent",
+                "delegate": "invoke_agent",
+            },
+            delegating_tools=("invoke_agent",),
+            discards_start=("clear",),
             trust_step="trust the folder, if it asks",
         ),
         Agent(
@@ -121,6 +144,7 @@ AGENTS = {
                 "start": "sessionStart",
                 "prompt": "userPromptSubmitted",
                 "touch": "postToolUse",
+                "subagent": "subagentStart",
                 "compact": "preCompact",
                 "stop": "agentStop",
                 "end": "sessionEnd",
@@ -144,6 +168,7 @@ AGENTS = {
                 "end": "sessionEnd",
             },
             context_key="additional_context",
+            may_miss_start=True,
             trust_step="hooks run only in a trusted workspace",
             privacy_limit="MEMORY_PRIVATE may not reach an editor that is already running",
         ),

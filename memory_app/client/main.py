@@ -44,6 +44,9 @@ def main(argv: list[str] | None = None) -> int:
 def _run_command(arguments: list[str]) -> int:
     import argparse
 
+    from memory_app.common.streams import use_utf8
+
+    use_utf8()
     parser = argparse.ArgumentParser(
         prog="memory", description="Reviewed, shared memory for your team's coding agents."
     )
@@ -54,7 +57,7 @@ def _run_command(arguments: list[str]) -> int:
             continue
         if name == "hook":
             command.add_argument("agent", help="claude-code, codex, gemini, copilot or cursor")
-            command.add_argument("moment", help="start, prompt, touch, compact, stop or end")
+            command.add_argument("moment", help="start, prompt, touch, stop and so on")
         else:
             module = import_module(f"memory_app.client.commands.{name}")
             module.add_arguments(command)

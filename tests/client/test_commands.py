@@ -70,8 +70,27 @@ def test_the_bridge_repeats_the_body_in_headers_for_the_newer_protocol(connected
 
 def test_the_bridge_answers_failures_as_errors(connected, server, shop):
     server.status = 401
-    assert "refused the token" in call(Bridge(shop), "tools/list")["error"]["message"]
+    assert "refused the token" in call(Bridge(shop), "tools/call")["error"]["message"]
     assert Bridge(shop).answer(b"{")["error"]["code"] == -32700
+
+
+def test_the_bridge_starts_while_the_server_is_away_and_works_once_it_is_back(
+    connect, server, shop
+):
+    tools = [{"name": "memory_search"}]
+    server.answer = lambda request, answer=server.answer: (
+        {"jsonrpc": "2.0", "result": {"tools": tools}}
+        if request.path == "/mcp"
+        else answer(request)
+    )
+    connect()
+    bridge, server.status = Bridge(shop), 503
+    started = call(bridge, "initialize", protocolVersion="2025-11-25")["result"]
+    assert (started["protocolVersion"], "tools" in started["capabilities"]) == ("2025-11-25", True)
+    assert call(bridge, "tools/list")["result"]["tools"] == tools
+    assert "503" in call(bridge, "tools/call", name="memory_search")["error"]["message"]
+    server.status = None
+    assert "result" in call(bridge, "tools/call", name="memory_search")
 
 
 def test_the_bridge_offers_no_tools_outside_connected_repositories(connected, server, home):

@@ -118,14 +118,15 @@ def test_a_withdrawal_is_passed_on_and_drops_the_cache(server):
     assert hook("start") is None
 
 
-def test_only_the_first_typed_prompt_is_sent_and_it_is_redacted(server):
+def test_every_typed_prompt_is_sent_redacted_with_those_before_it(server):
     server.moments["prompt"] = {"text": SCOPED}
     hook("start")
     assert hook("prompt", prompt="<task-notification>done</task-notification>") is None
     assert injected("prompt", prompt=f"Fix login {SECRET} <private>my pay</private>") == SCOPED
-    assert hook("prompt", prompt="Go on") is None
-    assert moments(server) == ["start", "notices", "prompt", "notices"]
-    [[task]] = [r.query["task"] for r in server.requests if "task" in r.query]
+    hook("prompt", prompt="Go on")
+    assert moments(server) == ["start", "notices", "prompt", "prompt"]
+    [task], last = server.requests[2].query["task"], server.requests[3].query
+    assert (last["task"], last["earlier"]) == (["Go on"], [task])
     assert task.startswith("Fix login")
     assert SECRET not in task
     assert "my pay" not in task
@@ -138,7 +139,7 @@ def test_prompts_stop_asking_for_a_while_after_a_failure(server):
     assert len(server.requests) == 1
     age("failures", "at", 120)
     hook("prompt", prompt="Fix login")
-    assert moments(server) == ["prompt", "notices"]
+    assert moments(server) == ["prompt", "prompt"]
 
 
 def test_a_session_that_began_without_the_server_gets_memory_once_it_is_back(server):
@@ -146,8 +147,8 @@ def test_a_session_that_began_without_the_server_gets_memory_once_it_is_back(ser
     assert hook("start") is None
     server.status = None
     age("failures", "at", 120)
-    server.moments["prompt"] = {"text": SCOPED}
-    assert injected("prompt", prompt="Fix login") == f"{MEMORY}\n{SCOPED}"
+    assert injected("prompt", prompt="Fix login") == MEMORY.strip()
+    assert server.requests[-1].query["earlier"] == ["Fix login"]
     assert hook("prompt", prompt="Go on") is None
 
 
@@ -191,16 +192,6 @@ def test_a_prompt_that_overlaps_the_start_does_not_undo_it(server, shop):
         hook("start")
         prompts[0].result()
     assert SCOPED in injected("touch", tool_name="Read", tool_input={"file_path": "api/a.py"})
-
-
-def test_a_resumed_context_gets_only_new_notes_and_a_compacted_one_gets_all(server):
-    hook("start")
-    assert hook("start", source="resume") is None
-    server.moments["start"] = {"text": f"{MEMORY}\n## api\n{SCOPED}\n"}
-    resumed = injected("start", source="resume")
-    assert resumed.endswith(f"## api\n{SCOPED}")
-    assert "tooling" not in resumed
-    assert NOTE in injected("start", source="compact")
 
 
 def test_copilot_gets_memory_again_after_compaction():

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from memory_app.client import home, server
 from memory_app.client.agents import AGENTS, Agent
+from memory_app.client.commands.mcp import save_tool_list
 from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
 from memory_app.client.install import agent_settings, installing
@@ -57,6 +58,7 @@ def run(arguments: Namespace) -> int:
         settings.repositories[repository.key] = {"url": url, "project": project["slug"]}
         save_settings(settings)
         _install_client()
+        save_tool_list(repository)
         print(f"Connected {repository.key} to {project['slug']} at {url}, as {me['user']}.")
     if url.startswith("http:") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
         print("This address is not https, so your token and sessions travel unencrypted.")

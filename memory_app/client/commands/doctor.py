@@ -11,9 +11,9 @@ from tempfile import TemporaryFile
 
 from memory_app.client import home, server
 from memory_app.client.agents import Agent
+from memory_app.client.commands.mcp import AWAY_KEY
 from memory_app.client.errors import ClientError
-from memory_app.client.hooks.injection import note_lines
-from memory_app.client.hooks.run import DEADLINES
+from memory_app.client.hooks.delivery import DEADLINES
 from memory_app.client.install import agent_settings, installing
 from memory_app.client.projects import connected, current_repository, find_project
 from memory_app.client.sessions import privacy, state
@@ -126,7 +126,7 @@ def _memory(connection: Connection, repository: Repository) -> str:
             f"It took {seconds:.1f} s, and hooks wait {DEADLINES['start']} s before they fall "
             "back on the cache. Check your network and the server's load."
         )
-    return f"{count(len(note_lines(answer['text'])), 'note')} in {seconds * 1000:.0f} ms."
+    return f"{count(len(answer.get('notes', ())), 'note')} in {seconds * 1000:.0f} ms."
 
 
 def _uploads() -> str:
@@ -142,8 +142,9 @@ def _mcp() -> str:
         answer = json.loads(_run_client("mcp", text=json.dumps(_HANDSHAKE)).stdout)
     except ValueError:
         raise ClientError(f"`memory mcp` does not start. {_RECONNECT}") from None
-    if "error" in answer:
-        raise ClientError(f"{answer['error']['message']} Check that any proxy passes /mcp on.")
+    away = answer.get("result", {}).get("_meta", {}).get(AWAY_KEY)
+    if problem := away or answer.get("error", {}).get("message"):
+        raise ClientError(f"{problem} Check that any proxy passes /mcp on.")
     return "the server answers."
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from memory_app.client import server
+from memory_app.client import home, server
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.outgoing import outgoing
@@ -21,7 +21,15 @@ from memory_app.common.protocol import SERVER_NAME
 from memory_app.common.repository import Repository, find_repository
 
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+AWAY_KEY = "team-memory/away"  # in the `_meta` of an answer that we made up: why
 _START_UP_SECONDS = 3  # an agent may wait for the handshake and the lists before it starts
+_LISTS = {
+    "tools/list": "tools",
+    "prompts/list": "prompts",
+    "resources/list": "resources",
+    "resources/templates/list": "resourceTemplates",
+}
+_START_UP = ("initialize", *_LISTS)
 _PARSE_ERROR, _UNKNOWN_METHOD, _FAILED = -32700, -32601, -32603
 
 
@@ -35,6 +43,11 @@ def run(arguments: Namespace) -> int:
         if line.strip() and (answer := bridge.answer(line)):
             print(json.dumps(answer), flush=True)
     return 0
+
+
+def save_tool_list(repository: Repository) -> None:
+    """So that even the first session has the tools if the server is away when it starts."""
+    Bridge(repository.root).answer(b'{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}')
 
 
 class Bridge:
@@ -56,9 +69,29 @@ class Bridge:
             connection = repository and load_settings().connection(repository.key)
             if not repository or not connection:
                 return _unconnected(message, params)
+            if message["method"] in _START_UP:
+                return self._start_up(connection, repository, message, params)
             return self._forward(connection, repository, message, params)
         except ClientError as error:
             return _error(message["id"], _FAILED, str(error))
+
+    def _start_up(
+        self, connection: Connection, repository: Repository, message: Json, params: Json
+    ) -> Json:
+        """Agents never retry a server that failed to start, so its last answers stand in for it."""
+        method = message["method"]
+        saved = home.file_for("mcp", connection.url, method)
+        try:
+            answer = self._forward(connection, repository, message, params)
+        except ClientError as error:
+            result = {**_bare_result(method, params), **home.load(saved)}
+            if method == "initialize":
+                result["protocolVersion"] = params.get("protocolVersion")
+            result["_meta"] = {AWAY_KEY: str(error)}
+            return {"jsonrpc": "2.0", "id": message["id"], "result": result}
+        if "result" in answer:
+            home.save(saved, answer["result"])
+        return answer
 
     def _forward(
         self, connection: Connection, repository: Repository, message: Json, params: Json
@@ -94,18 +127,20 @@ class Bridge:
 
 def _unconnected(message: Json, params: Json) -> Json:
     """Agents start us in every folder. Elsewhere we are a server with no tools, not a failure."""
-    results: dict[str, Json] = {
-        "initialize": {
+    method = message["method"]
+    if method not in (*_START_UP, "ping"):
+        return _error(message["id"], _UNKNOWN_METHOD, "This repository is not connected.")
+    return {"jsonrpc": "2.0", "id": message["id"], "result": _bare_result(method, params)}
+
+
+def _bare_result(method: str, params: Json) -> Json:
+    if method == "initialize":
+        return {
             "protocolVersion": params.get("protocolVersion"),
             "capabilities": {"tools": {}},
             "serverInfo": {"name": SERVER_NAME, "version": "1"},
-        },
-        "tools/list": {"tools": []},
-        "ping": {},
-    }
-    if message["method"] not in results:
-        return _error(message["id"], _UNKNOWN_METHOD, "This repository is not connected.")
-    return {"jsonrpc": "2.0", "id": message["id"], "result": results[message["method"]]}
+        }
+    return {_LISTS[method]: []} if method in _LISTS else {}
 
 
 def _cleaned(value: Any, repository: Repository) -> Any:

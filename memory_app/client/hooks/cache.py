@@ -15,23 +15,24 @@ def remember(connection: Connection, branch: str, answer: Json) -> None:
     entry = {
         "owner": [connection.url, connection.project],
         "text": answer["text"],
+        "notes": [{"id": n["id"], "revision": n["revision"]} for n in answer.get("notes", ())],
         "expires_at": answer.get("expires_at"),
         "saved_at": time.time(),
     }
     home.save(_file(connection, branch), entry)
 
 
-def recall(connection: Connection, branch: str) -> str:
+def recall(connection: Connection, branch: str) -> Json:
     """The saved file, labelled with its age, or nothing if it can no longer be trusted."""
     path = _file(connection, branch)
     entry = home.load(path)
     age = time.time() - entry.get("saved_at", 0)
     if not 0 <= age <= LONGEST_AGE or _has_passed(entry.get("expires_at")):
         path.unlink(missing_ok=True)
-        return ""
+        return {}
     title, _, rest = entry["text"].partition("\n")
     label = f"> The memory server is out of reach. This copy was cached {_in_words(age)} ago."
-    return f"{title}\n{label}\n{rest}"
+    return {"text": f"{title}\n{label}\n{rest}", "notes": entry.get("notes", [])}
 
 
 def forget(connection: Connection) -> None:

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_app.client import home
 from memory_app.client.agents import Agent
 from memory_app.client.home import Json
 
@@ -19,17 +20,20 @@ class Call(NamedTuple):
 
     @property
     def session(self) -> str:
-        return self._text("conversation_id", "session_id", "sessionId")
+        """For a sub-agent, that of the session which it works for."""
+        if parent := self.text("parentAgentId"):  # Copilot, where the parent may be a sub-agent too
+            return str(home.load(_parent_file(parent)).get("session", parent))
+        return self.text("conversation_id", "session_id", "sessionId")
 
     @property
     def folder(self) -> Path:
         roots = self.payload.get("workspace_roots") or [os.curdir]
-        return Path(self._text("cwd") or roots[0])
+        return Path(self.text("cwd") or roots[0])
 
     @property
     def prompt(self) -> str:
         """What the person typed, without the files, reports and context that agents add to it."""
-        prompt = self._text("prompt")
+        prompt = self.text("prompt")
         if not prompt:
             return ""
         from memory_app.transcripts.prompts import typed_text  # other moments need none of it
@@ -38,12 +42,12 @@ class Call(NamedTuple):
 
     @property
     def is_resume(self) -> bool:
-        return self._text("source") == "resume"
+        return self.text("source") == "resume"
 
     @property
     def begins_session(self) -> bool:
         """Whether a start hook is the session's first, and not one after compaction or a pause."""
-        return self._text("source") not in ("resume", "compact")
+        return self.text("source") not in ("resume", "compact")
 
     @property
     def is_foreign(self) -> bool:
@@ -51,12 +55,36 @@ class Call(NamedTuple):
         return "cursor_version" in self.payload and self.agent.name != "cursor"
 
     @property
-    def is_sub_agent(self) -> bool:
-        return bool(self._text("agent_id"))
+    def sub_agent(self) -> str:
+        return self.text("agent_id", "agentId")[:200]
+
+    def note_parent(self) -> None:
+        """So that the calls of this sub-agent's own sub-agents lead back to the session."""
+        if self.text("parentAgentId"):
+            home.save(_parent_file(self.sub_agent), {"session": self.session})
+
+    @property
+    def tool(self) -> str:
+        return self.text("tool_name", "toolName")
+
+    @property
+    def arguments(self) -> Json:
+        """Of the tool call."""
+        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
+        if isinstance(arguments, str):
+            try:
+                arguments = json.loads(arguments)
+            except ValueError:
+                arguments = {"command": arguments}
+        return arguments if isinstance(arguments, dict) else {}
+
+    @property
+    def command(self) -> str:
+        return str(self.arguments.get("command") or "")
 
     @property
     def transcript(self) -> str:
-        path = self._text("transcript_path", "transcriptPath")
+        path = self.text("transcript_path", "transcriptPath")
         if not path and self.agent.name == "copilot":  # it names the file only at some events
             return str(self.agent.folder / "session-state" / self.session / "events.jsonl")
         return path and str((self.folder / path).absolute())
@@ -65,22 +93,18 @@ class Call(NamedTuple):
         """The files that a tool call read or edited."""
         from memory_app.transcripts.records import patched_paths  # other moments need none of it
 
-        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs") or {}
-        if isinstance(arguments, str):
-            try:
-                arguments = json.loads(arguments)
-            except ValueError:
-                arguments = {"command": arguments}
-        if not isinstance(arguments, dict):
-            return []
+        arguments, command = self.arguments, self.command
         names = [arguments[key] for key in _PATH_KEYS if isinstance(arguments.get(key), str)]
-        command = str(arguments.get("command", ""))
         patched = patched_paths(f"\n{command}")
         # Codex reads through the shell, so any word of a command that names a file counts.
         words = [] if patched else re.split(r"""[\s'";|&<>()]+""", command)[:_MOST_WORDS]
         read = [word for word in words if os.path.isfile(self.folder / word)]
         return [self.folder / name.strip() for name in (*names, *patched, *read)]
 
-    def _text(self, *keys: str) -> str:
+    def text(self, *keys: str) -> str:
         values = (self.payload.get(key) for key in keys)
         return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def _parent_file(sub_agent: str) -> Path:
+    return home.file_for("sessions", "parent", sub_agent)

@@ -4,17 +4,6 @@ LIMIT = 9000  # UTF-8 bytes: above this Claude Code shows a preview and Codex cu
 _LEFT_OUT = "> {} more did not fit here; memory_search finds every note."
 
 
-def note_lines(text: str) -> list[str]:
-    return [line for line in text.split("\n") if line.startswith("- [n-")]
-
-
-def without(text: str, given: list[str]) -> str:
-    """The text less the notes that this context already holds; nothing, if that is all of them."""
-    if set(note_lines(text)) <= set(given):
-        return ""
-    return _join([line for line in text.split("\n") if line not in given])
-
-
 def fit(text: str, notices: str) -> str:
     """Both within the limit, by dropping whole notes from the end. Notices are told only once."""
     lines, left_out = text.split("\n"), 0
@@ -26,7 +15,7 @@ def fit(text: str, notices: str) -> str:
             return whole
         if not lines:
             return data[:LIMIT].rpartition(b"\n")[0].decode()
-        left_out += len(note_lines(lines.pop()))
+        left_out += lines.pop().startswith("- [n-")
 
 
 def _join(lines: list[str]) -> str:

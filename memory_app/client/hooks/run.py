@@ -8,33 +8,26 @@ import json
 import os
 import sys
 import time
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 from memory_app.client import home
 from memory_app.client.agents import AGENTS
-from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
-from memory_app.client.hooks import cache, injection
+from memory_app.client.hooks import cache
 from memory_app.client.hooks.calls import Call
+from memory_app.client.hooks.delivery import Delivery
 from memory_app.client.sessions import privacy, state
 from memory_app.client.settings import Connection, load_settings
-from memory_app.common.protocol import ASKED_FOR
 from memory_app.common.repository import Repository
 
-# Seconds that each request may take. With git's share, a start stays under two.
-DEADLINES = {"start": 1.2, "prompt": 1.0, "touch": 0.6, "notices": 0.3}
-_GIT_SECONDS = 0.25
 # Copilot runs its start and first prompt hooks at once, and every agent calls tools in parallel.
 # A hook waits for another for as long as a start can take, unless it is listed here.
 _PATIENCE = {"start": 0.2, "stop": 0.2, "end": 0.2}
-_TASK_BYTES = 1500  # the task travels in a URL
-_SERVER = "memory_app.client.server"  # takes about as long to import as git takes to answer
+_MOST_SUB_AGENTS = 30  # whose contexts are remembered
 
 
 def run_hook(arguments: list[str]) -> int:
-    """Always 0, and silent on failure: anything else may block the agent's prompt (law 10)."""
+    """Always 0, and silent on failure: anything else may block the agent's prompt."""
     try:
         name, moment = arguments
         agent = AGENTS[name]
@@ -47,22 +40,23 @@ def run_hook(arguments: list[str]) -> int:
 
 
 def _handle(call: Call, moment: str) -> Json:
-    if call.is_foreign or (call.is_sub_agent and moment != "start"):
+    if call.is_foreign or (call.sub_agent and moment in ("stop", "end")):
         return {}
     state_file = state.state_file(call.agent.name, call.session)
-    is_new = moment == "start" and call.begins_session
+    is_new = moment == "start" and call.begins_session and not call.sub_agent
     repository = state.repository_of({} if is_new else home.load(state_file), call.folder)
     connection = repository and load_settings().connection(repository.key)
     if not repository or not connection:
         return {}
     with state.in_turn(call.agent.name, call.session, _PATIENCE.get(moment, 1.5)):
         saved = home.load(state_file)
+        before = json.dumps(saved)
         hook = Hook(call, moment, repository, connection, saved)
         text: str = getattr(hook, moment)()
-        answer = call.agent.answer(moment, text) if text else {}
+        answer = call.agent.answer(moment, text, call.arguments) if text else {}
         if call.agent.shows_messages and (notice := privacy.notice(moment, hook.state)):
             answer["systemMessage"] = notice
-        if call.session and hook.state != saved:
+        if call.session and json.dumps(hook.state) != before:
             home.save(state_file, hook.state)
     return answer
 
@@ -77,16 +71,10 @@ class Hook:
         self.repository = repository
         self.connection = connection
         self.state: Json = {
-            "given": [],  # the note lines that this context holds
-            "globs": [],  # the scopes of notes that it does not
-            "asked": False,  # whether the task has been sent
-            "compacted": False,
-            "missed": False,  # whether the server was away when this context began
-            "unheard": False,  # whether the last answer was lost, perhaps with a notice in it
             **saved,
             "agent": call.agent.name,
             "id": call.session,
-            "transcript": call.transcript or saved.get("transcript", ""),
+            "transcript": (not call.sub_agent and call.transcript) or saved.get("transcript", ""),
             "root": str(repository.root),
             "key": repository.key,
             "branch": repository.branch,
@@ -94,54 +82,68 @@ class Hook:
         self.private = privacy.decide(call, moment, self.state)
 
     def start(self) -> str:
-        if not (self.call.is_resume and self.call.agent.replays_context):
-            self.state["given"] = []
-        self.state.update(asked=False, active_at=time.time(), scanned=self._transcript_size())
-        text = self._whole_memory()
+        call = self.call
+        if not call.sub_agent:
+            self.state.update(active_at=time.time(), scanned=self._transcript_size(), delegated="")
+        if call.begins_session and not call.sub_agent:
+            self.state["contexts"] = {}
+        delivery = self._delivery()
+        if not (call.is_resume and call.agent.replays_context):
+            delivery.context.empty()
+        if call.text("source") in call.agent.discards_start:
+            return ""
+        text = delivery.start(unconfirmed=call.agent.may_miss_start)
         if home.files("waiting") and not cache.failed_lately(self.connection):
             state.start_uploader()
         return text
 
     def prompt(self) -> str:
-        self.state["active_at"] = time.time()
-        # An interrupted turn fires no stop hook, and a closed terminal no end hook.
-        state.queue_upload(self.state)
-        if self.state["compacted"] or self._gemini_compacted():
-            return self._after_compaction()
-        if self.private or cache.failed_lately(self.connection):
-            return ""
-        task = "" if self.state["asked"] else _task(self.call.prompt)
-        self.state["asked"] |= bool(task)
-        answer = self._ask("prompt", task=task) if task else self._ask("notices")
-        if answer is None:
-            return ""
-        text = self._serve(answer)
-        # The server is back, and this context still lacks the rules or holds only cached ones.
-        return self._whole_memory(after=text) if self.state["missed"] else text
+        if not self.call.sub_agent:
+            self.state.update(active_at=time.time(), delegated="", tasks=[])
+            # An interrupted turn fires no stop hook, and a closed terminal no end hook.
+            state.queue_upload(self.state)
+        if self._gemini_compacted():
+            self.compact()
+        return self._delivery().prompt(self.call.prompt)
 
     def touch(self) -> str:
-        if self.state["compacted"]:
-            return self._after_compaction()
-        if self.private or not self.state["globs"]:
+        """After a tool call."""
+        if self.call.tool in self.call.agent.delegating_tools:
+            self.state["delegated"] = ""
             return ""
-        from memory_app.common.globs import matches
+        return self._delivery().after_tool()
 
-        paths = filter(None, map(self.repository.relative, self.call.touched_files()))
-        hits = {path: [g for g in self.state["globs"] if matches(g, path)] for path in paths}
-        in_scope = [path for path, globs in hits.items() if globs][:20]
-        if not in_scope or cache.failed_lately(self.connection):
+    failure = touch  # Claude Code has a separate event for a call that failed
+
+    def delegate(self) -> str:
+        """Before the tool call that starts a sub-agent, which alone names its task."""
+        arguments = self.call.arguments
+        task = str(arguments.get("prompt") or "")
+        if self.call.tool not in self.call.agent.delegating_tools:
             return ""
-        answer = self._ask("touch", path=in_scope)
-        if answer is None:
+        if "subagent" not in self.call.agent.events:
+            # Nor will its hook calls name it, so they count as its own until this call ends.
+            self.state["delegated"] = os.urandom(6).hex()
+            return self._start_sub_agent(task)
+        waiting = [
+            arguments.get("subagent_type") or "general-purpose",
+            self._delivery().leaving(task),
+        ]
+        self.state["tasks"] = [*self.state.get("tasks", []), waiting][-_MOST_SUB_AGENTS:]
+        return ""
+
+    def subagent(self) -> str:
+        """At its start. Of the tasks that were handed out, it takes the first for its type."""
+        if not self.call.sub_agent:
             return ""
-        # Each glob costs one request in a context, even if the server had nothing more to say.
-        spent = {glob for path in in_scope for glob in hits[path]}
-        self.state["globs"] = [glob for glob in self.state["globs"] if glob not in spent]
-        return self._serve(answer)
+        self.call.note_parent()
+        tasks, kind = self.state.get("tasks", []), self.call.text("agent_type")
+        first = next((n for n, (wanted, _) in enumerate(tasks) if wanted == kind), 0)
+        return self._start_sub_agent(tasks.pop(first)[1] if tasks else "")
 
     def compact(self) -> str:
         """This event cannot inject, so the next one that can will."""
-        self.state["compacted"] = True
+        self._delivery().context.empty()
         return ""
 
     def stop(self) -> str:
@@ -154,61 +156,23 @@ class Hook:
         state.start_uploader()
         return ""
 
-    def _after_compaction(self) -> str:
-        self.state.update(given=[], asked=False)
-        return self._whole_memory()
+    def _start_sub_agent(self, task: str) -> str:
+        delivery, contexts = self._delivery(), self.state["contexts"]
+        others = [name for name in contexts if name not in ("", delivery.sub_agent)]
+        for name in others[:-_MOST_SUB_AGENTS]:
+            del contexts[name]
+        delivery.context.needs_start = True
+        return delivery.start(task)
 
-    def _whole_memory(self, after: str = "") -> str:
-        from memory_app.client.hooks.changed_paths import changed_paths
-
-        folder = self.repository.relative(self.call.folder)
-        paths = [f"{folder}/"] if folder else []
-        if not self.private:
-            paths += changed_paths(self.repository, _GIT_SECONDS, partial(import_module, _SERVER))
-        answer = self._ask("start", path=paths)
-        self.state["missed"] = answer is None
-        if answer is None:
-            answer = {"text": cache.recall(self.connection, self.repository.branch)}
-        else:
-            cache.remember(self.connection, self.repository.branch, answer)
-        self.state.update(globs=answer.get("globs", []), compacted=False)
-        return self._serve(answer, after)
-
-    def _ask(self, moment: str, **query: object) -> Json | None:
-        from memory_app.client import server
-
-        query.update(
-            format="json",
-            moment=moment,
-            agent=self.call.agent.name,
-            session="" if self.private else self.call.session,
-            branch=self.repository.branch,
-            max_bytes=ASKED_FOR,
-            retell=self.state["unheard"],
+    def _delivery(self) -> Delivery:
+        return Delivery(
+            self.call,
+            self.repository,
+            self.connection,
+            self.state,
+            private=self.private,
+            sub_agent=self.call.sub_agent or self.state.get("delegated", ""),
         )
-        self.state["unheard"] = True
-        try:
-            answer = server.get(self.connection, "memory", query, DEADLINES[moment])
-            if not isinstance(answer.get("text"), str):
-                raise Unreachable(f"{self.connection.url} answered without a memory file.")
-        except (ServerRefused, Unreachable) as error:
-            if isinstance(error, ServerRefused) and error.no_access:
-                cache.forget(self.connection)
-            cache.note_failure(self.connection)
-            home.log(f"{moment}: {error}")
-            return None
-        self.state["unheard"] = False
-        cache.note_success(self.connection)
-        if answer.get("notices"):  # a cached file may hold the note that was withdrawn
-            cache.forget(self.connection)
-        return answer
-
-    def _serve(self, answer: Json, after: str = "") -> str:
-        given = self.state["given"]
-        fresh = injection.without(answer["text"], given) if given else answer["text"]
-        text = injection.fit(fresh, f"{after}\n{answer.get('notices') or ''}".strip())
-        self.state["given"] = given + injection.note_lines(text)
-        return text
 
     def _transcript_size(self) -> int:
         path = self.state["transcript"]
@@ -223,10 +187,3 @@ class Hook:
             found = any(b"<state_snapshot>" in line for line in file)
             self.state["scanned"] = file.tell()
         return found
-
-
-def _task(prompt: str) -> str:
-    """The start of the prompt, as it may leave the laptop (law 8)."""
-    from memory_app.client.outgoing import outgoing
-
-    return outgoing(prompt).encode()[:_TASK_BYTES].decode(errors="ignore")

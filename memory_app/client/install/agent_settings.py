@@ -35,11 +35,14 @@ def add_hooks(agent: Agent, settings: Json) -> None:
     if agent.context_key:
         settings.setdefault("version", 1)
     hooks = _member(settings, "hooks", dict)
-    for moment, event in agent.events.items():
+    for event in dict.fromkeys(agent.events.values()):
         entries = _member(hooks, event, list)
-        entry = _hook_entry(agent, moment)
-        if entry not in entries:  # left in place otherwise: Codex trusts a hook by position too
-            entries[:] = [*_without_ours(entries), entry]
+        ours = [
+            _hook_entry(agent, m) for m, its_event in agent.events.items() if its_event == event
+        ]
+        # Left in place if they are there, because Codex trusts a hook by its position too.
+        if any(entry not in entries for entry in ours):
+            entries[:] = [*_without_ours(entries), *ours]
 
 
 def remove_hooks(settings: Json, original: Json) -> None:
@@ -100,7 +103,7 @@ def _hook_entry(agent: Agent, moment: str) -> Json:
     if agent.name == "cursor":
         return {"command": command, "timeout": seconds}
     timeout = seconds * 1000 if agent.name == "gemini" else seconds
-    matcher = {"matcher": agent.file_tools} if moment == "touch" else {}
+    matcher = {"matcher": agent.matchers[moment]} if moment in agent.matchers else {}
     return {**matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
 

@@ -1,0 +1,88 @@
+"""What one model's context holds of the team's memory. A session has one, as has each sub-agent."""
+
+from memory_app.client.home import Json
+
+_PROMPTS_BYTES = 1700  # they travel in a URL
+_MOST_PROMPTS = 8
+_MOST_PATHS = 8
+_MOST_ERRORS = 20
+
+
+class Context:
+    """A view of `saved`, which is part of the session's state."""
+
+    def __init__(self, saved: Json) -> None:
+        self._saved = saved
+        if not saved:
+            saved.update(prompts=[], paths=[])
+            self.empty()
+            self.needs_start = False  # a session that was under way when we were installed
+
+    def empty(self) -> None:
+        """The model has lost what it was sent, as by compaction. The work goes on."""
+        self._saved.update(have=[], spent=0, globs=[], touched=[], errors=[], lean=False)
+        self.needs_start = True
+
+    @property
+    def needs_start(self) -> bool:
+        return bool(self._saved["needs_start"])
+
+    @needs_start.setter
+    def needs_start(self, needed: bool) -> None:
+        self._saved["needs_start"] = needed
+
+    @property
+    def is_lean(self) -> bool:
+        """Whether its start left notes for later prompts to bring."""
+        return bool(self._saved["lean"])
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._saved["spent"]
+
+    @property
+    def has_scopes(self) -> bool:
+        return bool(self._saved["globs"])
+
+    def held(self) -> Json:
+        """For the server, so that it sends nothing twice and keeps to one budget."""
+        return {"have": " ".join(self._saved["have"]), "spent": str(self._saved["spent"])}
+
+    def work(self) -> Json:
+        return {"earlier": self._saved["prompts"], "recent_path": self._saved["paths"]}
+
+    def started(self, answer: Json) -> None:
+        self._saved.update(
+            needs_start=False, globs=answer.get("globs", []), lean="offline" in answer
+        )
+
+    def received(self, answer: Json, text: str) -> None:
+        """Count the answer's notes that are in `text`, which is what the agent was handed."""
+        shown = (note for note in answer.get("notes", ()) if f"- [{note['id']}]" in text)
+        self._saved["have"] += [f"{note['id']}.{note['revision']}" for note in shown]
+        self._saved["spent"] += len(text.encode(errors="replace"))
+
+    def prompted(self, prompt: str) -> None:
+        """A new task may need other notes of a scope, so each is worth asking about again."""
+        prompts = [*(each for each in self._saved["prompts"] if each != prompt), prompt]
+        while len(prompts) > _MOST_PROMPTS or len("".join(prompts).encode()) > _PROMPTS_BYTES:
+            del prompts[0]
+        self._saved.update(prompts=prompts, touched=[])
+
+    def worked_in(self, paths: list[str]) -> None:
+        earlier = [path for path in self._saved["paths"] if path not in paths]
+        self._saved["paths"] = [*earlier, *paths][-_MOST_PATHS:]
+
+    def first_touches(self, paths: list[str]) -> list[str]:
+        """Those of the paths that lie in a scope which has not been asked about for this task."""
+        from memory_app.common.globs import matches  # other moments need none of it
+
+        globs = [glob for glob in self._saved["globs"] if glob not in self._saved["touched"]]
+        hits = {path: [glob for glob in globs if matches(glob, path)] for path in paths}
+        self._saved["touched"] += {glob for found in hits.values() for glob in found}
+        return [path for path, found in hits.items() if found]
+
+    def is_new_error(self, digest: int) -> bool:
+        errors = self._saved["errors"]
+        self._saved["errors"] = [*errors, digest][-_MOST_ERRORS:]
+        return digest not in errors

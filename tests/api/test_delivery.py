@@ -1,0 +1,240 @@
+"""The hooks' own code against the application, with only the network between them left out."""
+
+import json
+
+import pytest
+
+from memory_app.client import server
+from memory_app.client.agents import AGENTS
+from memory_app.client.errors import Unreachable
+from memory_app.client.hooks import cache, run
+from memory_app.client.hooks.calls import Call
+from memory_app.client.settings import load_settings, save_settings
+from memory_app.common.repository import find_repository
+from memory_app.recall.models import Phrases, Receipt
+from review.actions import notes
+from tests.client.laptop import SECRET, make_repository, write_lines
+from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, fresh, many
+
+TASK = "make the integration tests pass without Redis running"
+SLOTS = "Close forked connections, or Postgres says remaining connection slots are reserved."
+ERROR = "FATAL: remaining connection slots are reserved for superusers"
+
+
+@pytest.fixture
+def hook(tmp_path, monkeypatch, project, developer, with_token):
+    """hook(moment, agent, **payload) -> the answer as text. `hook.queries` went to the server."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    checkout = make_repository(tmp_path / "shop", "git@example.com:acme/shop.git")
+    settings, client = load_settings(), with_token(developer)
+    settings.tokens["http://memory"] = "unused"
+    settings.repositories[find_repository(checkout).key] = {
+        "url": "http://memory",
+        "project": "shop",
+    }
+    save_settings(settings)
+
+    def send(connection, method, path, *arguments, **options):
+        hook.queries.append(path)
+        response = client.get(path)
+        if hook.too_late:
+            raise Unreachable("No answer in time.")
+        return response.status_code, response.content
+
+    def hook(moment, agent="claude-code", **payload):
+        payload = {"session_id": "s1", "cwd": str(checkout), **payload}
+        answer = run._handle(Call(AGENTS[agent], payload), moment)
+        return json.dumps(answer) if answer else ""
+
+    hook.queries, hook.too_late = [], False
+    monkeypatch.setattr(server, "send", send)
+    monkeypatch.setattr(cache, "BACK_OFF", 0)
+    monkeypatch.setattr(run.state, "start_uploader", lambda: None)
+    return hook
+
+
+@pytest.fixture
+def large(project, write):
+    """A memory that has outgrown its budget."""
+    project.budget = 700
+    project.save(update_fields=["budget"])
+    write(CENTS, delivery="rule")
+    many(write, 12, reason="A long reason that takes up room. " * 7)
+    return write(REDIS, topic="testing/redis", confidence=1)
+
+
+def served():
+    return [note for receipt in Receipt.objects.order_by("pk") for note in receipt.note_ids]
+
+
+def test_a_memory_within_its_budget_comes_whole_and_never_again(hook, write):
+    write(REDIS)
+    assert REDIS in hook("start")
+    assert hook("prompt", prompt=TASK) == hook("start", source="resume") == ""
+    write(PNPM)
+    resumed = hook("start", source="resume")
+    assert (PNPM in resumed, REDIS in resumed) == (True, False)
+    assert REDIS in hook("start", source="compact")
+
+
+def test_a_large_memory_starts_lean_and_a_later_prompt_brings_its_note(hook, large, write):
+    general = write(PNPM)
+    Phrases.objects.create(note=general, fingerprint=general.revision.fingerprint, any_task=True)
+    start = hook("start")
+    assert (CENTS in start, PNPM in start, "Widget" in start) == (True, True, False)
+    assert "Areas: area0 (4), area1 (4), area2 (4), testing (1)." in start
+    assert hook("prompt", prompt="Good morning") == ""
+    assert REDIS in hook("prompt", prompt=TASK)
+    assert hook("prompt", prompt="continue") == hook("prompt", prompt=TASK) == ""
+    assert [r.reasons for r in Receipt.objects.order_by("pk")] == ["rule any", "task"]
+
+
+def test_callers_that_cannot_ask_again_get_a_full_budget(hook, large):
+    assert "Widget" in hook("start", "cursor")
+    hook("start")
+    assert "Widget" in hook("prompt", prompt="<private-session> Go")
+    hook("start", session_id="s2")
+    hook.too_late = True
+    assert "Widget" in hook("start", session_id="s3")  # from the cache
+
+
+def test_a_short_prompt_stands_for_the_task_before_it(hook, large, write):
+    hook("start")
+    hook("prompt", prompt="rename the columns of the invoice export")
+    write("The invoice export keeps its columns in order.")
+    assert "keeps its columns" in hook("prompt", prompt="yes, go on")
+
+
+def test_a_rule_approved_in_mid_session_comes_with_the_next_prompt(hook, write):
+    hook("start")
+    write(CENTS, delivery="rule")
+    assert CENTS in hook("prompt", prompt="go on")
+
+
+def test_a_first_touch_brings_the_scoped_notes_that_fit_the_work(hook, large, write):
+    many_in_scope = [f"Gizmo{n} is painted in shade{n}." for n in range(5)]
+    for statement in [*many_in_scope, "Refunds are booked by the ledger service."]:
+        write(statement, paths=["billing/**"], answers=ANYWAY)
+    write("Thumbnails are cached.", paths=["media/**"])
+    hook("start")
+    hook.too_late = True
+    hook("prompt", prompt="let support staff issue partial refunds")
+    hook.too_late = False
+    touched = hook("touch", tool_input={"file_path": "billing/api.py"})
+    assert ("ledger service" in touched, "Gizmo" in touched) == (True, False)
+    assert "Thumbnails" in hook("touch", tool_input={"file_path": "media/a.py"})
+
+
+def test_one_budget_covers_the_session_and_keeps_room_for_an_error(hook, large, write):
+    write(SLOTS, kind="incident")
+    hook("start")
+    for n in range(12):
+        hook("prompt", prompt=f"move widget{n} out of gadget{n} into the new shared module")
+    receipts = list(Receipt.objects.all())
+    assert 3 < len(served()) < 12
+    assert receipts[-1].left_out
+    assert SLOTS in hook("failure", tool_input={"command": "pytest"}, error=ERROR)
+
+
+FAILURES = {
+    "claude-code": lambda code: {"error": f"Exit code {code}\n{ERROR}"} if code else {},
+    "codex": lambda code: {"tool_response": ERROR, "tool_use_id": f"call{code}"},
+    "gemini": lambda code: {
+        "tool_response": {"llmContent": f"Output: {ERROR}" + f"\nExit Code: {code}" * bool(code)}
+    },
+    "copilot": lambda code: {
+        "toolResult": {"textResultForLlm": f"{ERROR}\n<shellId: 0 completed with exit code {code}>"}
+    },
+    "cursor": lambda code: {"tool_output": json.dumps({"exitCode": code, "stdout": ERROR})},
+}
+
+
+@pytest.mark.parametrize("agent", FAILURES)
+def test_a_failed_command_brings_the_incident_and_nothing_else(hook, write, tmp_path, agent):
+    ends = [{"id": f"call{code}", "exit_code": code} for code in (0, 1)]
+    common = {
+        "tool_input": {"command": f"TOKEN={SECRET} pytest"},
+        "transcript_path": str(write_lines(tmp_path / "rollout.jsonl", *ends)),
+    }
+    hook("start", agent)
+    hook("touch", agent)
+    write(SLOTS, kind="incident")
+    write("Connection slots are reserved for superusers.", kind="fact", answers=ANYWAY)
+    write(REDIS, kind="environment")
+    assert hook("touch", agent, **common, **FAILURES[agent](0)) == ""
+    answer = hook("touch", agent, **common, **FAILURES[agent](1))
+    assert (SLOTS in answer, answer.count("[n-")) == (True, 1)
+    assert SECRET not in str(hook.queries)
+    assert "FATAL" not in str(list(Receipt.objects.values()))
+
+
+def test_claude_codes_sub_agents_each_get_a_start_and_their_own_tasks_notes(hook, large):
+    hook("start")
+    assert REDIS in hook("prompt", prompt=TASK)
+    for kind, task in ("Plan", TASK), ("Explore", "list the folders"):
+        hook("delegate", tool_name="Agent", tool_input={"subagent_type": kind, "prompt": task})
+    explorer = hook("subagent", agent_id="a1", agent_type="Explore")
+    planner = hook("subagent", agent_id="a2", agent_type="Plan")
+    assert [CENTS in explorer, REDIS in explorer] == [True, False]
+    assert [CENTS in planner, REDIS in planner] == [True, True]
+    assert hook("prompt", prompt=TASK) == ""
+
+
+def test_copilots_sub_agents_belong_to_the_session_and_are_as_private(hook, large):
+    def delegate(parent, own):
+        ids = {"session_id": None, "agentId": own, "parentAgentId": parent}
+        start = hook("subagent", "copilot", sessionId=parent, **ids)
+        context = json.loads(start)["additionalContext"]
+        return start + hook(
+            "prompt", "copilot", sessionId=own, prompt=f"{context}\n\n{TASK}", **ids
+        )
+
+    hook("start", "copilot")
+    for parent, own in ("s1", "a1"), ("a1", "a2"):
+        sent = delegate(parent, own)
+        assert (sent.count(CENTS), sent.count(REDIS)) == (1, 1)
+    assert set(Receipt.objects.values_list("session", flat=True)) == {"s1"}
+    hook("prompt", "copilot", prompt="<private-session>")
+    hook.queries.clear()
+    delegate("a2", "a3")
+    assert "integration" not in str(hook.queries)
+
+
+def test_geminis_sub_agent_gets_memory_in_its_task(hook, large):
+    hook("start", "gemini")
+    call = {"tool_name": "invoke_agent", "tool_input": {"agent_name": "helper", "prompt": TASK}}
+    arguments = json.loads(hook("delegate", "gemini", **call))["hookSpecificOutput"]["tool_input"]
+    assert arguments["agent_name"] == "helper"
+    assert all(words in arguments["prompt"] for words in (CENTS, REDIS, TASK))
+    hook("touch", "gemini", **call)
+    assert REDIS in hook("prompt", "gemini", prompt=TASK)
+
+
+def test_what_gemini_discards_after_clear_comes_with_the_next_prompt(hook, large):
+    assert (hook("start", "gemini", source="clear"), served()) == ("", [])
+    answer = hook("prompt", "gemini", prompt=TASK)
+    assert (CENTS in answer, REDIS in answer, len(served())) == (True, True, 2)
+
+
+def test_cursors_start_does_not_count_until_a_tool_call_repeats_it(hook, write):
+    note = write(PNPM)
+    assert (PNPM in hook("start", "cursor"), served()) == (True, [])
+    assert (PNPM in hook("touch", "cursor"), served()) == (True, [note.public_id])
+    assert hook("touch", "cursor") == ""
+
+
+def test_an_answer_that_came_too_late_is_taken_back_and_sent_again(hook, large):
+    hook("start")
+    hook.too_late = True
+    assert hook("prompt", prompt=TASK) == ""
+    hook.too_late = False
+    assert REDIS in hook("prompt", prompt="go on")
+    assert served().count(large.public_id) == 1
+
+
+def test_a_sub_agent_does_not_use_up_the_sessions_notice(hook, write, lead):
+    note = write(PNPM)
+    hook("start", "codex")
+    notes.archive(fresh(note), lead, wrong=True)
+    assert "withdrawn" not in hook("subagent", "codex", agent_id="a1")
+    assert "withdrawn" in hook("prompt", "codex", prompt="go on")
