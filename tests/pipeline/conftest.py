@@ -11,6 +11,17 @@ from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.pipeline.sessions.uploads import receive
 from memory_app.teams.models import Membership
 from memory_app.transcripts.events import Event, Session
+from tests.agents.mock_model import MockModel
+from tests.distill.llm.helpers import answer
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with MockModel(lambda request: answer()) as mock:
+        settings = {"BACKEND": "openai", "MODEL": "mock-1", "URL": f"{mock.url}/v1"}
+        for name, value in (settings | {"API_KEY": "dummy"}).items():
+            monkeypatch.setenv(f"MEMORY_LLM_{name}", value)
+        yield mock
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from memory_app.distill.drafts import Draft
 from memory_app.distill.fallback import LocalDistiller
 from memory_app.notes.models import Candidate, Evidence
 from memory_app.pipeline import tasks
-from memory_app.pipeline.sessions import distilling, leases
-from memory_app.pipeline.sessions.distilling import CARDS_PER_SESSION, distill_due, distill_step
+from memory_app.pipeline.sessions import distilling, leases, limits, reading
+from memory_app.pipeline.sessions.distilling import distill_due, distill_step
 from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.transcripts.events import Event
 
@@ -63,7 +63,7 @@ def test_only_new_events_are_distilled(say):
 
 
 def test_a_long_session_is_distilled_to_its_end_in_steps(say, monkeypatch):
-    monkeypatch.setattr(distilling, "EVENTS_PER_STEP", 2)
+    monkeypatch.setattr(reading, "EVENTS_PER_STEP", 2)
     monkeypatch.setattr(LocalDistiller, "chunk_characters", 90)
     turns = [RULE, OTHER, "Logs are kept for a month.", f"{'Pad it. ' * 10}\n\nDeploys are slow."]
     assert say(*turns).distilled_count == 4
@@ -96,7 +96,7 @@ def test_a_session_keeps_its_best_cards_and_all_that_were_asked_for(say, literal
     literal.update({turn: {"score": n / 100} for n, turn in enumerate(turns)})
     literal[turns[0]] |= {"explicit": True}
     say(*turns)
-    assert Candidate.objects.filter(status="pending").count() == CARDS_PER_SESSION + 1
+    assert Candidate.objects.filter(status="pending").count() == limits.MOST_UNASKED + 1
     assert Candidate.objects.get(status="lapsed").statement == turns[1]
 
 
@@ -114,7 +114,7 @@ def test_only_the_current_claimant_saves(upload, clock, settings):
 
 def test_candidates_and_cursor_commit_together(upload, monkeypatch):
     session = upload(RULE)
-    monkeypatch.setattr(distilling, "_cap", breaks)
+    monkeypatch.setattr(limits, "archive_weakest", breaks)
     distill_due()
     session.refresh_from_db()
     assert (session.distilled_count, session.attempts, Candidate.objects.count()) == (0, 1, 0)
@@ -122,7 +122,7 @@ def test_candidates_and_cursor_commit_together(upload, monkeypatch):
 
 def test_a_session_deleted_while_it_is_distilled_leaves_nothing(upload, monkeypatch):
     session = upload(RULE)
-    monkeypatch.setattr(distilling, "_handoff", lambda _: delete_session(session))
+    monkeypatch.setattr(distilling, "_handoff", lambda *_: delete_session(session))
     distill_due()
     assert not Candidate.objects.exists()
     assert not leases.unfinished().exists()

@@ -9,20 +9,11 @@ from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.distilling import distill_due
 from review.actions.candidates import approve, reject
-from tests.agents.mock_model import MockModel, Reply
+from tests.agents.mock_model import Reply
 from tests.distill.llm.helpers import RULE, answer, proposal, related
 
 RELATIONS = {"update": "refines", "supersede": "contradicts", "retire": "withdraws"}
 FOUND = answer(proposal(event=1))
-
-
-@pytest.fixture
-def model(monkeypatch):
-    with MockModel(lambda request: answer()) as mock:
-        settings = {"BACKEND": "openai", "MODEL": "mock-1", "URL": f"{mock.url}/v1"}
-        for name, value in (settings | {"API_KEY": "dummy"}).items():
-            monkeypatch.setenv(f"MEMORY_LLM_{name}", value)
-        yield mock
 
 
 @pytest.fixture

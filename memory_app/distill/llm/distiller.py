@@ -69,7 +69,7 @@ class LLMDistiller:
     def _ask(self, prompt: Prompt, chunk: Chunk, reading: Reading) -> None:
         answer = self._model.ask(INSTRUCTIONS, prompt.data, Lessons)
         reading.drafts += [_draft(lesson, prompt, chunk.branch) for lesson in answer.lessons]
-        reading.left_out += max(answer.left_out, 0)
+        reading.left_out += min(max(answer.left_out, 0), sum(map(size, chunk.events)))
         reading.saw_ending = chunk.ending is not None
         if reading.saw_ending and (work := answer.handoff):
             asked_in = _event_id(prompt, work.event)

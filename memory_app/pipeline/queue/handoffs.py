@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from memory_app.capture.models import Session
-from memory_app.distill.handoffs import draft_handoff
+from memory_app.distill.handoffs import Unfinished, draft_handoff, worded_handoff
 from memory_app.notes.candidates import HANDOFF_TOPIC, build_candidate
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Evidence, Kind
@@ -30,9 +30,16 @@ def handoff_now(session: Session) -> Candidate:
         return store_handoff(*drafted).candidate
 
 
-def draft_from(session: Session, *, force: bool = False) -> Drafted | None:
+def draft_from(
+    session: Session, *, force: bool = False, worded: Unfinished | None = None
+) -> Drafted | None:
+    """`worded` is a model's account of the work that is left, if one read the session."""
     events = list(session.events.filter(erased=False).order_by("-position")[:MOST_EVENTS])[::-1]
-    handoff = draft_handoff([event.as_read() for event in events], session.branch, force=force)
+    steps = [event.as_read() for event in events]
+    if worded:
+        handoff = worded_handoff(steps, session.branch, worded)
+    else:
+        handoff = draft_handoff(steps, session.branch, force=force)
     if handoff is None:
         return None
     edits: Edits = {
@@ -44,7 +51,7 @@ def draft_from(session: Session, *, force: bool = False) -> Drafted | None:
         "branch": handoff.branch,
     }
     card = build_candidate(session.project, session.user, Candidate.Source.DISTILLED, edits)
-    card.session, card.distiller, card.explicit = session, "local", force
+    card.session, card.distiller, card.explicit = session, "llm" if worded else "local", force
     return card, quotes.from_session(session, events, handoff.event_id, handoff.quote)
 
 
