@@ -112,7 +112,7 @@ def test_an_admin_tests_the_model_and_sees_the_call(model, admin):
     model.script(answer(proposal(event=3, quote="Never use npm in this repo")))
     page = admin.post("/distiller/test/", follow=True).text
     assert "The model found the test rule" in page
-    assert "<b>150</b>" in page
+    assert "<b>150</b>" in admin.get("/distiller/").text
 
 
 def test_the_test_says_why_it_cannot_run(admin):

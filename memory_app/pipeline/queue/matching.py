@@ -1,6 +1,7 @@
 """What a candidate may repeat or contradict: cards, notes, the archive and references."""
 
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -14,13 +15,14 @@ from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
 from memory_app.recall.vectors import query_vector, vector_for
 from memory_app.search.index import Document, Index
+from memory_app.search.ranking import Quota
 from memory_app.teams.models import Project
 
 Status = Candidate.Status
 
 FETCHED = 30
 COMPARED = 8  # of cards, and again of archived notes
-KNOWN_NOTES, KNOWN_PENDING, KNOWN_REJECTED = 4, 3, 2
+KNOWN_PENDING, KNOWN_REJECTED = 3, 2
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,20 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
 
     def nearest(index: Index[int], rows: QuerySet[Any]) -> list[Any]:
         # A turn may be a rule, which has neighbours, or a long request that mentions one.
-        keys = [hit.key for hit in index.for_task(text, vector, limit=FETCHED)]
+        keys = [hit.key for hit in index.for_task(text, vector, [Quota(FETCHED)])]
         keys += [near.key for near in index.neighbours(text, vector, limit=FETCHED)]
         found = rows.in_bulk(keys)
         return [found[key] for key in dict.fromkeys(keys) if key in found]
 
     reader = Candidate(branch=branch, developer_id=user_id)
     active = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
+    active = active.select_related("revision")
+    near = nearest(catalogue.part(NoteIndex).current(), active)
+    # A rewording may share nothing with its note, so others fill what room is left.
+    others = active.order_by("pk")[:FETCHED] if len(near) < FETCHED else ()
     notes = [
         Known(note.public_id, note.revision.statement, paths=tuple(note.revision.paths))
-        for note in nearest(catalogue.part(NoteIndex).current(), active.select_related("revision"))
+        for note in dict.fromkeys([*near, *others])
         if reader.overlaps(note.revision) and not note.revision.expired
     ]
     shown = _card_rows(project).filter(status__in=[Status.PENDING, Status.REJECTED])
@@ -87,9 +93,8 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
         if reader.overlaps(card)
     ]
     pending = [card for card in cards if card.pending][:KNOWN_PENDING]
-    return (
-        notes[:KNOWN_NOTES] + pending + [card for card in cards if card.rejected][:KNOWN_REJECTED]
-    )
+    rejected = [card for card in cards if card.rejected][:KNOWN_REJECTED]
+    return list(filter(None, chain.from_iterable(zip_longest(notes, pending, rejected))))
 
 
 def _nearest(

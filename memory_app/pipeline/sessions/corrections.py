@@ -26,7 +26,8 @@ _READERS = {
 def record_repeats(
     session: Session, batch: Sequence[Prepared], stored: Sequence[Submitted | None]
 ) -> None:
-    if session.is_read_again:  # its week has been counted, and must read the same tomorrow
+    # A session that is read again has been counted, and its week must read the same tomorrow.
+    if session.is_read_again or session.source:
         return
     repeats = [
         repeat
