@@ -11,12 +11,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memory_app.teams.locks import lock_projects
-from memory_app.teams.members import admit
-from memory_app.teams.models import Invitation, Project, Role, User
+from memory_app.teams.members import RISING, admit
+from memory_app.teams.models import Invitation, Membership, Project, Role, User
 from memory_app.teams.tokens import digest
 
 LIFETIME = timedelta(days=7)
 SPENT = "This link has been used, has expired or was withdrawn."
+ALREADY_IN = "You are already a member. The link still works for the person it was made for."
 
 
 def first_admin_link() -> str | None:
@@ -31,7 +32,10 @@ def invite(inviter: User, invitee: str, role: str, projects: Collection[Project]
 
 
 def led_by(user: User) -> QuerySet[Project]:
-    return Project.objects.filter(memberships__user=user, memberships__role=Role.LEAD)
+    """Not the organisation, whose keepers only an admin names."""
+    return Project.objects.filter(
+        memberships__user=user, memberships__role=Role.LEAD, is_organisation=False
+    )
 
 
 def unexpired() -> QuerySet[Invitation]:
@@ -53,11 +57,27 @@ def offered(invitation: Invitation) -> QuerySet[Project]:
     return led_by(invitation.inviter).filter(invitations=invitation)
 
 
+def adds_nothing(invitation: Invitation, user: User) -> bool:
+    """The user has that role, or a higher one, in each of its projects."""
+    enough = user.memberships.filter(role__in=RISING[RISING.index(Role(invitation.role)) :])
+    projects = offered(invitation)
+    new = projects.exclude(pk__in=enough.values("project"))
+    return not invitation.for_first_admin and projects.exists() and not new.exists()
+
+
+def withdraw_all(sender: Membership) -> None:
+    """For someone who stops leading a project. Leading it again does not revive the links."""
+    invitations = sender.project.invitations
+    invitations.remove(*invitations.filter(inviter=sender.user_id))
+
+
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> list[Project]:
     """Of two people who use one link at once, only the one who deletes it gets in."""
     lock_projects(list(offered(invitation).values_list("pk", flat=True)))
     projects = list(offered(invitation))
+    if adds_nothing(invitation, user):
+        raise ValidationError(ALREADY_IN)
     first = invitation.for_first_admin
     spent = Invitation.objects.filter(Q(inviter=None) if first else Q(pk=invitation.pk))
     if not spent.delete()[0] or not (first or projects):

@@ -12,6 +12,9 @@ LONGEST_REMOTE = 500
 class User(AbstractUser):
     """A person. A superuser is the installation's admin, and still sees only their own projects."""
 
+    # Part of each password link's signature, so that raising it voids the earlier links.
+    password_links = models.PositiveIntegerField(default=0, editable=False)
+
     def __str__(self) -> str:
         return self.get_full_name() or self.username
 

@@ -1,7 +1,9 @@
 """Finding and creating people, and the links at which they set a password."""
 
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
+from django.db.models import F
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
@@ -29,7 +31,27 @@ def create_user(username: str) -> User:
     return user
 
 
+class PasswordTokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: AbstractBaseUser, timestamp: int) -> str:
+        voided = getattr(user, "password_links", 0)
+        return super()._make_hash_value(user, timestamp) + (f":{voided}" if voided else "")
+
+
+password_tokens = PasswordTokens()
+
+
+def void_password_links(user: User) -> None:
+    User.objects.filter(pk=user.pk).update(password_links=F("password_links") + 1)
+    user.refresh_from_db(fields=["password_links"])
+
+
 def password_link(user: User) -> str:
-    """A path that works for three days, until the user signs in or their password changes."""
+    """A path that works for three days, until the user signs in or their links are voided."""
     key = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("password_reset_confirm", args=[key, default_token_generator.make_token(user)])
+    return reverse("password_reset_confirm", args=[key, password_tokens.make_token(user)])
+
+
+def new_password_link(user: User) -> str:
+    """In place of any earlier one, which may have gone astray."""
+    void_password_links(user)
+    return password_link(user)

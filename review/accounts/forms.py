@@ -1,5 +1,6 @@
 """Signing in, joining, and one's own account."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -11,7 +12,7 @@ from django.http import HttpRequest
 from memory_app.teams import throttle
 from memory_app.teams.invitations import accept
 from memory_app.teams.models import Invitation, Project, User
-from memory_app.teams.users import find_user
+from memory_app.teams.users import find_user, void_password_links
 from memory_app.text.strings import one_line
 from review.pages.edit_form import EditForm
 
@@ -54,6 +55,14 @@ class PasswordChangeForm(auth.PasswordChangeForm):
         password = super().clean_old_password()
         throttle.forgive(self.request, self.user.username)
         return password
+
+
+class PasswordResetForm(auth.PasswordResetForm):
+    def get_users(self, email: str) -> Iterator[User]:
+        """Each is about to be sent a link, which replaces any earlier one."""
+        for user in super().get_users(email):
+            void_password_links(user)
+            yield user
 
 
 class ProfileForm(EditForm, forms.ModelForm[User]):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from memory_app.notes.candidates import build_candidate, default_topic
-from memory_app.notes.content import Edits
+from memory_app.notes.content import Edits, joined_guards
 from memory_app.notes.marks import count_people, mark
 from memory_app.notes.models import (
     Candidate,
@@ -181,7 +181,9 @@ def merge_notes(
     answers: Answers = NO_ANSWERS,
 ) -> Decision:
     """Fold notes into a survivor, which inherits their evidence and may take new wording."""
-    draft = draft_revision(survivor.revision, renewed_end(survivor.revision) | (edits or {}))
+    guard = joined_guards(*(note.revision.guard for note in (survivor, *others)))
+    kept: Edits = renewed_end(survivor.revision) | {"guard": guard}
+    draft = draft_revision(survivor.revision, kept | (edits or {}))
     replaced = sum(_length(note.revision) for note in (survivor, *others))
     if _length(draft) > replaced:
         raise Refused("That is longer than the notes it replaces. A tidy-up makes memory smaller.")

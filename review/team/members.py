@@ -5,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from memory_app.pipeline.queue.upkeep import reassign_owners
+from memory_app.teams import invitations
 from memory_app.teams.access import locked_for_lead
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Role, User
@@ -17,6 +18,7 @@ def change_role(member: Membership, role: str, actor: User | None) -> None:
         if member.role == role:
             return
         _keep_a_lead(member)
+        invitations.withdraw_all(member)
         member.role = role
         member.save(update_fields=["role"])
         text = f"{member.user.username} became a {role}."
@@ -41,6 +43,7 @@ def remove_member(member: Membership, actor: User, heir: Membership | None = Non
         member.project.team_changes.create(actor=actor, text=text + _hand_over_notes(member, heir))
         bound = member.user.tokens.filter(project=member.project, revoked_at=None)
         bound.update(revoked_at=timezone.now())
+        invitations.withdraw_all(member)
         member.delete()
     reassign_owners(member.project)
 

@@ -12,7 +12,7 @@ from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.pipeline.sessions.erasure import delete_session, expire_transcripts
 from memory_app.transcripts import events
-from review.actions.candidates import approve, reject
+from review.actions.candidates import approve, reject, route
 
 SECRET = "Zanzibar deploys happen on Tuesdays."
 PNPM = "Use pnpm to install packages."
@@ -102,3 +102,12 @@ def test_a_handoff_expires_with_its_transcript_unless_it_was_approved(upload, pr
         expire_transcripts()
     assert not is_stored("zanzibar")
     assert Evidence.objects.filter(quote__contains="Tahiti")
+
+
+def test_a_routed_card_stands_as_an_approved_one_does(say, lead):
+    session = say(SECRET, PNPM)
+    card = route(Candidate.objects.get(statement=PNPM), lead, "To AGENTS.md.").candidate
+    delete_session(session)
+    card.refresh_from_db()
+    assert (card.status, card.statement, card.evidence.get().quote) == ("routed", PNPM, PNPM)
+    assert not is_stored("zanzibar")

@@ -83,6 +83,8 @@ ACCOUNTS = [
     post("/accounts/login/", ANYONE, username="lead", password="wrong"),
     post("/accounts/logout/", ANYONE),
     get("/accounts/profile/", SIGNED_IN),
+    get("/accounts/sessions/", SIGNED_IN),
+    post("/accounts/sessions/", SIGNED_IN),
     post("/accounts/profile/", SIGNED_IN, first_name="Ann"),
     get("/accounts/password/", SIGNED_IN),
     get("/accounts/reset/", ANYONE),

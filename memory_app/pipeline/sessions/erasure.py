@@ -31,7 +31,9 @@ def delete_session(session: Session) -> None:
             deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
         )
         # A repeat joins a note with no reviewer looking, so it goes too.
-        unapproved = session.evidence.filter(Q(note=None) | Q(candidate=None))
+        unapproved = session.evidence.filter(Q(note=None) | Q(candidate=None)).exclude(
+            candidate__status=Candidate.Status.ROUTED  # approved, though for the repository
+        )
         drawn = list(unapproved.values_list("candidate", "note"))
         unapproved.delete()
         session.evidence.update(excerpt=[])

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm
+from django.contrib.auth.forms import AuthenticationForm
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -16,9 +16,11 @@ from django.views.decorators.debug import sensitive_post_parameters
 from memory_app.pipeline.choosing import has_model
 from memory_app.teams import throttle
 from memory_app.teams.models import User
+from memory_app.teams.users import password_tokens
 from review.accounts.forms import (
     THROTTLED,
     PasswordChangeForm,
+    PasswordResetForm,
     ProfileForm,
     SignInForm,
     count_attempt,
@@ -49,6 +51,7 @@ class SignIn(auth.LoginView):
 
 class SetPassword(auth.PasswordResetConfirmView):
     template_name = "accounts/set_password.html"
+    token_generator = password_tokens
     post_reset_login = True
     post_reset_login_backend = PASSWORD_BACKEND
     success_url = "/"
@@ -69,6 +72,7 @@ def password_reset(request: HttpRequest) -> HttpResponse:
             form.add_error(None, error)
         else:
             form.save(
+                token_generator=password_tokens,
                 domain_override=settings.MEMORY_PUBLIC_URL,
                 subject_template_name="accounts/reset_subject.txt",
                 email_template_name="accounts/reset_email.txt",

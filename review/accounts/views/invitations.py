@@ -89,7 +89,10 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     except ValidationError as error:
         form.add_error(None, error)
     offered = invitations.offered(found)
-    return form_page(request, "accounts/invitation.html", form, invitation=found, projects=offered)
+    context = {"invitation": found, "projects": offered}
+    if request.user.is_authenticated and invitations.adds_nothing(found, signed_in_user(request)):
+        context["already_in"] = invitations.ALREADY_IN
+    return form_page(request, "accounts/invitation.html", form, **context)
 
 
 def _welcome(request: HttpRequest, used: Invitation, projects: list[Project]) -> HttpResponse:

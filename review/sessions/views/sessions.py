@@ -10,6 +10,7 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.capture.models import Event, Session
@@ -25,11 +26,13 @@ from memory_app.transcripts import events as transcript
 from memory_app.transcripts.reading import read_sessions
 from review.pages.access import developer_view, member_view
 from review.sessions.forms import UploadForm
+from review.sessions.views import former
 
 FAILURES_SHOWN = 20
 EVENTS_PER_PAGE = 200
 
 
+@never_cache  # so that Back does not show a transcript that has been erased
 @member_view
 @require_safe
 def session_list(request: HttpRequest, member: Membership) -> HttpResponse:
@@ -97,6 +100,8 @@ def retry(request: HttpRequest, member: Membership) -> HttpResponse:
     return redirect("sessions", member.project.slug)
 
 
+@never_cache
+@former.for_its_owner(former.show)
 @member_view
 @require_safe
 def session_page(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
@@ -119,11 +124,12 @@ def session_page(request: HttpRequest, member: Membership, public_id: str) -> Ht
     return render(request, "sessions/session.html", context)
 
 
+@former.for_its_owner(former.erase)
 @member_view
 @require_POST
 def delete(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
     delete_session(get_object_or_404(_own(member), public_id=public_id))
-    messages.success(request, "The session is erased. Uploading it again will not bring it back.")
+    messages.success(request, former.ERASED)
     return redirect("sessions", member.project.slug)
 
 

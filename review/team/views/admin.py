@@ -39,7 +39,7 @@ def password_link(request: HttpRequest, pk: int) -> HttpResponse:
         TeamChange(project_id=member.project_id, actor=signed_in_user(request), text=text)
         for member in person.memberships.all()
     )
-    link = public_url(users.password_link(person))
+    link = public_url(users.new_password_link(person))
     return _page(request, person=person, link=link)
 
 

@@ -144,5 +144,8 @@ def _member_page(
 ) -> HttpResponse:
     owned = subject.project.notes.filter(owner=subject.user).count()
     context = {"subject": subject, "role": role, "removal": removal, "owned": owned}
+    context["transcripts"] = subject.project.sessions.filter(
+        user=subject.user, deleted=False
+    ).count()
     status = 422 if role.errors or removal.errors else 200
     return render(request, "team/member.html", context, status=status)
