@@ -1,18 +1,22 @@
 """Requests to the team's server.
 
-`http.client` follows no redirect and reads no proxy variable, so the token reaches one address.
+`http.client` follows no redirect, so the token reaches one address.
 """
 
 import json
 import threading
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from contextlib import closing
+from http.client import HTTPException
 from urllib.parse import quote, urlencode, urlsplit
 
 from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.home import Json
-from memory_app.client.settings import Connection
+from memory_app.client.proxies import proxy_for, route_to
+from memory_app.client.settings import Connection, cloud_project
 
 PATIENT = 30.0  # seconds, when no agent is waiting
+# Nobody watches a cloud agent, it has no cached copy, and its first request may be slow.
+_CLOUD_SECONDS = 5.0
 
 
 def me(connection: Connection, seconds: float = PATIENT) -> Json:
@@ -49,7 +53,7 @@ def send(
     It runs in a thread because a socket timeout covers neither DNS nor a trickling answer.
     """
     address = urlsplit(connection.url)
-    kind = HTTPSConnection if address.scheme == "https" else HTTPConnection
+    seconds = max(seconds, _CLOUD_SECONDS) if cloud_project() else seconds
     all_headers = {
         "Authorization": f"Bearer {connection.token}",
         "Content-Type": "application/json",
@@ -59,26 +63,29 @@ def send(
     outcome: list[tuple[int, bytes] | str] = []
 
     def exchange() -> None:
-        http = kind(address.netloc, timeout=seconds)
         try:
-            http.request(method, address.path + path, body, all_headers)
-            response = http.getresponse()
-            if 300 <= response.status < 400:
-                target = response.getheader("Location")
-                outcome.append(f"it redirects to {target!r}, and redirects are not followed")
-            else:
-                outcome.append((response.status, response.read()))
+            http, prefix, for_proxy = route_to(address, seconds)
+            with closing(http):
+                http.request(method, prefix + path, body, all_headers | for_proxy)
+                response = http.getresponse()
+                if 300 <= response.status < 400:
+                    target = response.getheader("Location")
+                    outcome.append(f"it redirects to {target!r}, and redirects are not followed")
+                elif response.status == 407:
+                    outcome.append("the proxy wants a name and password")
+                else:
+                    outcome.append((response.status, response.read()))
         except (OSError, HTTPException, ValueError) as error:
             outcome.append(str(error) or type(error).__name__)
-        finally:
-            http.close()
 
     thread = threading.Thread(target=exchange, daemon=True)
     thread.start()
     thread.join(seconds)
     result = outcome[0] if outcome else f"no answer within {seconds:.1f} seconds"
     if isinstance(result, str):
-        raise Unreachable(f"Cannot reach {connection.url}: {result}.")
+        proxy = proxy_for(address)
+        way = f" through the proxy {proxy.hostname} (NO_PROXY avoids it)" if proxy else ""
+        raise Unreachable(f"Cannot reach {connection.url}{way}: {result}.")
     return result
 
 

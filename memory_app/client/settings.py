@@ -13,6 +13,13 @@ from urllib.parse import urlsplit
 from memory_app.client import home
 from memory_app.client.errors import ClientError
 
+CLOUD_VARIABLE = "MEMORY_CLOUD_PROJECT"
+
+
+def cloud_project() -> str:
+    """The project's slug on a cloud agent's machine, where the committed hook script sets it."""
+    return os.environ.get(CLOUD_VARIABLE, "")
+
 
 class Connection(NamedTuple):
     url: str
@@ -33,13 +40,14 @@ class Settings(NamedTuple):
 
     def connection(self, key: str) -> Connection | None:
         """The connection of a repository, or None unless `memory connect` was run in it."""
-        if key not in self.repositories:
+        project = cloud_project() or self.repositories.get(key, {}).get("project")
+        if not project:
             return None
         url = self.url_for(key)
         token = self.token_for(url)
         if not token:
             raise ClientError(f"No token is saved for {url}. Set MEMORY_TOKEN or unset MEMORY_URL.")
-        return Connection(url, token, self.repositories[key]["project"])
+        return Connection(url, token, project)
 
 
 def settings_file() -> Path:

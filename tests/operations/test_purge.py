@@ -110,7 +110,7 @@ def test_every_text_column_of_every_table_is_covered(admin):
                 if kind in ("TextField", "JSONField") or (column.max_length or 0) >= 100:
                     value = [SECRET] if kind == "JSONField" else SECRET
                     is_kept = column.name in ("password", NAMES.get(table))
-                    if not is_kept and not column.name.startswith("handoff"):
+                    if column.editable and not is_kept and not column.name.startswith("handoff"):
                         table.objects.filter(pk=row.pk).update(**{column.name: value})
                         planted.add(table._meta.db_table)
     assert len(planted) >= 10

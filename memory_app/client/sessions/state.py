@@ -5,14 +5,16 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memory_app.client import home
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
+from memory_app.client.settings import cloud_project
 from memory_app.common.repository import Repository, find_repository
 
+CLOUD_UPLOAD_SECONDS = 30
 _JOB_FIELDS = ("agent", "id", "transcript", "root", "key", "branch")
 
 
@@ -86,7 +88,10 @@ def queue_upload(state: Json, *, ended: bool = False) -> None:
 
 
 def start_uploader() -> None:
-    """Work through the waiting uploads in a process that outlives the hook and the agent."""
+    """Work through the waiting uploads in a process that outlives the hook and the agent.
+
+    A cloud agent's machine is thrown away when its job ends, so there the hook waits for it.
+    """
     import subprocess  # the hooks that start no uploader should not pay for this
 
     package_parent = str(Path(__file__).parents[3])  # the zipapp, or site-packages
@@ -94,7 +99,7 @@ def start_uploader() -> None:
         "import sys; sys.path.append(sys.argv[1]); "
         "from memory_app.client.sessions.uploads import upload_after_hook; upload_after_hook()"
     )
-    subprocess.Popen(
+    uploader = subprocess.Popen(
         [sys.executable, "-I", "-S", "-c", program, package_parent],
         cwd=home.folder(),
         stdin=subprocess.DEVNULL,
@@ -102,3 +107,6 @@ def start_uploader() -> None:
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+    if cloud_project():
+        with suppress(subprocess.TimeoutExpired):
+            uploader.wait(CLOUD_UPLOAD_SECONDS)
