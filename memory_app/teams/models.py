@@ -1,3 +1,4 @@
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -14,6 +15,18 @@ class User(AbstractUser):
 
     # Part of each password link's signature, so that raising it voids the earlier links.
     password_links = models.PositiveIntegerField(default=0, editable=False)
+
+    # A cloud agent or a CI job: it has tokens for one project, and is nobody's voice.
+    is_bot = models.BooleanField(default=False, editable=False)
+
+    class Meta(AbstractUser.Meta):  # type: ignore[name-defined,misc]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(is_bot=False)
+                | models.Q(password__startswith=UNUSABLE_PASSWORD_PREFIX, is_superuser=False),
+                name="a_bot_cannot_sign_in",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username
