@@ -17,7 +17,7 @@ from memory_app.transcripts.events import Event
 
 def configured_distiller() -> Distiller:
     backend = configured_backend()
-    return LLMDistiller(Model(backend)) if backend else LocalDistiller(None)
+    return LLMDistiller(Model(backend)) if backend else LocalDistiller()
 
 
 def standing_drafts(

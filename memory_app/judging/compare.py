@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from memory_app.judging.same_words import NOT, is_negated, opposite_negation, same_words, words_of
@@ -45,16 +46,22 @@ def shared_terms(a: str, b: str) -> float:
 
 
 def _differs(a: str, b: str) -> bool:
-    """Much the same wording with a word swapped, moved or negated; or another number."""
+    """Much the same wording with a word swapped or negated, another number, or a word ruled out."""
     only_a, only_b = _terms(a) - _terms(b), _terms(b) - _terms(a)
     if all(any(term[0].isdigit() for term in only) for only in (only_a, only_b)):
         return True
     first, second = words_of(a)[:_COMPARED_WORDS], words_of(b)[:_COMPARED_WORDS]
-    if sorted(first) == sorted(second) and NOT in first:
-        return True  # "A, not B" and "B, not A"
+    if _rules_out(first, second) or _rules_out(second, first):
+        return True
     replaced = (only_a or only_b) and {*first} - {*second} and {*second} - {*first}
     swapped = bool(replaced) or is_negated(first) != is_negated(second)
     return swapped and SequenceMatcher(None, first, second).ratio() >= _SHARED_WORDING
+
+
+def _rules_out(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """As "A, not B" does with a statement that has a B and no "not" before it."""
+    denied = {word for before, word in pairwise(one) if before == NOT}
+    return not denied.isdisjoint(takewhile(lambda word: word != NOT, other[1:]))
 
 
 @lru_cache(maxsize=20_000)

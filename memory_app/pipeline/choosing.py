@@ -20,7 +20,6 @@ from memory_app.distill.llm.errors import Misconfigured, ModelError
 from memory_app.pipeline.chosen_model import PROVIDERS, settings_of, stored_choice
 from memory_app.pipeline.ledger import CapReached, cap_reached, record_call
 from memory_app.pipeline.models import ModelCall, ModelChoice
-from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project, User
 
 # Given the seconds that the call may take, so that a worker can extend its lease by as much.
@@ -65,7 +64,7 @@ def distiller_for(session: Session, before_call: BeforeCall | None = None) -> Di
 
 
 def fallback_distiller() -> Distiller:
-    return LocalDistiller(embedder())
+    return LocalDistiller()
 
 
 def model_for(

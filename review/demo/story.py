@@ -164,7 +164,7 @@ SHOP_CONVERSATIONS = [
             Person("Add size and colour filters to the product search page."),
             Edit("src/search/Filters.tsx"),
             Agent("The filters are in. I'll check them against the staging search index."),
-            Person("The staging index is down today, so use the local fixtures for now."),
+            Person("Remember that the staging index is down today, so use the local fixtures."),
             Edit("src/search/query.ts"),
             Run("pnpm vitest run src/search", "Tests 2 failed | 14 passed", status=1),
             Agent(

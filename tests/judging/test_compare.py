@@ -29,7 +29,7 @@ SWAPPED = [
     ("The service needs Python 3.11", "The service needs Python 3.12"),
     ("Retry failed uploads 3 times", "Failed uploads get retried 5 times"),
     ("Fixtures live in `tests/data/`", "Fixtures live in `tests/fixtures/`"),
-    ("Use Jest for unit tests", "Use Vitest for unit tests, not Jest"),
+    ("Use Jest for unit tests", "From now on use Vitest for unit tests, not Jest"),
 ]
 
 # A negation differs, and yet both may hold.

@@ -1,57 +1,37 @@
-"""Score sentences with the linear models that `python -m training.turns` fits."""
+"""How much a sentence reads like a standing rule, by the weights that `python -m training` fits."""
 
+import json
 import math
-from collections.abc import Collection
+import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import numpy as np
+from memory_app.distill.fallback.cues import cues, plain
+from memory_app.distill.fallback.sentences import Sentence
 
-from memory_app.distill.drafts import Kind
-from memory_app.text.embeddings import Vector
+WEIGHTS = Path(__file__).with_name("weights.json")
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
-BIAS = "bias"
-KINDS: tuple[Kind, ...] = ("decision", "environment", "invariant", "rejected")
-
-_STRENGTH = {"word": 0.7, "phrase": 0.4}
+_TOKEN = re.compile(r"[a-z]+(?:[./_-]\w+)+|[a-z]+|\d+|[,?!:]")
+_WORD_STRENGTH = 0.7
 _USUAL_FEATURES = 30
+_LENGTH_PENALTY = 0.3  # each further sentence of a turn is one more chance of a false alarm
 
 
-def values(features: Collection[str]) -> dict[str, float]:
-    """How much each feature counts. Words count less in a long sentence, or length would win."""
-    damping = math.sqrt(_USUAL_FEATURES / max(len(features), _USUAL_FEATURES))
-    found = {BIAS: 1.0}
-    for name in sorted(features):
-        family = name.partition(":")[0]
-        found[name] = _STRENGTH[family] * damping if family in _STRENGTH else 1.0
-    return found
+def log_odds(sentence: Sentence, turn: Sequence[Sentence]) -> float:
+    weights, found = _weights(), features(sentence, turn)
+    total = sum(weights.get(name, 0) * value for name, value in found.items())
+    return total - _LENGTH_PENALTY * math.log(len(turn))
 
 
-class Classifier:
-    def __init__(self, path: Path) -> None:
-        with np.load(path) as stored:
-            self._rows = {str(name): row for row, name in enumerate(stored["features"])}
-            self._words_alone: Vector = stored["words_alone"]
-            self._words: Vector = stored["words"]
-            self._meaning: Vector = stored["meaning"]
-            self._kinds: Vector = stored["kinds"]
-            self.embedder_name = str(stored["embedder"])
-
-    def log_odds(self, features: Collection[str], vector: Vector | None = None) -> float:
-        """That the sentence says something lasting."""
-        if vector is None:
-            return float(self._weigh(features, self._words_alone))
-        return float(self._weigh(features, self._words) + vector @ self._meaning)
-
-    def kind(self, features: Collection[str]) -> Kind:
-        return KINDS[int(self._weigh(features, self._kinds).argmax())]
-
-    def _weigh(self, features: Collection[str], weights: Vector) -> Vector:
-        known = {self._rows[n]: value for n, value in values(features).items() if n in self._rows}
-        return np.array(list(known.values()), dtype=np.float32) @ weights[list(known)]
+def features(sentence: Sentence, turn: Sequence[Sentence]) -> dict[str, float]:
+    """Words count for less in a long sentence, or length would win."""
+    words = {f"word:{word}" for word in _TOKEN.findall(plain(sentence.text))}
+    found = dict.fromkeys(cues(sentence.text, is_alone=len(turn) == 1), 1.0)
+    damping = math.sqrt(_USUAL_FEATURES / max(len(words) + len(found), _USUAL_FEATURES))
+    return found | dict.fromkeys(words, _WORD_STRENGTH * damping)
 
 
 @cache
-def load_classifier() -> Classifier:
-    return Classifier(WEIGHTS)
+def _weights() -> dict[str, float]:
+    return dict(json.loads(WEIGHTS.read_text(encoding="utf-8")))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from memory_app.distill.drafts import Draft
 from memory_app.distill.topics import suggest_topic
-from memory_app.distill.wording import applies_when
 from memory_app.text.strings import one_line
 from memory_app.transcripts.events import Event
 
@@ -119,5 +118,4 @@ def _draft(failed: _Run, worked: _Run) -> Draft:
         event_id=worked.event.id,
         score=SCORE,
         reason=f'The other form failed with "{fault.strip(": ")}".',
-        applies_when=applies_when(statement),
     )

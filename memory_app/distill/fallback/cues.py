@@ -2,8 +2,7 @@
 
 import re
 
-from memory_app.distill.spelling import respell
-from memory_app.distill.wording import INTERJECTION
+from memory_app.distill.fallback.sentences import LEAD_IN, without_quotations
 
 _TASK_VERBS = (
     "add|fix|update|remove|delete|create|write|make|change|move|rename|implement|check|look|read|"
@@ -14,12 +13,11 @@ _TASK_VERBS = (
     "generate|convert|rewrite|verify|confirm|compare|think|figure|get|handle|apply|proceed"
 )
 _OUGHT = r"(?:should|must|ought to|(?:needs?|has|have) to|needs?|supposed to|can not|may not)"
-_LEAD_IN = rf"(?:(?:{INTERJECTION}|just\b)[ ,.:;!-]*){{0,4}}"
-_CLAUSE = rf"(?:^|[,;:(] ?| [-–—] | but | and | so ){_LEAD_IN}"
+_CLAUSE = rf"(?:^|[,;:(] ?| [-–—] | but | and | so ){LEAD_IN}"
 _PROJECT = r"(?:repo|repository|project|codebase|code base|team)"
 _OPERATE = r"(?:run|build|test|lint|deploy|start|install|generate|format|release|publish)"
 
-FOR = {
+_FOR = {
     "always": r"\b(?:always|never|ever)\b",
     "orders always": rf"{_CLAUSE}(?:always|never)\b(?! mind)",
     "we always": r"\b(?:we|you|i) (?:\w+ ){0,2}(?:always|never|only|usually|normally|generally)\b",
@@ -80,18 +78,18 @@ FOR = {
     "project does": rf"\b(?:this|our|the) {_PROJECT} (?:uses|is an?|follows|does not|only|requires|"
     r"targets|supports)\b",
 }
-AGAINST = {
+_AGAINST = {
     "question": r"\?\W*$",
-    "asks": rf"^{_LEAD_IN}(?:why|what|how|where|which|who|is|are|does|did|do (?:we|you|i)|"
+    "asks": rf"^{LEAD_IN}(?:why|what|how|where|which|who|is|are|does|did|do (?:we|you|i)|"
     r"should|would|will|was|were|has|have (?:we|you))\b",
     "requests": r"\b(?:can|could|would|will) (?:not )?(?:you|we|i)\b|\bi (?:want|need) you to\b",
-    "task": rf"^{_LEAD_IN}(?:let us )?(?:{_TASK_VERBS})\b(?! not)",
-    "points": rf"^{_LEAD_IN}(?:it|this|that|these|those|they)\b(?! (?:repo|project|codebase))",
+    "task": rf"^{LEAD_IN}(?:let us )?(?:{_TASK_VERBS})\b(?! not)",
+    "points": rf"^{LEAD_IN}(?:it|this|that|these|those|they)\b(?! (?:repo|project|codebase))",
     "points within": r"\b(?:this|these|those|that one|above|below)\b(?! (?:repo|project|codebase))",
     "points at end": r"\b(?:it|this|that|these|those|them|there|one)\W*$",
     "hedges": r"\b(?:maybe|perhaps|might|wonder\w*|not sure|i guess|seems?|looks like|what if|"
     r"feels? like|somehow|consider)\b",
-    "supposes": rf"^{_LEAD_IN}(?:if|suppose|imagine|say)\b|\b(?:would|could)\b",
+    "supposes": rf"^{LEAD_IN}(?:if|suppose|imagine|say)\b|\b(?:would|could)\b",
     "reports": r"\bi (?:am )?(?:\w+ )?(?:see|seeing|saw|get|getting|got|ran|noticed|expected|"
     r"did)\b|"
     r"\b(?:still|again|broken|failing|failed|yet|currently|right now|missing|bug)\b",
@@ -105,19 +103,47 @@ AGAINST = {
     r"\bi (?:want|would like) (?:a|an|to)\b",
     "displays": r"\b(?:say|says|show|shows|display\w*|print|prints|looks?|appears?)\b",
     "let us": r"\blet us\b",
-    "the one": rf"^{_LEAD_IN}the\b",
+    "the one": rf"^{LEAD_IN}the\b",
     "link": r"https?://|\B/\w+/\w|~/|\.png\b|#\d|\b(?:line|step|phase|option|item) \d",
     "introduces": r":$",
 }
-_CUES = {name: re.compile(pattern) for name, pattern in (FOR | AGAINST).items()}
+# The weight that each cue has before fitting.
+EXPECTED = dict.fromkeys([*_FOR, "shouts"], 1) | dict.fromkeys(
+    [*_AGAINST, "nothing for", "reads as pasted", "bias"], -1
+)
+_CUES = {name: re.compile(pattern) for name, pattern in (_FOR | _AGAINST).items()}
+_SHOUTS = re.compile(r"\b(?:NOT|NEVER|ALWAYS|ONLY|MUST)\b")
+_POLISHED = re.compile(r"(?!.*\b(?i:i|we|our|us|my|you|please)\b)[A-Z`*].{40,}[.:]")
+
+_NAME = r"(?!(?:the|an?|this|that|these|those|it|them|my|your|\d\S*)\b)[^\s,]+"
+_PLAIN_RULE = re.compile(
+    rf"{LEAD_IN}(?:(?:we )?(?:always|never) (?!mind)|from now on\b"
+    rf"|(?:we use|do not use) {_NAME}(?:,| here| for| in|\.?$)"
+    r"|we (?:decided|agreed) (?:to|on|that) "
+    rf"|use {_NAME}(?: \S+){{0,8}},? (?:never|not|instead of) {_NAME}"
+    r"|(?!it |this |that |the |i )(?:\S+ ){1,5}must (?:always|never) )[^?]*$"
+)
+_POINTS = re.compile(
+    "|".join(_AGAINST[name] for name in ("question", "points", "points within", "let us"))
+    + r"|^(?:\S+ ){0,3}(?:it|that|them)\b|\b(?:i|me|my)\b"
+)
+_TALE = re.compile(
+    rf"{LEAD_IN}(?:suppose|imagine|what if|if .* would "
+    r"|(?:we )?never (?:got|had|saw|\w{3,}[^eb]ed)\b)"
+)
+_LIMITED = re.compile(
+    r"\b(?:this (?:time|once)|for (?:right )?now|for the (?:moment|time being)|today|tonight"
+    r"|(?:for|in|on) this (?:one|pr|task|session|change|commit|run|fix|ticket))\b"
+)
+_TAKES_BACK = re.compile(rf"{LEAD_IN}(?:scratch that|never ?mind|forget that|i take that back)\b")
 
 _CONTRACTIONS = [
-    (re.compile(rf"\b{pattern}\b"), full)
+    (re.compile(rf"\b(?:{pattern})\b"), full)
     for pattern, full in (
         ("(?:can't|cannot)", "can not"),
         ("won't", "will not"),
         ("let's", "let us"),
-        (r"(\w+)n't", r"\1 not"),
+        (r"(do|does|did|is|are|should|must)nt|(\w+)n't", r"\1\2 not"),
         (r"(it|that|there|what|here)'s", r"\1 is"),
         (r"(\w+)'re", r"\1 are"),
         (r"(\w+)'ll", r"\1 will"),
@@ -128,14 +154,45 @@ _CONTRACTIONS = [
 ]
 
 
+def cues(sentence: str, *, is_alone: bool) -> list[str]:
+    text = plain(sentence)
+    found = [name for name, pattern in _CUES.items() if pattern.search(text)]
+    others = {
+        "bias": True,
+        "nothing for": _FOR.keys().isdisjoint(found),
+        "shouts": _SHOUTS.search(sentence) and not sentence.isupper(),
+        "reads as pasted": not is_alone and _POLISHED.fullmatch(sentence),
+    }
+    return found + [name for name, shows in others.items() if shows]
+
+
+def is_plain_rule(sentence: str) -> bool:
+    """It opens the way a rule does, whatever else it holds."""
+    return bool(_PLAIN_RULE.match(plain(sentence)))
+
+
+def is_tale(sentence: str) -> bool:
+    """It tells what happened or what might, however much it sounds like a rule."""
+    return bool(_TALE.match(plain(sentence)))
+
+
+def needs_context(sentence: str) -> bool:
+    """It asks, or points at something in the conversation."""
+    return bool(_POINTS.search(plain(sentence)))
+
+
+def is_limited(sentence: str) -> bool:
+    """The speaker confines it to the work at hand."""
+    return bool(_LIMITED.search(plain(sentence)))
+
+
+def takes_back(sentence: str) -> bool:
+    return bool(_TAKES_BACK.match(plain(sentence)))
+
+
 def plain(sentence: str) -> str:
-    """One spelling for the many in which people type the same words."""
-    text = " ".join(respell(sentence).lower().replace("*", "").split())
+    text = without_quotations(sentence).lower().replace("*", "").replace("’", "'")
+    text = " ".join(text.split())
     for pattern, full in _CONTRACTIONS:
         text = pattern.sub(full, text)
     return text
-
-
-def cues(plain_text: str) -> list[str]:
-    found = [name for name, pattern in _CUES.items() if pattern.search(plain_text)]
-    return found if FOR.keys() & found else [*found, "nothing for"]

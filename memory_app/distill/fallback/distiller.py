@@ -1,117 +1,110 @@
-"""Events in, drafts out: what people said, what tools showed, and which of it still stands."""
+"""Events in, drafts out: what people asked for or laid down, and the commands that were mended."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from memory_app.distill.checks import speaker
-from memory_app.distill.drafts import Chunk, Draft
+from memory_app.distill.drafts import Chunk, Draft, Kind
+from memory_app.distill.fallback import cues
+from memory_app.distill.fallback.classifier import log_odds
 from memory_app.distill.fallback.commands import command_drafts
-from memory_app.distill.fallback.cues import plain
-from memory_app.distill.fallback.features import Turn
-from memory_app.distill.fallback.lifetime import is_limited
-from memory_app.distill.fallback.reverts import revert_drafts
-from memory_app.distill.fallback.sentences import sentences
-from memory_app.distill.fallback.spoken import Speech, spoken_drafts
-from memory_app.distill.topics import content_words
-from memory_app.distill.wording import without_filler
-from memory_app.judging.compare import compare
-from memory_app.text.embeddings import Embedder
+from memory_app.distill.fallback.requests import requests_in
+from memory_app.distill.fallback.sentences import LEAD_IN, Sentence, sentences
+from memory_app.distill.topics import suggest_topic
+from memory_app.judging.vagueness import is_vague
+from memory_app.text.strings import one_line
 
-MAX_DRAFTS = 8  # for each chunk, not counting what a person asked to have remembered
+MAX_CHARACTERS = 400  # in a statement
+MOST_SENTENCES = 12  # a longer turn is mostly pasted, or specifies a task
+THRESHOLD = 1.4  # in the classifier's log odds
+REQUEST_SCORE, RULE_SCORE = 0.95, 0.6
 
-_COMPARED = 5 * MAX_DRAFTS
-_LAST_WORDS = 400
-_RETRACTION = re.compile(
-    r"(?:scratch that|never ?mind|i take (?:that|it) back|i was wrong|(?:forget|ignore|"
-    r"disregard) (?:that|what i (?:just )?said|my (?:last|previous) \w+))(?: that)?(?:$|[,.;:!]| -)"
-)
-_SECOND_THOUGHT = re.compile(
-    r"^\W*(?:\w+,? )?(?:actually|scratch that|correction)\b|\b(?:changed my mind|"
-    r"on second thoughts?|after all|change of plans?)\b"
-)
+_OPENING = re.compile(rf"^{LEAD_IN}", re.IGNORECASE)
 
 
 class LocalDistiller:
     name = "local"
     chunk_characters = 200_000
 
-    def __init__(self, embedder: Embedder | None) -> None:
-        self._embedder = embedder
-
     def distill(self, chunk: Chunk) -> list[Draft]:
-        order = {event.id: place for place, event in enumerate(chunk.events)}
         events = [*chunk.earlier, *chunk.events]
         steps = [event for event in events if speaker(event) != "human"]
-        shown = [d for d in (*command_drafts(steps), *revert_drafts(steps)) if d.event_id in order]
-        # What tools showed comes first, so that a person's word overrides it.
-        standing = _latest_word([*shown, *self._spoken(chunk)])
-        unasked = sorted((d for d in standing if not d.explicit), key=lambda d: -d.score)
-        kept = [d for d in standing if d.explicit] + unasked[:MAX_DRAFTS]
-        return sorted(kept, key=lambda draft: order[draft.event_id])
-
-    def _spoken(self, chunk: Chunk) -> list[Draft]:
-        drafts: list[Draft] = []
-        previous_id = ""
-        for speech in _speeches(chunk):
-            said = [plain(sentence.text) for sentence in speech.turn.sentences]
-            if said and _RETRACTION.match(without_filler(said[0]).lower()):
-                drafts = [draft for draft in drafts if draft.event_id != previous_id]
-            # A second thought cancels what it contradicts, even if it makes no draft of its own.
-            for thought in [text for text in said if _is_second_thought(text)][:MAX_DRAFTS]:
-                drafts = [d for d in drafts if not _contradicts(without_filler(thought), d)]
-            drafts += spoken_drafts(speech, self._embedder)
-            previous_id = speech.event_id
-        return drafts
+        drafts = list(command_drafts(steps))
+        previous: list[Draft] = []
+        is_reply = any(speaker(event) != "human" for event in chunk.earlier)
+        for event in chunk.events:
+            if speaker(event) != "human":
+                is_reply = True
+                continue
+            said = sentences(event.text)
+            if not (said and cues.takes_back(said[0].text)):
+                drafts += previous
+            previous = list(_turn_drafts(event.id, said, is_reply=is_reply))
+        order = {event.id: place for place, event in enumerate(chunk.events)}
+        new = (draft for draft in (*drafts, *previous) if draft.event_id in order)
+        return sorted(new, key=lambda draft: order[draft.event_id])
 
 
-def _speeches(chunk: Chunk) -> Iterator[Speech]:
-    before, stopped = "", False
-    for place, event in enumerate([*chunk.earlier, *chunk.events]):
-        if speaker(event) == "human":
-            before = event.command or before  # the question that it answers
-            if place >= len(chunk.earlier):
-                yield Speech(event.id, Turn(sentences(event.text), stopped), before, chunk.branch)
-            before, stopped = "", False
-        elif event.role == "assistant":
-            before, stopped = event.text.strip().rpartition("\n\n")[2][-_LAST_WORDS:], False
-        elif event.signal:
-            before, stopped = f"`{event.command}`" if event.command else before, True
+def _turn_drafts(event_id: str, said: Sequence[Sentence], *, is_reply: bool) -> Iterator[Draft]:
+    asked = dict(requests_in(said))
+    for sentence, wish in asked.items():
+        yield _draft(event_id, sentence, wish, explicit=True)
+    for sentence in _rules(said, is_reply=is_reply):
+        if sentence not in asked:
+            yield _draft(event_id, sentence, sentence.text, explicit=False)
 
 
-def _latest_word(drafts: Sequence[Draft]) -> list[Draft]:
-    """Drop each draft that a later one repeats or reverses."""
-    # Comparing costs the square of the count, and the pipeline compares whatever is left anyway.
-    kept: list[Draft] = []
-    for draft in drafts[-_COMPARED:]:
-        kept = [*(old for old in kept if not _overrides(draft, old)), draft]
-    return [*drafts[:-_COMPARED], *kept]
+def _rules(said: Sequence[Sentence], *, is_reply: bool) -> Iterator[Sentence]:
+    """Sentences that read as standing rules, from the places where nothing else can frame them.
+
+    Whatever comes first may make the rest a what-if, a dictation or a step in a diagnosis. So a
+    rule counts if it opens the turn. Further in, it counts only in the first paragraph of a reply
+    to the agent, and only if that reply does not end by asking something.
+    """
+    limited = [each for each in said if cues.is_limited(each.text)]
+    # A limit in a few words of its own, such as "For this task:", covers the whole turn.
+    if len(said) > MOST_SENTENCES or any(len(each.text.split()) <= 5 for each in limited):
+        return
+    is_open = True
+    for sentence in said:
+        in_reply = is_reply and sentence.paragraph == said[0].paragraph
+        in_reply = in_reply and not said[-1].text.endswith("?")
+        is_rule = _is_rule(sentence, said)
+        if is_rule and (is_open or in_reply) and sentence not in limited:
+            yield sentence
+        is_open = is_open and (is_rule or not _OPENING.sub("", sentence.text))
 
 
-def _overrides(later: Draft, earlier: Draft) -> bool:
-    # A detour suspends a rule without ending it, and rules for different folders both hold.
-    if (later.kind == "workaround") != (
-        earlier.kind == "workaround"
-    ) or later.paths != earlier.paths:
+def _is_rule(sentence: Sentence, turn: Sequence[Sentence]) -> bool:
+    if len(sentence.text) > MAX_CHARACTERS or cues.is_tale(sentence.text):
         return False
-    if earlier.explicit and not later.explicit and later.statement == earlier.statement:
-        return False
-    if later.event_id == earlier.event_id and later.statement.startswith(earlier.statement):
-        return True
-    # Dropping a rule unseen is worse than showing both, so they must be about the same things.
-    old, new = set(content_words(earlier.statement)), set(content_words(later.statement))
-    if not (old <= new or new <= old):
-        return False
-    found = compare(earlier.statement, later.statement, None)
-    return found == "duplicate" or (
-        found in ("contradiction", "differs") and later.event_id != earlier.event_id
+    reads_so = cues.is_plain_rule(sentence.text) or log_odds(sentence, turn) >= THRESHOLD
+    return reads_so and not is_vague(sentence.text)
+
+
+def _draft(event_id: str, sentence: Sentence, wish: str, *, explicit: bool) -> Draft:
+    words = one_line(_OPENING.sub("", wish) or sentence.text)
+    statement = _as_statement(words)
+    kind: Kind = "fact" if explicit and not cues.is_plain_rule(words) else "invariant"
+    if cues.is_limited(sentence.text):
+        kind = "workaround"
+    return Draft(
+        statement=statement,
+        kind=kind,
+        topic=suggest_topic(statement, kind),
+        quote=sentence.text,
+        event_id=event_id,
+        score=REQUEST_SCORE if explicit else RULE_SCORE,
+        needs_wording=not wish or len(words) > MAX_CHARACTERS or cues.needs_context(words),
+        explicit=explicit,
     )
 
 
-def _is_second_thought(plain_text: str) -> bool:
-    return bool(_SECOND_THOUGHT.search(plain_text)) and not (
-        is_limited(plain_text) or plain_text.endswith("?")
-    )
-
-
-def _contradicts(thought: str, earlier: Draft) -> bool:
-    return compare(earlier.statement, thought, None) in ("contradiction", "differs")
+def _as_statement(words: str) -> str:
+    """Their own words, with a capital and a full stop where the script has them."""
+    if len(words) > MAX_CHARACTERS:
+        return f"{words[: MAX_CHARACTERS - 1].rstrip()}…"
+    if (first := words.partition(" ")[0].replace("'", "")).isalpha() and first.islower():
+        words = words[0].upper() + words[1:]
+    words = words.rstrip("!,;；")
+    return f"{words}." if words[-1:].isascii() and not words.endswith((".", "?")) else words

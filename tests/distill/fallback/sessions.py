@@ -1,4 +1,4 @@
-"""Short ways to write a session for the local distiller."""
+"""Short ways to write a session for the fallback."""
 
 from dataclasses import replace
 
@@ -20,14 +20,14 @@ def edited(*paths):
     return Event("", "tool", "", tool="Edit", ok=True, paths=paths)
 
 
-def distill(*steps, earlier=0, branch="", embedder=None):
+def distill(*steps, earlier=0):
     """A string is a human turn. Whatever is drafted must also pass the shared checks."""
     events = [
         Event(str(n), "human", step) if isinstance(step, str) else replace(step, id=str(n))
         for n, step in enumerate(steps)
     ]
-    chunk = Chunk(events[earlier:], events[:earlier], branch)
-    drafts = LocalDistiller(embedder).distill(chunk)
+    chunk = Chunk(events[earlier:], events[:earlier])
+    drafts = LocalDistiller().distill(chunk)
     assert len(verified(drafts, chunk)) == len(drafts)
     return drafts
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.distill.fallback.sessions import agent, distill, edited, ran, statements
+from tests.distill.fallback.sessions import distill, edited, ran, statements
 
 MISSING = "sh: 1: command not found"
 
@@ -49,22 +49,3 @@ def test_the_tools_own_words_stay_out_of_the_note():
 )
 def test_other_successes_teach_nothing(steps):
     assert distill(*steps) == []
-
-
-TRY = [agent("Let me try caching the price lookups."), edited("shop/prices.py")]
-
-
-@pytest.mark.parametrize("undo", [ran("git restore shop/prices.py"), edited("shop/prices.py")])
-def test_an_approach_tried_and_reverted_is_recorded_with_why(undo):
-    (draft,) = distill(*TRY, agent("The cache broke the discount tests, so I'll revert it."), undo)
-    assert draft.statement == "Tried caching the price lookups, and reverted it."
-    assert draft.reason == "The cache broke the discount tests."
-    assert (draft.kind, draft.paths) == ("rejected", ("shop/prices.py",))
-
-
-def test_an_approach_that_was_mended_is_not_rejected():
-    assert distill(*TRY, agent("That broke a test. Fixing it."), edited("shop/prices.py")) == []
-
-
-def test_a_revert_without_a_verdict_is_housekeeping():
-    assert distill(*TRY, agent("Cleaning up."), ran("git restore shop/prices.py")) == []
