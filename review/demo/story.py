@@ -151,7 +151,7 @@ SHOP_CONVERSATIONS = [
                 "Two checkouts can read the same count. We could lock the row, or keep a version "
                 "column and retry on conflict. Which do you prefer?"
             ),
-            Person("Let's always do it the second way from now on."),
+            Person("Always do it the second way from now on."),
             Agent("Agreed."),
         ],
     ),
