@@ -8,7 +8,7 @@ from memory_app.notes.models import Candidate
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
 from memory_app.teams.models import Project, Role, User
-from memory_app.text.embeddings import Embedder
+from memory_app.text.embedding_models import DEFAULT
 from memory_app.text.strings import fingerprint
 
 VERBS = ["test", "build", "deploy", "lint", "cache", "log", "retry", "validate", "migrate"]
@@ -23,7 +23,7 @@ def seed(projects: int, pending: int) -> None:
     vectors = np.random.default_rng(0).standard_normal((pending, 384), dtype=np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     StoredVector.objects.bulk_create(
-        StoredVector(model=Embedder.name, digest=digest(line), data=vector.tobytes())
+        StoredVector(model=DEFAULT.name, digest=digest(line), data=vector.tobytes())
         for line, vector in zip(lines, vectors, strict=True)
     )
     for number in range(projects):

@@ -11,7 +11,8 @@ ignore_other_projects()
 SCHEDULE: dict[str, float] = {
     "memory_app.pipeline.tasks.sweep": max(min(settings.MEMORY_IDLE_SECONDS, 30), 1),
     "memory_app.pipeline.tasks.judge_backlog": 60,
-    "memory_app.pipeline.tasks.fetch_embedder": 3600,
+    "memory_app.pipeline.tasks.fetch_embedder": 600,
+    "memory_app.pipeline.tasks.write_phrases": 120,
     "memory_app.pipeline.tasks.embed": 300,
     "memory_app.pipeline.tasks.refresh_queues": 600,
     "memory_app.pipeline.tasks.expire": 3600,

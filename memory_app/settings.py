@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from memory_app.environment import (
     choice,
@@ -18,6 +19,7 @@ from memory_app.environment import (
     whole_number,
 )
 from memory_app.home import data_folder, last_address, secret_key
+from memory_app.text.embedding_models import chosen_model
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -35,6 +37,10 @@ MEMORY_LLM_OUTPUT_PRICE = price("MEMORY_LLM_OUTPUT_PRICE")
 MEMORY_DIGEST_HOUR: int = hour("MEMORY_DIGEST_HOUR", 9)
 MEMORY_DIGEST_WEBHOOK_URL: str = webhook("MEMORY_DIGEST_WEBHOOK_URL")
 MEMORY_EMBEDDINGS: bool = env.bool("MEMORY_EMBEDDINGS", default=True)
+try:
+    chosen_model()
+except ValueError as error:
+    raise ImproperlyConfigured(str(error)) from None
 MEMORY_PUBLIC_URL: str = origin("MEMORY_PUBLIC_URL", last_address(MEMORY_HOME))
 MEMORY_REQUESTS_PER_MINUTE: int = whole_number("MEMORY_REQUESTS_PER_MINUTE", 20_000)
 MEMORY_METRICS_TOKEN: str = env.str("MEMORY_METRICS_TOKEN", default="")

@@ -10,17 +10,19 @@ from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 
+from memory_app.pipeline import phrases
 from memory_app.pipeline.queue import judging, upkeep
 from memory_app.pipeline.sessions import erasure, leases
 from memory_app.pipeline.sessions.distilling import distill_step
 from memory_app.recall import maintenance
-from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project
+from memory_app.text.embeddings import default_folder, load_embedder
 from memory_app.waking import wake
 
 logger = logging.getLogger(__name__)
 
 MOST_WAKINGS = 8  # from one sweep, and so the most workers that a backlog keeps busy
+PHRASES_SECONDS = 60
 
 _downloading = threading.Lock()
 _refreshed: dict[str, object] = {}
@@ -50,6 +52,15 @@ def judge(candidate_id: int) -> None:
 def judge_backlog() -> None:
     if judging.judge_backlog():
         wake("memory_app.pipeline.tasks.judge_backlog")
+
+
+@shared_task
+def write_phrases(until: float | None = None) -> None:
+    """It stops well before beat starts it again, so that two runs seldom ask the same."""
+    until = until or time.time() + PHRASES_SECONDS
+    if time.time() < until and phrases.phrase_backlog():
+        wake("memory_app.pipeline.tasks.embed")
+        wake("memory_app.pipeline.tasks.write_phrases", int(until))
 
 
 @shared_task
@@ -88,7 +99,8 @@ def embed() -> None:
 @shared_task
 def fetch_embedder() -> None:
     """In a thread, because a slow or absent network must not hold up the only worker."""
-    if settings.MEMORY_EMBEDDINGS and not embedder() and _downloading.acquire(blocking=False):
+    wanted = settings.MEMORY_EMBEDDINGS and not load_embedder(default_folder())
+    if wanted and _downloading.acquire(blocking=False):
         threading.Thread(target=_download, name="download", daemon=True).start()
 
 

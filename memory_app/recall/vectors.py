@@ -9,6 +9,7 @@ from django.conf import settings
 
 from memory_app.recall.models import StoredVector
 from memory_app.recall.queries import batches
+from memory_app.text.embedding_models import chosen_model
 from memory_app.text.embeddings import Embedder, Vector, default_folder, load_embedder
 
 _loaded: Embedder | None = None
@@ -16,7 +17,7 @@ _loading = threading.Lock()
 
 
 def embedder() -> Embedder | None:
-    """None if the model is turned off, or has not been downloaded yet."""
+    """None if the model is turned off, not downloaded yet, or damaged."""
     global _loaded
     if not settings.MEMORY_EMBEDDINGS:
         return None
@@ -62,7 +63,7 @@ def stored_vectors(texts: Iterable[str]) -> dict[str, Vector]:
     if not settings.MEMORY_EMBEDDINGS:
         return {}
     by_digest = {digest(text): text for text in texts}
-    rows = StoredVector.objects.filter(model=Embedder.name).values_list("digest", "data")
+    rows = StoredVector.objects.filter(model=chosen_model().name).values_list("digest", "data")
     return {
         by_digest[key]: np.frombuffer(data, dtype=np.float32)
         for batch in batches(by_digest)

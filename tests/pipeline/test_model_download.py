@@ -5,6 +5,7 @@ import pytest
 from memory_app.pipeline import tasks
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.recall import maintenance
+from memory_app.text.embedding_models import DEFAULT, TOKENIZER, EmbeddingModel
 
 
 @pytest.fixture(autouse=True)
@@ -47,3 +48,22 @@ def test_a_failed_download_is_logged_and_tried_again(monkeypatch, caplog):
         tasks.fetch_embedder()
         finish_downloading()
     assert caplog.text.count("words alone serve: no route") == 2
+
+
+def test_with_a_damaged_model_words_serve_and_health_names_the_file(
+    tmp_path, monkeypatch, write, lead, signed_in, with_token
+):
+    (tmp_path / "onnx").mkdir()
+    for name in (DEFAULT.weights, TOKENIZER):
+        (tmp_path / name).write_text("junk")
+    write("Use pnpm to install packages.")
+    assert with_token(lead).get("/api/v1/projects/shop/search?q=pnpm").json()["items"]
+    assert DEFAULT.weights in signed_in(lead).get("/health/").text
+    fetched = []
+    monkeypatch.setattr(
+        EmbeddingModel, "download", lambda model, folder, file: fetched.append(file)
+    )
+    monkeypatch.setattr(tasks, "wake", fetched.append)
+    tasks.fetch_embedder()
+    finish_downloading()
+    assert fetched[0] == DEFAULT.weights

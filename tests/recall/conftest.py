@@ -1,9 +1,13 @@
+from functools import cache
+
 import pytest
 
 from memory_app.capture.models import Event, Session
 
 
 def _asking(route, with_token, default_user):
+    with_token = cache(with_token)
+
     def ask(user=default_user, slug="shop", **query):
         response = with_token(user).get(f"/api/v1/projects/{slug}/{route}", query)
         assert response.status_code == 200, response.content

@@ -11,7 +11,7 @@ from memory_app.recall.maintenance import embed_missing, forget
 from memory_app.recall.models import StoredVector
 from memory_app.recall.receipts import Caller
 from memory_app.recall.search import fetch_notes
-from memory_app.text.embeddings import Embedder
+from memory_app.text.embedding_models import DEFAULT
 from review.actions import links, notes
 from tests.actions.helpers import fresh
 from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, ids
@@ -118,7 +118,7 @@ def test_notes_are_filtered_by_any_spelling_of_an_entity(project, write, lead, s
 class Synonyms:
     """Stands in for the model: all texts about money mean the same."""
 
-    name = Embedder.name
+    name = DEFAULT.name
 
     def embed(self, text):
         money = "money" in text or "currency" in text

@@ -17,6 +17,7 @@ from memory_app import disk
 from memory_app.pipeline.model_state import model_state
 from memory_app.recall.vectors import embedder
 from memory_app.teams.models import Project
+from memory_app.text.embeddings import damaged_file, default_folder
 from review.operations.health import activity, backlog, failures, failures_elsewhere, is_stalled
 from review.operations.metrics import DatabaseCollector
 from review.operations.models import Heartbeat
@@ -48,6 +49,7 @@ def health(request: HttpRequest) -> HttpResponse:
         "elsewhere": failures_elsewhere(user) if user.is_superuser else [],
         "embeddings_wanted": settings.MEMORY_EMBEDDINGS,
         "embedder": embedder(),
+        "damaged_model": settings.MEMORY_EMBEDDINGS and damaged_file(default_folder()),
     }
     return render(request, "operations/health.html", context)
 
