@@ -1,7 +1,7 @@
 """Storing a session's events, each exactly once however often it is sent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
@@ -14,6 +14,7 @@ from memory_app.teams.models import Membership
 from memory_app.transcripts import events as transcript
 from memory_app.transcripts.cleaning import clean_event, clean_name
 
+BOTS_PROMPT = "prompt"  # the tool under which it is stored
 BATCH = 500  # rows to a transaction, so that SQLite's other writers never wait long
 
 
@@ -44,6 +45,8 @@ def store(member: Membership, upload: transcript.Session, *, backfill: bool = Fa
     session = session_for(member, upload.agent, upload.id)
     # The laptop has done this already, unless the sender is not our client (law 8).
     events = [clean_event(event) for event in upload.events]
+    if member.user.is_bot:
+        events = [_said_by_nobody(event) for event in events]
     stored = sum(
         _append(session, events[start : start + BATCH], backfill=backfill)
         for start in range(0, len(events), BATCH)
@@ -55,6 +58,13 @@ def store(member: Membership, upload: transcript.Session, *, backfill: bool = Fa
         row.update(branch=clean_name(upload.branch, 255))
     Membership.objects.filter(pk=member.pk).update(last_upload_at=timezone.now())
     return Intake(session, stored, len(events) - stored)
+
+
+def _said_by_nobody(event: transcript.Event) -> transcript.Event:
+    """A bot's prompt may come from a workflow, or from any stranger who can write an issue."""
+    if event.role == "human" or event.tool in transcript.PERSONS_TOOLS:
+        event = replace(event, role="tool", tool=BOTS_PROMPT)
+    return replace(event, signal="")
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from memory_app.notes.models import Note
+from memory_app.notes.voices import BOTS_OWN_WORD
 
 
 def mark(note: Note, **marks: object) -> None:
@@ -10,4 +11,7 @@ def mark(note: Note, **marks: object) -> None:
 
 
 def count_people(note: Note) -> None:
-    mark(note, people=note.evidence.order_by().values("speaker").distinct().count())
+    mark(
+        note,
+        people=note.evidence.exclude(BOTS_OWN_WORD).order_by().values("speaker").distinct().count(),
+    )

@@ -16,7 +16,13 @@ def reads_all_sessions(member: Membership) -> bool:
 
 def readable_sessions(member: Membership) -> QuerySet[Session]:
     sessions = member.project.sessions.filter(deleted=False, event_count__gt=0)
-    return sessions if reads_all_sessions(member) else sessions.filter(user=member.user_id)
+    return sessions if reads_all_sessions(member) else sessions.filter(in_charge_of(member))
+
+
+def in_charge_of(member: Membership) -> Q:
+    """The sessions that a member may erase: their own, and for a lead those of the bots."""
+    own = Q(user=member.user_id)
+    return own | Q(user__is_bot=True) if member.is_lead else own
 
 
 def readable_candidates(member: Membership) -> QuerySet[Candidate]:

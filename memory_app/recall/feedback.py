@@ -42,7 +42,8 @@ def give_feedback(member: Membership, note_id: str, verdict: str, comment: str =
 
 
 def count_feedback(note: Note) -> None:
+    peoples = note.feedback.filter(user__is_bot=False)
     # Confirming a note answers the doubts that were raised before.
-    doubts = note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
-    helped = note.feedback.filter(verdict=Feedback.Verdict.HELPED)
+    doubts = peoples.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
+    helped = peoples.filter(verdict=Feedback.Verdict.HELPED)
     mark(note, helped=helped.count(), flagged=doubts.count())

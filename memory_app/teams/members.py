@@ -1,5 +1,6 @@
 """Joining a project. Leaving one and stepping down also move notes and cards: see review.team."""
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from memory_app.teams.locks import lock_projects
@@ -11,6 +12,8 @@ RISING = [Role.VIEWER, Role.DEVELOPER, Role.LEAD]
 @transaction.atomic
 def admit(project: Project, user: User, role: str, actor: User | None, how: str = "") -> Membership:
     """Give the user at least this role, and tell the project's members."""
+    if user.is_bot:
+        raise ValidationError(f"{user.username} is a bot, which keeps its one project and role.")
     lock_projects([project.pk])
     member, new = project.memberships.get_or_create(user=user, defaults={"role": role})
     if new or RISING.index(Role(role)) > RISING.index(Role(member.role)):

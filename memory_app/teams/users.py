@@ -23,8 +23,8 @@ def user_named(username: str) -> User:
     raise ValidationError(f"There is no user {username!r}. `memory-app add-member` creates one.")
 
 
-def create_user(username: str) -> User:
-    user = User(username=username)
+def create_user(username: str, *, is_bot: bool = False) -> User:
+    user = User(username=username, is_bot=is_bot)
     user.set_unusable_password()
     user.full_clean()
     user.save()
@@ -47,6 +47,8 @@ def void_password_links(user: User) -> None:
 
 def password_link(user: User) -> str:
     """A path that works for three days, until the user signs in or their links are voided."""
+    if user.is_bot:
+        raise ValidationError(f"{user.username} is a bot, and cannot sign in.")
     key = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[key, password_tokens.make_token(user)])
 

@@ -46,7 +46,8 @@ class Waiting:
 
 def waiting_in(project: Project) -> list[Waiting]:
     """Only for those who have something to decide."""
-    members = project.memberships.filter(user__is_active=True).exclude(role=Role.VIEWER)
+    members = project.memberships.filter(user__is_active=True, user__is_bot=False)
+    members = members.exclude(role=Role.VIEWER)
     everyone = map(_waiting_for, members.select_related("user").order_by("user__username"))
     return [each for each in everyone if each.cards or each.findings]
 

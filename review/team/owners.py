@@ -13,7 +13,9 @@ def set_owners(project: Project, text: str, actor: User | None) -> Reading:
     """Handles are matched now and never later, so that picking a username gains nothing."""
     with transaction.atomic():
         locked_for_lead(project, actor)
-        reading = read_codeowners(text, project.memberships.select_related("user"))
+        reading = read_codeowners(
+            text, project.memberships.filter(user__is_bot=False).select_related("user")
+        )
         OwnersFile.objects.update_or_create(project=project, defaults={"text": visible(text)})
         project.path_owners.all().delete()
         PathOwner.objects.bulk_create(

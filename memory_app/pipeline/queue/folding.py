@@ -10,6 +10,7 @@ from memory_app.common.globs import matches as glob_covers
 from memory_app.notes.content import flag_risky
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
+from memory_app.notes.voices import is_bots_own_word
 from memory_app.pipeline.queue.matching import Match, matches
 from memory_app.pipeline.queue.quotes import add_evidence, said_by_a_person
 from memory_app.pipeline.queue.ranking import assign_owners, rerank
@@ -187,7 +188,8 @@ def _onto_card(
     if card.judged_risky:
         flag_risky(twin)
     twin.save(update_fields=["score", "explicit", "judged_risky", "risk"])
-    if not (twin.is_pending or in_rule_file) and _comes_back(twin, card, is_new, newcomer):
+    stays = twin.is_pending or in_rule_file or is_bots_own_word(evidence)
+    if not stays and _comes_back(twin, card, is_new, newcomer):
         why = f"It was {twin.status} before. {twin.status_reason}"
         set_status(twin, Status.PENDING, why if twin.status == Status.REJECTED else "")
     if twin.is_pending:

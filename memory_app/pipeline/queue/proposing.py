@@ -32,6 +32,7 @@ def submit(
     `quote` and `place` (a link, or file:line) are its evidence; without them, its own words are.
     Name the `agent` if one wrote it: an agent that repeats a note does not corroborate it.
     """
+    agent = agent or ("bot" if author.is_bot else "")
     card = build_candidate(project, author, source, edits, operation=operation, target=target)
     card.explicit = source == Source.PROPOSED and not agent
     own_words = card.reason if operation == Candidate.Operation.RETIRE else card.statement

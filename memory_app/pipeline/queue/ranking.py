@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Evidence, Kind, Note, Vouch
 from memory_app.notes.models.candidates import URGENT_RANK
+from memory_app.notes.voices import BOTS_OWN_WORD
 from memory_app.pipeline.models import Likeness
 from memory_app.pipeline.plurals import count
 from memory_app.teams.owners import Owners
@@ -98,7 +99,7 @@ def _is_stale_workaround(card: Candidate, support: Support) -> bool:
 def support_for(cards: Sequence[Candidate]) -> dict[int, Support]:
     supports: dict[int, Support] = defaultdict(Support)
     ids = [card.pk for card in cards]
-    evidence = Evidence.objects.filter(candidate__in=ids).order_by()
+    evidence = Evidence.objects.filter(candidate__in=ids).exclude(BOTS_OWN_WORD).order_by()
     for pk, speaker, session, agent, at in evidence.values_list(
         "candidate", "speaker", "session", "agent", "at"
     ):
@@ -108,11 +109,12 @@ def support_for(cards: Sequence[Candidate]) -> dict[int, Support]:
         supports[pk].times.append(at)
     for pk, user in Vouch.objects.filter(candidate__in=ids).values_list("candidate", "user"):
         supports[pk].vouchers.add(user)
-    for pk, label, status, note_status, author in Likeness.objects.filter(card__in=ids).values_list(
-        "card", "label", "other__status", "note__status", "other__author"
-    ):
+    likenesses = Likeness.objects.filter(card__in=ids).values_list(
+        "card", "label", "other__status", "note__status", "other__author", "other__author__is_bot"
+    )
+    for pk, label, status, note_status, author, is_bot in likenesses:
         if status == Status.PENDING and label in (Label.DUPLICATE, Label.SIMILAR):
-            supports[pk].similar.add(author)
+            supports[pk].similar.update([] if is_bot else [author])
         elif remark := _REMARKS.get((label, status or note_status)):
             supports[pk].remarks.add(remark)
     return supports
@@ -142,6 +144,8 @@ def why_here(candidate: Candidate) -> str:
 
 
 def _corroboration(card: Candidate, support: Support) -> str:
+    if not support.people and card.author.is_bot:
+        return f"Only the bot {card.author} has said this, and no person"
     parts = [count(len(support.people) or 1, "developer")]
     if len(support.sessions) > len(support.people):
         parts.append(count(len(support.sessions), "session"))

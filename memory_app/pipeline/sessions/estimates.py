@@ -44,8 +44,8 @@ class Estimate:
 
 
 def typical_use(only_for: User | None = None) -> Estimate:
-    sessions = Session.objects.filter(deleted=False, event_count__gt=0)
-    developers = Membership.objects.exclude(role=Role.VIEWER)
+    sessions = Session.objects.filter(deleted=False, event_count__gt=0, source="")
+    developers = Membership.objects.filter(user__is_bot=False).exclude(role=Role.VIEWER)
     if only_for:
         sessions, developers = sessions.filter(user=only_for), developers.filter(user=only_for)
     sample = _sample(sessions)

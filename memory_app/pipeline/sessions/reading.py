@@ -34,7 +34,7 @@ class Stretch:
         """Whether a session that somebody may want to continue stops here."""
         session = self.session
         return self.cursor == session.event_count and not (
-            session.backfill or session.is_read_again
+            session.backfill or session.is_read_again or session.user.is_bot
         )
 
 

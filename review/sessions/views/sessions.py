@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Candidate, Evidence, Note
-from memory_app.notes.privacy import readable_sessions, reads_all_sessions
+from memory_app.notes.privacy import in_charge_of, readable_sessions, reads_all_sessions
 from memory_app.pipeline.plurals import count
 from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.erasure import delete_session
@@ -134,7 +134,7 @@ def delete(request: HttpRequest, member: Membership, public_id: str) -> HttpResp
 
 
 def _own(member: Membership) -> QuerySet[Session]:
-    return readable_sessions(member).filter(user=member.user_id)
+    return readable_sessions(member).filter(in_charge_of(member))
 
 
 def _failing(member: Membership) -> QuerySet[Session]:

@@ -1,0 +1,13 @@
+"""Whose evidence counts as a voice. A bot's never does, however often it says a thing."""
+
+from django.db.models import Q
+
+from memory_app.capture.models import Event
+from memory_app.notes.models import Evidence
+
+# A bot's evidence has the human role only where it relays people, such as their review comments.
+BOTS_OWN_WORD = Q(speaker__is_bot=True) & ~Q(role=Event.Role.HUMAN)
+
+
+def is_bots_own_word(evidence: Evidence) -> bool:
+    return evidence.role != Event.Role.HUMAN and evidence.speaker.is_bot
