@@ -11,6 +11,7 @@ Signal = Literal["", "interrupted", "rejected"]
 ASK_USER = "ask_user"
 SLASH_COMMAND = "slash_command"
 PERSONS_TOOLS = (ASK_USER, SLASH_COMMAND)
+SCRIPT = "script"  # the tool event that holds a prompt which a program sent, as `claude -p` does
 
 
 class NotATranscript(ValueError):
@@ -45,3 +46,4 @@ class Session:
     skipped: int = 0  # half-written lines and unknown records
     private: bool = False  # the person asked to keep it out; it then has no events
     parent: str = ""  # the session that this one worked for as a sub-agent, or was forked from
+    rewound: list[str] = field(default_factory=list)  # ids of a person's events that they undid

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import BinaryIO, TextIO
 
-from memory_app.transcripts.agents import aider
+from memory_app.transcripts.agents import aider, specstory, vscode
 from memory_app.transcripts.agents.claude_code import ClaudeCode
 from memory_app.transcripts.agents.codex import Codex
 from memory_app.transcripts.agents.copilot import Copilot
@@ -23,7 +23,8 @@ from memory_app.transcripts.records import parse
 
 # The first that recognises a record reads the file, so the loosest shape comes last.
 READERS: tuple[type[Reader], ...] = (
-    *(ClaudeCode, Codex, Copilot, Cursor, Gemini, OpenCode, Pi, aider.Aider),
+    vscode.VSCode,
+    *(ClaudeCode, Codex, Copilot, Cursor, Gemini, OpenCode, Pi, aider.Aider, specstory.SpecStory),
     Messages,
 )
 
@@ -75,10 +76,15 @@ def whole_document(text: TextIO) -> list[object] | None:
     """The records of a file that cannot be read line by line. None for JSON Lines."""
     opening = list(islice(lines(text), 5))
     text.seek(0)
-    if not opening or isinstance(parse(opening[0]), dict | list):
+    first = parse(opening[0]) if opening else []
+    if vscode.opens_log(first):
+        return [vscode.replay(json_lines(text))]
+    if isinstance(first, dict | list):
         return None
     if any(line.startswith(aider.HEADER) for line in opening):
         return list(aider.blocks(text))
+    if specstory.opens(opening):
+        return list(specstory.blocks(text))
     # `opencode export` prints a line of its own before the document.
     preamble = opening[0].startswith("Exporting session")
     opens_document = preamble or opening[0].rstrip().endswith(("[", ","))
@@ -106,7 +112,7 @@ def reader_for(records: Iterable[object], name: str) -> type[Reader]:
         cause = "its JSON is in no format that we read"
     else:
         cause = (
-            "it is neither an Aider history nor complete JSON of at most "
+            "it is neither an Aider or SpecStory history nor complete JSON of at most "
             f"{MAX_RECORD_CHARACTERS // 1_000_000} MB a record"
         )
     raise NotATranscript(f"{name} is not a transcript: {cause}.")

@@ -10,7 +10,7 @@ from memory_app.transcripts.records import Record
 MAX_EVENTS = 2_000
 MAX_BYTES = 4_000_000
 MAX_SECRET_NAMES = 60_000  # more than one cleaned event can hold, and a few seconds' redacting
-_ENVELOPE_BYTES = 10_000
+_ENVELOPE_BYTES = 70_000  # with the most ids of rewound events
 
 
 def payload(session: Session) -> Record:
@@ -38,7 +38,8 @@ def payloads(session: Session) -> Iterator[Record]:
 
 
 def _body(session: Session, events: list[Record], *, ended: bool) -> Record:
-    return {
+    rewound: Record = {"rewound": session.rewound[-MAX_EVENTS:]} if session.rewound else {}
+    return rewound | {
         "agent": session.agent,
         "id": session.id,
         "branch": session.branch,

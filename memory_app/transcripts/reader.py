@@ -11,6 +11,7 @@ from memory_app.transcripts import cleaning
 from memory_app.transcripts.events import (
     ASK_USER,
     PERSONS_TOOLS,
+    SCRIPT,
     Event,
     NotATranscript,
     Role,
@@ -28,6 +29,8 @@ from memory_app.transcripts.records import (
     patched_paths,
     string,
 )
+from memory_app.transcripts.review_comments import plan_comments
+from memory_app.transcripts.turns import Turns
 
 MAX_UPLOADED_SECRET_NAMES = 200_000  # real transcripts hold a few hundred in a megabyte
 _MAX_OPEN_CALLS = 200
@@ -59,8 +62,12 @@ class Reader:
     anchor: str = ""  # with `position`, identifies a step that has no id of its own
     position: int = 0
     calls: dict[str, list[Any]] = field(default_factory=dict)  # awaiting their results
+    scripted: bool = False  # a program sends the prompts, so they are nobody's word
+    saved_turns: Record = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.turns, self.saved_turns = Turns(**self.saved_turns), {}
+        self.rewound: list[str] = []
         self.events: dict[str, Event] = {}
         self.finished: list[Session] = []
         self.heeds_privacy = True  # false only to fingerprint a private session's steps
@@ -100,6 +107,7 @@ class Reader:
         self.session_id, self.anchor, self.position = session_id, "", 0
         self.private = self.ended = False
         self.calls.clear()
+        self.turns = Turns()
 
     def take(self) -> list[Session]:
         """The sessions so far, with the events added since the last call."""
@@ -112,7 +120,7 @@ class Reader:
         state = {item.name: deepcopy(getattr(self, item.name)) for item in fields(self)}
         for call in state["calls"].values():
             call[1] = cleaning.clean_text(call[1], cleaning.COMMAND_LIMIT)
-        return state
+        return state | {"saved_turns": vars(self.turns.recent())}
 
     def locate(self, cwd: object, root: object = "") -> None:
         """Note where the session began. Later changes of folder do not move the repository."""
@@ -135,8 +143,11 @@ class Reader:
         signal: Signal = "",
     ) -> Event | None:
         """Add a cleaned event, unless nothing is left of it. A repeated `id` replaces its event."""
-        if role == "human" or tool in PERSONS_TOOLS:
+        is_persons = role == "human" or tool in PERSONS_TOOLS
+        if is_persons:
             self.heed(text)
+            if self.scripted and text:
+                role, tool, is_persons = "tool", SCRIPT, False
         if self.private or not (text or role == "tool"):
             return None
         edited = self._relative(paths) if paths and ok is not False else ()
@@ -155,8 +166,23 @@ class Reader:
             event.id = digest(f"{self.anchor}|{self.position}|{role}|{words}")
             event.origin = self.origin_by_position(event)
         self.events[event.id] = event
+        if is_persons:
+            self.turns.said.setdefault(event.id, self.turns.count)
         self.weight += 500 + len(event.text) + len(event.command)
         return event
+
+    def begin_turn(self, record: str = "") -> None:
+        """A prompt begins. If it branches off before the latest one, what lay between is undone."""
+        if self.turns.latest < self.turns.count:
+            self.rewind(self.turns.latest)
+        self.turns.begin(record)
+
+    def rewind(self, prompts: int) -> None:
+        """Undo all that came after the first `prompts` prompts, even if it has been handed over."""
+        undone = self.turns.rewind(prompts)
+        self.rewound += undone
+        while undone and self.events and self.events.popitem()[0] != undone[0]:
+            pass
 
     def heed(self, text: str) -> None:
         """Make the session private if these words of a person ask for that."""
@@ -192,6 +218,11 @@ class Reader:
         signal: Signal = "",
     ) -> Event | None:
         tool, command, paths = self.calls.pop(string(call_id), ("", "", ()))
+        if "plan" in tool.lower() and (comments := plan_comments(text)) is not None:
+            # A review tool answers for the person, through the tool that submitted the plan.
+            event = self.add("tool", "", id=id, at=at, tool=tool, ok=ok)
+            self.add("human", comments, id=id, at=at)
+            return event
         return self.add(
             "tool",
             text,
@@ -245,7 +276,8 @@ class Reader:
             events=[] if self.private else list(self.events.values()),
             skipped=self.skipped,
             private=self.private,
+            rewound=self.rewound,
             parent=cleaning.clean_name(self.parent, cleaning.ID_LIMIT),
         )
-        self.events, self.skipped = {}, 0
+        self.events, self.rewound, self.skipped = {}, [], 0
         return session

@@ -7,18 +7,22 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from memory_app.transcripts import formats
+from memory_app.transcripts import formats, storage
+from memory_app.transcripts.agents.opencode import OpenCode
 from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.private_text import PRIVATE_SESSION
 from memory_app.transcripts.reader import Reader
 from memory_app.transcripts.records import Record, digest, parse
 
+SPECSTORY_FILES = ".specstory/history/*.md"
+
 _PART_WEIGHT = 16_000_000
 _SAMPLE_BYTES = 2048
 _OPENING_EVENTS = 5
 _PLAIN_ID = re.compile(r"[\w-]+")  # one that is safe in a file's name
-_CURSOR_VERSION = 1  # raise it when a reader's fields change
+_CURSOR_VERSION = 2  # raise it when a reader's fields change
 _OTHER_FOLDERS = {".git", "node_modules", "tool-results", "rewind-file-snapshots"}
+_TRANSCRIPTS = (".jsonl", ".json", ".ndjson", ".jsonl.zst", "chat.history.md")
 _NOT_TRANSCRIPTS = (".meta.json", "sessions-index.json", "logs.json")
 
 
@@ -36,7 +40,10 @@ def read_path(path: str | Path) -> Iterator[Session]:
 
     A sub-agent's or a fork's session is private if the one that it came from is.
     """
-    with Path(path).open("rb") as file:
+    if storage.starts_with(Path(path), storage.SQLITE):
+        yield from _read_store(Path(path))
+        return
+    with storage.open_transcript(Path(path)) as file:
         kind, document = _recognise(file, str(path))
         for session in _read(file, kind(str(path), on_disk=True), document):
             if any(ancestor.private for ancestor in ancestors(session, Path(path))):
@@ -50,7 +57,7 @@ def opening(path: Path) -> Session | None:
     None if the file is missing or is no transcript.
     """
     try:
-        with path.open("rb") as file:
+        with storage.open_transcript(path) as file:
             kind, document = _recognise(file, str(path))
             reader = kind(str(path), on_disk=True)
             if document is not None:
@@ -81,7 +88,7 @@ def ancestors(session: Session, path: Path) -> Iterator[Session]:
 
 def origins(path: Path) -> set[str]:
     """The fingerprints of a transcript's steps, even if it is private, to know its copies by."""
-    with path.open("rb") as file:
+    with storage.open_transcript(path) as file:
         kind, document = _recognise(file, str(path))
         reader = kind(str(path), on_disk=True)
         reader.heeds_privacy = False
@@ -98,7 +105,7 @@ def transcript_files(paths: Iterable[str | Path]) -> Iterator[Path]:
         for folder, folders, names in os.walk(path):
             folders[:] = sorted(set(folders) - _OTHER_FOLDERS)
             for name in sorted(names):
-                wanted = name.endswith((".jsonl", ".json", ".ndjson", "chat.history.md"))
+                wanted = name.endswith(_TRANSCRIPTS) or Path(folder, name).match(SPECSTORY_FILES)
                 if wanted and not name.endswith(_NOT_TRANSCRIPTS):
                     yield Path(folder, name)
 
@@ -133,6 +140,9 @@ def read_new(path: str | Path, cursor: Record | None) -> tuple[list[Session], Re
 
 def _recognise(file: BinaryIO, name: str) -> tuple[type[Reader], list[object] | None]:
     file.seek(0)
+    if file.read(4) == storage.ZSTANDARD:  # from a browser, where nothing bounds its true size
+        raise NotATranscript(f"{name} is compressed. Unpack it, or use `memory backfill`.")
+    file.seek(0)
     with formats.as_text(file) as text:
         document = formats.whole_document(text)
         return formats.reader_for(document or formats.json_lines(text), name), document
@@ -159,6 +169,15 @@ def _read_document(reader: Reader, records: list[object]) -> list[Session]:
         reader.feed(record)
     reader.finish()
     return reader.take()
+
+
+def _read_store(path: Path) -> Iterator[Session]:
+    from memory_app.transcripts.agents.opencode_store import exports  # not every Python has SQLite
+
+    reader = OpenCode(str(path), on_disk=True)
+    for export in exports(path):
+        yield from _read_document(reader, [export])
+        reader.private = False  # it has been handed over
 
 
 def _ends_private(file: BinaryIO, reader: Reader) -> bool:

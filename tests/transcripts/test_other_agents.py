@@ -6,10 +6,14 @@ import pytest
 from memory_app.transcripts.reading import read_path
 from tests.transcripts.samples import (
     AIDER,
+    AT,
     CURSOR,
     GEMINI_HEADER,
     PROMPT,
+    SPECSTORY,
     STORIES,
+    VSCODE_LOG,
+    VSCODE_REQUEST,
     codex,
     codex_header,
     codex_item,
@@ -113,7 +117,6 @@ def test_gemini_keeps_only_typed_text():
         gemini("user", "m2", "An expanded command", displayContent=[{"text": "/review"}]),
         gemini("user", "m3", "<state_snapshot>Summary</state_snapshot>"),
         {"$set": {"messages": [gemini("user", "m1", files), gemini("user", "m4", "New")]}},
-        {"$rewindTo": "m1"},
     ]
     assert said(read([GEMINI_HEADER, *records])) == ["Read @a.md", "/review", "New"]
     assert said(read([GEMINI_HEADER | {"kind": "subagent"}, *records])) == []
@@ -187,3 +190,33 @@ def test_cursor_tells_a_sub_agent_by_its_folder_not_by_the_projects_name():
     for name, roles in [("c1", ["human", "assistant"]), ("subagents/a1", ["assistant"])]:
         session = read(prompt + reply, name=f"{folder}/{name}.jsonl")
         assert [event.role for event in session.events] == roles
+
+
+def test_a_vs_code_log_gives_the_events_of_the_document_that_it_leaves():
+    assert read(VSCODE_LOG) == read(STORIES["vscode"])
+
+
+@pytest.mark.parametrize("mark", ["confirmation", "shouldBeRemovedOnSend", "isSystemInitiated"])
+def test_vs_codes_own_and_undone_requests_are_not_human(mark):
+    chat = {"sessionId": "s1", "requests": [VSCODE_REQUEST | {mark: "Continue"}]}
+    assert said(read([chat])) == []
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_specstory_keeps_speakers_apart_from_tools_thoughts_and_sub_agents(line_end):
+    session = read(SPECSTORY.replace(b"\n", line_end), "chat.md")
+    prompt, tool, reply = session.events
+    assert (session.agent, session.id) == ("specstory", "s1")
+    assert (prompt.role, prompt.text, prompt.at) == ("human", PROMPT, AT)
+    assert (tool.tool, tool.command.strip(), reply.text) == ("Bash", "cat old.md", "Done")
+
+
+def test_an_early_specstory_file_has_no_ids_or_times():
+    content = (
+        b"## SpecStory\n\n## Tax\n\n_**User**_\n\nOne\n---\nTwo\n\n---\n\n_**Assistant**_\n\nDone"
+    )
+    session = read(content, "tax.md")
+    assert (session.id, [event.text for event in session.events]) == (
+        "tax",
+        ["One\n---\nTwo", "Done"],
+    )

@@ -16,8 +16,12 @@ _BOOKKEEPING = (
     *("api-request", "permission-mode", "mode", "ai-title", "custom-title", "agent-", "pr-link"),
     *("tools-used", "cost-state", "atis-latch"),
 )
+_LINKED = ("user", "assistant", "attachment", "system")
 _REJECTION = "The user doesn't want to proceed"
 _FEEDBACK = "the user said:\n"
+_AFTER_FEEDBACK = "Note: The user's next message"
+# A background task's report, a slash command, or an element that the agent queued for itself.
+_QUEUED_BY_THE_AGENT = re.compile(r'\{"|/[\w:-]+(?:\s|$)|<[a-z]+[-_]')
 
 
 @dataclass
@@ -28,6 +32,7 @@ class ClaudeCode(Reader):
     queued: list[str] = field(default_factory=list)  # typed while the agent was working
     delivered: list[list[Any]] = field(default_factory=list)  # left the queue in mid-turn
     openers: list[list[Any]] = field(default_factory=list)  # version 1's, before the first reply
+    is_linked: bool = False  # replies name their parents, so a prompt without one starts afresh
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -43,9 +48,14 @@ class ClaudeCode(Reader):
 
     def read(self, record: Record) -> None:
         kind = record["type"]
+        if kind in _LINKED and not record.get("isSidechain"):
+            # The results of parallel calls name their calls as parents, which is no rewind.
+            parent = "" if "toolUseResult" in record else string(record.get("parentUuid"))
+            self.turns.link(string(record.get("uuid")), parent)
         if kind in ("user", "assistant", "attachment"):
             # A resumed file can open with records that name the session it came from.
-            self.session_id = string(record.get("sessionId")) or self.session_id
+            if (named := record.get("sessionId")) != self.session_id and string(named):
+                self.session_id, self.is_linked = string(named), False
             if record.get("isSidechain") and self.stem != self.session_id:
                 self.parent = self.session_id
             self.branch = string(record.get("gitBranch")) or self.branch
@@ -64,6 +74,7 @@ class ClaudeCode(Reader):
 
     def finish(self) -> None:
         self._add_openers()
+        self._add_delivered()
 
     def _assistant(self, record: Record) -> None:
         message = record["message"]
@@ -78,9 +89,9 @@ class ClaudeCode(Reader):
         if self.openers:
             self._add_openers()
         # A reply after the message left the queue shows that no attachment for it is coming.
-        while self.delivered and self.delivered[0][1] < string(record.get("timestamp")):
-            text, at = self.delivered.pop(0)
-            self.add("human", text, id=f"queued:{at}:{digest(text)}", at=at)
+        if self.delivered:
+            self._add_delivered(before=string(record.get("timestamp")))
+        self.is_linked = self.is_linked or bool(record.get("parentUuid"))
         content = message["content"]
         # A sub-agent's work counts, but its talk is addressed to the main agent.
         if not record.get("isSidechain") and (text := text_of(content)):
@@ -91,16 +102,27 @@ class ClaudeCode(Reader):
 
     def _user(self, record: Record) -> None:
         content = record["message"]["content"]
+        in_mid_turn = False
         for index, block in enumerate(objects(content)):
             if block.get("type") == "tool_result":
+                in_mid_turn = True
                 self._tool_result(record, block, index)
         text = text_of(content)
         generated = record.get("isMeta") or record.get("isCompactSummary")
-        if text and not generated and not record.get("isSidechain") and _from_person(record):
+        if not text or generated or record.get("isSidechain") or not _from_person(record):
+            return
+        # Editors drive the SDK too, but only `claude -p` has this entry point.
+        self.scripted = record.get("entrypoint") == "sdk-cli" and "origin" not in record
+        if text := typed_text(text):
+            self._seen_in_full(text)
+            self._add_delivered()
+            if not (in_mid_turn or text.startswith(("[Request interrupted", "<command-"))):
+                if self.is_linked and record.get("parentUuid", "") is None:
+                    self.rewind(0)
+                self.begin_turn(string(record.get("uuid")))
             self._prompt(record, text)
 
     def _prompt(self, record: Record, text: str) -> None:
-        text = typed_text(text)
         own, at = _id(record), record.get("timestamp")
         if not text or text == "Tool loaded.":
             return
@@ -136,7 +158,7 @@ class ClaudeCode(Reader):
         ):
             self.result(call, "", ok=False, id=own, at=at, signal="rejected")
             feedback = string(record.get("userFeedback")) or text.partition(_FEEDBACK)[2]
-            self.add("human", typed_text(feedback), id=own, at=at)
+            self.add("human", typed_text(feedback.partition(_AFTER_FEEDBACK)[0]), id=own, at=at)
         elif "answers" in details and not details.get("afkTimeoutMs"):
             self.calls.pop(call, None)
             for number, (question, answer) in enumerate(_answers(details)):
@@ -152,24 +174,42 @@ class ClaudeCode(Reader):
         attachment = record["attachment"]
         if attachment.get("type") != "queued_command" or record.get("isSidechain"):
             return
-        text = text_of(attachment.get("prompt"))
-        kept = self.held_back(typed_text(text))
-        self.delivered = [entry for entry in self.delivered if entry[0] != kept]
+        text = typed_text(text_of(attachment.get("prompt")))
+        self._seen_in_full(text)
         if _from_person(attachment) and attachment.get("commandMode", "prompt") == "prompt":
             self._prompt(record, text)
 
     def _queue(self, record: Record) -> None:
         """Some versions record a message typed in mid-turn nowhere else."""
         operation = record.get("operation")
+        text = typed_text(text_of(record.get("content")))
+        self.heed(text)
+        text = "" if _QUEUED_BY_THE_AGENT.match(text) else self.held_back(text)
         if operation == "enqueue":
-            text = typed_text(text_of(record.get("content")))
-            self.heed(text)
-            self.queued.append("" if text.startswith(("{", "<", "/")) else self.held_back(text))
+            self.queued.append(text)
             del self.queued[:-20]
         elif operation == "popAll":
             self.queued.clear()
-        elif self.queued and (text := self.queued.pop(0)) and operation == "remove":
-            self.delivered.append([text, string(record.get("timestamp"))])
+        elif self.queued:
+            # Newer versions name the message, and may take it out of order.
+            named = text if text in self.queued else ""
+            if record.get("content") and named not in self.queued:
+                return
+            taken = self.queued.pop(self.queued.index(named) if record.get("content") else 0)
+            if taken and operation == "remove":
+                self.delivered.append([taken, string(record.get("timestamp"))])
+
+    def _seen_in_full(self, text: str) -> None:
+        """A queued message has come in a record of its own, so the queue must not add it too."""
+        if self.delivered or self.queued:
+            kept = self.held_back(text)
+            self.delivered = [entry for entry in self.delivered if entry[0] != kept]
+            self.queued = ["" if waiting == kept else waiting for waiting in self.queued]
+
+    def _add_delivered(self, before: str | None = None) -> None:
+        while self.delivered and (before is None or self.delivered[0][1] < before):
+            text, at = self.delivered.pop(0)
+            self.add("human", text, id=f"queued:{at}:{digest(text)}", at=at)
 
 
 def _id(record: Record, part: int | str = "") -> str:

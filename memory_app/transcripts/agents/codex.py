@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import index
 from pathlib import Path
 
 from memory_app.transcripts.events import Event, Role
@@ -14,6 +15,7 @@ from memory_app.transcripts.records import (
     digest,
     mapping,
     objects,
+    parse,
     string,
     text_of,
 )
@@ -31,8 +33,8 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _EXIT_CODE = re.compile(r"(?:Process exited with code|Exit code:) (-?\d{1,10})")
 _STILL_RUNNING = re.compile(r"Process running with session ID (\d+)")
-_REQUEST = "## My request for Codex:"
 _ASK = "request_user_input"
+_LATER_ANSWERS = "send_user_message_question_reply"
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Codex(Reader):
 
     @staticmethod
     def parent_files(path: Path, parent: str) -> Iterable[Path]:
-        name = f"rollout-*{parent}.jsonl"
+        name = f"rollout-*{parent}.jsonl*"
         yield from path.parent.glob(name)
         for folder in path.parents[:4]:  # the parent may have begun on an earlier day
             if folder.name in FOLDERS:
@@ -104,6 +106,8 @@ class Codex(Reader):
             if self.delegated:
                 self.parent = string(header.get("session_id") or header.get("parent_thread_id"))
             self.locate(header.get("cwd"))
+        if own == self.session_id:
+            self.scripted = header.get("source") == "exec"
         if not self.position:
             copied = not self.paginated and string(header.get("forked_from_id"))
             self.lineage = copied or own
@@ -118,6 +122,9 @@ class Codex(Reader):
             self._item(event["item"], at)
         elif kind == "turn_aborted" and event.get("reason") == "interrupted":
             self.add("tool", "", at=at, signal="interrupted")
+        elif kind == "thread_rolled_back":
+            self.rewind(self.turns.count - index(event["num_turns"]))
+            self.last.clear()
         elif kind == "task_started":
             # Copies get new times, but keep their turn's UUID. Older versions only count turns.
             turn = string(event.get("turn_id"))
@@ -149,20 +156,29 @@ class Codex(Reader):
     def _message(self, role: Role, text: str, kind: str, at: object) -> None:
         if role == "human":
             self.announces, self.unannounced = True, []
-            text = self._typed(text)
         else:
             self.finish()
         # A message is logged once in each kind of record. A repeat within one kind is real.
         previous = self.last.get(role, [""])
-        fingerprint = digest(text)
+        fingerprint = digest((self._typed(text) or text) if role == "human" else text)
         if previous[0] == fingerprint and kind not in previous:
             previous.append(kind)
         else:
             self.last[role] = [fingerprint, kind]
-            self.add(role, text, at=at)
+            if role == "human":
+                self._prompt(text, at)
+            else:
+                self.add(role, text, at=at)
+
+    def _prompt(self, text: str, at: object) -> None:
+        self.begin_turn()
+        if not self.delegated:
+            for reply in objects(parse(element(text, _LATER_ANSWERS))):
+                self.answer(reply.get("question"), string(reply.get("answer")), at=at)
+        self.add("human", self._typed(text), at=at)
 
     def _typed(self, text: str) -> str:
-        return "" if self.delegated else typed_text(text.split(_REQUEST, 1)[-1])
+        return "" if self.delegated else typed_text(text)
 
     def _response_item(self, item: Record, at: object) -> None:
         kind = item.get("type")

@@ -18,6 +18,7 @@ from memory_app.transcripts.records import (
     string,
     text_of,
 )
+from memory_app.transcripts.turns import Turns
 
 _EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,10})", re.MULTILINE)
 _PLAN_FEEDBACK = "Plan rejected. User feedback:"
@@ -53,19 +54,28 @@ class Gemini(Reader):
             messages = record.get("messages")
         elif "$set" in record:
             messages = record["$set"].get("messages")
-        elif "$patch" in record or "$rewindTo" in record:
-            return  # they edit what the model will see, not what was said
+        elif "$patch" in record:
+            return  # it edits what the model will see, not what was said
+        elif "$rewindTo" in record:
+            self.rewind(self.turns.records.get(record["$rewindTo"], self.turns.count))
+            return
         else:
             self._message(record)
             return
+        if messages:
+            self.turns = Turns()  # the list replaces the conversation so far
         for message in messages or ():
             self.feed(message)
 
     def _message(self, message: Record) -> None:
         kind, own, at = message["type"], string(message.get("id")), message.get("timestamp")
+        is_new = own not in self.turns.records  # a repeated id replaces the earlier message
+        self.turns.records.setdefault(own, self.turns.count)
         if kind == "user" and not self.delegated:
-            text = text_of(message.get("displayContent") or message.get("content"))
-            self.add("human", _typed(text), id=own, at=at)
+            text = _typed(text_of(message.get("displayContent") or message.get("content")))
+            if text and is_new:
+                self.begin_turn()
+            self.add("human", text, id=own, at=at)
         elif kind == "gemini":
             self.add("assistant", text_of(message.get("content")), id=own, at=at)
             for index, call in enumerate(objects(message.get("toolCalls"))):

@@ -32,6 +32,7 @@ class Messages(Reader):
             self.stated_agent = string(record.get("agent"))
             self.branch, self.ended = string(record.get("branch")), record.get("ended") is True
             self.private = record.get("private") is True
+            self.rewound = [storable(own) for own in record.get("rewound") or () if string(own)]
             self.locate(record.get("cwd"))
             for event in objects(record.get("events")):
                 self._event(event)

@@ -1,12 +1,20 @@
-"""OpenCode: the document that `opencode export` prints."""
+"""OpenCode: the document that `opencode export` prints, which `opencode_store` also makes."""
 
+from dataclasses import dataclass, field
+
+from memory_app.transcripts.events import SLASH_COMMAND
 from memory_app.transcripts.prompts import is_template, typed_text
 from memory_app.transcripts.reader import Reader
 from memory_app.transcripts.records import Record, mapping, objects, string, text_of
 
+_END_OF_SKILL = "are relative to this base directory."
 
+
+@dataclass
 class OpenCode(Reader):
     agent = "opencode"
+
+    private_ids: list[str] = field(default_factory=list)  # of earlier sessions in the same store
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -19,9 +27,17 @@ class OpenCode(Reader):
             return
         self.begin(string(info.get("id")))
         self.parent = string(info.get("parentID"))
+        self.private = self.parent in self.private_ids
+        self.cwd = ""
         self.locate(info.get("directory"))
         for message in record["messages"]:
             self.feed(message)
+        # `/undo` hides messages, and deletes them only at the next prompt.
+        undone_from = string(mapping(info.get("revert")).get("messageID"))
+        if undone_from and undone_from in self.turns.records:
+            self.rewind(self.turns.records[undone_from])
+        if self.private:
+            self.private_ids.append(self.session_id)
 
     def _message(self, info: Record, parts: list[Record]) -> None:
         time = mapping(info.get("time"))
@@ -30,7 +46,14 @@ class OpenCode(Reader):
         own = f"{at}:{info['role']}" if at else f"{self.session_id}:{info.get('id')}"
         if info["role"] == "user":
             text = text_of([p for p in parts if not p.get("synthetic") and not p.get("ignored")])
-            if not self.parent and not is_template(text):
+            self.turns.records[string(info.get("id"))] = self.turns.count
+            self.begin_turn()
+            if self.parent:
+                return
+            if _END_OF_SKILL in text:  # a skill that was run as a command, and then its arguments
+                if arguments := text.rpartition(_END_OF_SKILL)[2].strip():
+                    self.add("tool", arguments, id=own, at=at, tool=SLASH_COMMAND)
+            elif not is_template(text):
                 self.add("human", typed_text(text), id=own, at=at)
         elif info.get("summary") is not True:  # which marks a compaction
             for index, part in enumerate(parts):

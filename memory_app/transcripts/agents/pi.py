@@ -21,6 +21,7 @@ class Pi(Reader):
         return record.get("type") == "session" and "id" in record
 
     def read(self, record: Record) -> None:
+        self.turns.link(string(record.get("id")), string(record.get("parentId")))
         if record["type"] == "session":
             self.session_id = string(record["id"])
             source = PurePosixPath(string(record.get("parentSession")))  # <time>_<id>.jsonl
@@ -38,6 +39,7 @@ class Pi(Reader):
         if not own and (moment := timestamp(at) or self.session_id) != self.anchor:
             self.anchor, self.position = moment, 0
         if role == "user":
+            self.begin_turn(string(own))
             self.add("human", typed_text(text), id=own, at=at)
         elif role == "assistant":
             self.add("assistant", text, id=own, at=at)

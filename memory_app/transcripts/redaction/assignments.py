@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Literal
 
 from memory_app.transcripts.redaction.provider_keys import Span
+from memory_app.transcripts.redaction.randomness import is_random
 
 Strength = Literal["password", "secret", "credential", "pass", "token", "key", ""]
 
@@ -42,7 +43,7 @@ _STRENGTHS: tuple[tuple[Strength, bytes], ...] = (
     ("", rb"\b(?:public|publishable|max|min|page|next|cache|primary|foreign)\b"),
     ("", rb"\b(?:file|path|dir|url|uri|name|ids?|count|type|length|limit|size|env|var|field)$"),
     ("", rb"\b(?:header|endpoint|ttl|expiry|expires|at|prefix|usage|budget|stdin|policy)$"),
-    ("", rb"\b(?:label|ref|arn|required)$"),
+    ("", rb"\b(?:label|ref|arn|required|encryption|algorithm|method|scheme|hasher|format)$"),
     ("pass", rb"^(?:pass|pwd?)$"),  # also a test's verdict, and the working directory
     ("token", rb"^token$|\bauth$"),  # also a parser's
     ("password", rb"(?:password|passwd|passphrase|passcode)\b|\b(?:pass|pwd|pw)$"),
@@ -62,10 +63,11 @@ _PLACEHOLDER = re.compile(
     rb"\[redacted\]|redacted|\$[{(]|\$[a-z_]+$|\$(?-i:[A-Z_][A-Z_\d]*)\b|[<{(\[]|%[s(]|%\w+%$"
     rb"|[^\w?]*$|x{3,}$|.*\.\.\.$|your[_-]|(?:~|\.{1,2})/|/[a-z]+/|\w+://|env[:(]"
     rb"|(?:true|false|null|nil|none|undefined|yes|no|string|str|bytes|int|number|bool|boolean|any"
-    rb"|text|required|optional|write|read|include|same-origin|omit|bearer|basic)\W*$",
+    rb"|text|required|optional|write|read|include|same-origin|omit|bearer|basic|(?-i:PASS(?:WORD)?|SECRET|TOKEN))\W*$",
     re.IGNORECASE,
 )
-_CODE = re.compile(rb"[&*!]?[A-Za-z_]+\d{0,2}(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?P<call>[(\[<{])?")
+_CODE = re.compile(rb"[&*!]?(?:[A-Za-z_]\w*)?(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?P<call>[(\[<{])?")
+_TYPE = re.compile(rb"(?:[A-Z][a-z]{2,}(?:8|16|32|64)?){2,}")
 _NAMES_A_SECRET = re.compile(rb"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
 _LETTER_AND_DIGIT = re.compile(rb"[A-Za-z]\d|\d[A-Za-z]")
 _CASE_CHANGE = re.compile(rb"[a-z][A-Z]")
@@ -138,6 +140,8 @@ def _is_an_ids_name(words: bytes, strength: Strength) -> bool:
         return True
     if strength not in ("key", "token"):
         return False
+    if strength == "key" and b"cache" in words.rpartition(b"\n")[2].lower():
+        return True
     from memory_app.transcripts.redaction import labels  # slow to import, and seldom needed
 
     return labels.as_words(words.decode()).endswith(" id")
@@ -155,7 +159,9 @@ def _stands_out(value: bytes, strength: Strength, name: bytes) -> bool:
 def _is_bare_value(value: bytes, name: bytes, separator: bytes, data: bytes, end: int) -> bool:
     """Whether unquoted text is a value, rather than an expression or the rest of a sentence."""
     code = _CODE.match(value)
-    if value == name or (code and code["call"]):
+    if value == name or (code and code["call"] and not is_random(code[0].decode())):
+        return False
+    if _TYPE.fullmatch(value):
         return False
     if _looks_random(value):
         return True

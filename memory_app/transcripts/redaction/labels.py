@@ -4,7 +4,7 @@ import re
 
 # These count anywhere in a word, as in PGPASSWORD and Datenbankpasswort. A dot is any character.
 _SECRET_STEMS = """
-    passw passphrase passcode storepass secret credential apikey access.code
+    passw passphrase passcode storepass pgpass secret credential apikey access.code
     kennwort schlüssel geheim zugangsdaten wachtwoord sleutel lösenord nyckel passord nøkkel
     adgangskode nøgle salasana jelszó şifre anahtar hasło hasła klucz heslo klíč contraseña
     contrasena credencia credenzial segred segreto mot.de.passe mật.khẩu kata.sandi
@@ -18,7 +18,8 @@ _SECRET_WORDS = "token authtoken pwd creds psk senha parola jeton mdp"
 # These have other uses too, so they count only on the value's own line.
 _LOOSE_WORDS = """
     key keys keygen pass pw pin auth bearer jwt hmac signing salt log.?in sign.?in admin root
-    connect connection clé clef clave chave chiave kunci khóa
+    add.?user useradd encrypt(?:ed)? decrypt enc unlocks? connect connection
+    clé clef clave chave chiave kunci khóa
 """
 # "Cache key", "page token": the name of something that is no secret.
 _NOT_SECRET = re.compile(

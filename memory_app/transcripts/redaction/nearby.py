@@ -13,7 +13,9 @@ _LINES_ABOVE = 3
 _TABLE_REACH = 4000
 
 # As in cus_..., sha512-... and shop-api-7d9f...: the prefix says what the value is.
-_PREFIXED_ID = re.compile(r"-?(?:[a-z]{2,12}\d{0,3}[_-]|[in]-)+")
+_PREFIXED_ID = re.compile(
+    r"-?(?:[A-Z]?[a-z]{2,12}\d{0,3}[_-]|[in]-)+(?=[A-Za-z0-9]+$|.*[+/])|(?:[a-z]{3,12}[_-])+"
+)
 _PREFIXED_KEY = re.compile(r"(?:^|[_-])(?:sk|pat|key|secret|token|live)[_-]")
 _IN_PATH = re.compile(r"(?:^|/)[a-z_-]{3,}/.*/|^(?:~|/?[a-z]{2,})?/[a-z_-]{2,}/|^[a-z]{2,}/")
 _EXTENSION = re.compile(r"\.[a-z]{1,5}\b|\(")

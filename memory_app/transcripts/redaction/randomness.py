@@ -69,7 +69,7 @@ def random_values(data: bytes) -> Iterator[Span]:
         end = outline.find(b" ", irregular.start())
         if start and data[start - 1 : start + 1] in (b"\\n", b"\\t", b"\\r"):
             start += 1
-        if end - start >= _SHORTEST and _looks_random(data[start : min(end, start + 200)].decode()):
+        if end - start >= _SHORTEST and is_random(data[start : min(end, start + 200)].decode()):
             yield start, end
 
 
@@ -78,11 +78,11 @@ def is_hex(value: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _looks_random(value: str) -> bool:
+def is_random(value: str) -> bool:
     if _KNOWN_FORM.search(value) or len(set(value)) < 5:
         return False
     parts = _ALPHANUMERIC.findall(value)
-    longest = max(parts, key=len)
+    longest = max(parts, key=len, default="")
     if is_hex(longest) and len(longest) >= _SHORTEST:
         return len(longest) > 12 and not longest.isdigit()  # shorter ones are commits and colours
     if len(longest) >= 12:

@@ -5,9 +5,19 @@ import json
 from memory_app.transcripts.cleaning import clean_event
 from memory_app.transcripts.events import NotATranscript
 from memory_app.transcripts.payloads import payloads
-from tests.transcripts.samples import AIDER, CURSOR, STORIES, encode, read_all
+from tests.transcripts.samples import (
+    AIDER,
+    CURSOR,
+    SPECSTORY,
+    STORIES,
+    VSCODE_LOG,
+    encode,
+    read_all,
+)
+from tests.transcripts.test_who_said_it import REWOUND, SPEAKERS
 
-SEEDS = [*map(encode, [*STORIES.values(), CURSOR]), AIDER]
+_RECORDS = [*STORIES.values(), *REWOUND.values(), *(case[0] for case in SPEAKERS.values())]
+SEEDS = [*map(encode, [*_RECORDS, CURSOR, VSCODE_LOG]), AIDER, SPECSTORY]
 WORDS = [
     *("null", "true", "[]", "{}", '""', "-1", "1e999", "9" * 30, "\\u0000", "\\ud800", "\\n"),
     *("<private>", "</private>", "<private-session>", "`", "<system-reminder>", "password="),
