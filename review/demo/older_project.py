@@ -18,10 +18,12 @@ from memory_app.pipeline.repository.drift import record_misses, reliances
 from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.pipeline.sessions.files import Loading
+from memory_app.pipeline.sessions.uploads import receive
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Project, Role, User
+from memory_app.transcripts.events import Event, Session
 from memory_app.transcripts.reading import read_sessions
 from review.actions import candidates, links, notes
 from review.actions.drafting import Answers
@@ -33,6 +35,7 @@ from review.grooming.gathering import gather
 
 SLUG = "demo-warehouse"
 BUDGET = 600
+QUIET_SESSIONS = 8  # in each week of the story
 
 
 @transaction.atomic
@@ -76,6 +79,7 @@ class _Past:
             self.review(good, poor, seconds=6 + 3 * weeks_ago)
             for words in corrections:
                 self.say(words)
+            self.work_quietly()
         self.go_to(days_ago=1)
         self.go_stale()
         self.project.budget = BUDGET
@@ -101,6 +105,15 @@ class _Past:
         talk = Conversation(name, member.user.username, agent, 1, steps)
         file = BytesIO(talk.transcript(now=timezone.now()))
         Loading(member).load(name, read_sessions(file, f"{name}.jsonl"))
+        distill_due(self.project.sessions.all())
+
+    def work_quietly(self) -> None:
+        """Sessions that teach nothing, as most do. Insights needs them for its rate."""
+        for number in range(QUIET_SESSIONS):
+            request = Event("1", "human", f"Fix ticket {number}.")
+            name = f"quiet-{timezone.localdate()}-{number}"
+            upload = Session(next(self.agents), name, ended=True, events=[request])
+            receive(next(self.developers), upload, backfill=True)
         distill_due(self.project.sessions.all())
 
     def review(self, good: list[str], poor: list[str], seconds: int) -> None:

@@ -1,28 +1,27 @@
-"""The span that insights cover. It is shorter than the time for which receipts are kept."""
+"""The span that Insights covers. It is shorter than the time for which receipts are kept."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import TypeVar
 
 from django.utils import timezone
-
-T = TypeVar("T")
 
 WEEKS = 12
 WEEK = timedelta(days=7)
 
 
 class Weeks:
-    """Twelve runs of seven days, the last of which ends now."""
+    """Calendar weeks up to this one, so that a past week's figure is the same on any day."""
 
     def __init__(self) -> None:
-        now = timezone.now()
-        self.start = now - WEEKS * WEEK
-        self.ends = [self.start + (number + 1) * WEEK for number in range(WEEKS)]
+        today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+        monday = today - timedelta(days=today.weekday())
+        self.starts = [monday - back * WEEK for back in reversed(range(WEEKS))]
+        self.start = self.starts[0]
 
-    def split(self, dated: Iterable[tuple[datetime, T]]) -> list[list[T]]:
-        weeks: list[list[T]] = [[] for _ in self.ends]
-        for at, thing in dated:
-            if at >= self.start:
-                weeks[min((at - self.start) // WEEK, WEEKS - 1)].append(thing)
-        return weeks
+    def count(self, moments: Iterable[datetime]) -> list[int]:
+        counts = [0] * WEEKS
+        for moment in moments:
+            if moment >= self.start:
+                days = timezone.localdate(moment) - self.start.date()
+                counts[min(days // WEEK, WEEKS - 1)] += 1
+        return counts

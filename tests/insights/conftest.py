@@ -1,4 +1,4 @@
 from tests.grooming.conftest import gathered, refer, rivals
-from tests.pipeline.conftest import literal, say, upload
+from tests.pipeline.conftest import literal, model, say, upload
 
-__all__ = ["gathered", "literal", "refer", "rivals", "say", "upload"]
+__all__ = ["gathered", "literal", "model", "refer", "rivals", "say", "upload"]

@@ -1,103 +1,147 @@
-import pytest
+from importlib import import_module
 
+import pytest
+from django.apps import apps
+
+from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
-from review.actions import candidates
-from review.insights.figures import Figures
+from review.actions import candidates, notes
 from tests.actions.helpers import fresh
+from tests.distill.llm.helpers import answer, proposal, related
+from tests.support.pages import send
 
 RULE = "Always use pnpm to install packages."
+PAGE = "/p/shop/insights/"
 
 
 @pytest.fixture
 def begin(project, developer):
-    """begin(**ask) is session "work" asking for memory, on the main branch."""
+    """begin(**ask) is a session asking for memory, on the main branch."""
     member = project.memberships.get(user=developer)
-    return lambda **ask: pull(member, Caller("codex", "work", "main"), Ask(**ask))
+    return lambda id="work", **ask: pull(member, Caller("codex", id, "main"), Ask(**ask))
 
 
 @pytest.fixture
-def correct(project, say):
-    """correct("words") says them in that session, and returns the one diagnosis."""
+def page(signed_in, lead):
+    return lambda: signed_in(lead).get(PAGE)
 
-    def correct(words=RULE, **options):
-        say(words, id="work", backfill=False, **options)
-        [repeat] = Figures(project).repeats
-        return repeat.diagnosis
+
+@pytest.fixture
+def correct(say, page):
+    """correct("words") says them in that session, and returns the one row of broken notes."""
+
+    def correct(words=RULE, id="work", **options):
+        say(words, id=id, backfill=False, **options)
+        [row] = page().context["broken"]
+        return row
 
     return correct
 
 
-def test_a_note_that_the_agent_had_was_ignored(write, begin, correct, signed_in, lead):
-    note = write(RULE)
-    begin()
-    diagnosis = correct()
-    assert diagnosis.case == "ignored"
-    assert diagnosis.url.startswith(note.get_absolute_url())
-    assert signed_in(lead).get(diagnosis.url).status_code == 200
-
-
-def test_a_pull_after_the_correction_does_not_count(project, write, begin, correct):
+@pytest.mark.parametrize(("judged", "counted"), [(True, 1), (False, 0)])
+def test_the_model_says_what_is_a_repeat(project, model, upload, write, judged, counted):
     write(RULE)
-    correct()
+    words = "why is there a package-lock.json?"
+    fields = {"statement": RULE, "related": related("repeats"), "repeated_correction": judged}
+    model.script(answer(proposal(quote=words, **fields)))
+    upload(words)
+    distill_due()
+    assert (project.repeated_corrections.count(), project.candidates.count()) == (counted, 0)
+
+
+def test_a_note_that_the_agent_had_needs_a_guard(write, begin, correct, signed_in, lead):
+    write(RULE)
     begin()
-    assert Figures(project).repeats[0].diagnosis.remedy == "Connect the agent"
+    row = correct()
+    assert (row.times_served, row.remedy.label) == (1, "Add a guard")
+    assert signed_in(lead).get(row.remedy.url).status_code == 200
+
+
+def test_a_session_that_never_pulled_needs_connecting(write, correct):
+    write(RULE)
+    assert correct().remedy.label == "Connect the agent"
 
 
 @pytest.mark.parametrize(
-    ("fields", "why"), [({"paths": ["web/**"]}, "scope"), ({"delivery": "search"}, "search-only")]
+    ("fields", "cause"),
+    [({"paths": ["web/**"]}, "other_paths"), ({"delivery": "search"}, "search_only")],
 )
-def test_a_note_out_of_reach_was_not_served(write, begin, correct, signed_in, lead, fields, why):
-    write(RULE, **fields)
+def test_a_note_out_of_reach_needs_editing(write, begin, correct, fields, cause):
+    note = write(RULE, **fields)
     begin(paths=["api/app.py"])
-    diagnosis = correct()
-    assert (diagnosis.case, why in diagnosis.why) == ("not_served", True)
-    assert "open data-enter" in signed_in(lead).get(diagnosis.url).text
+    row = correct()
+    assert (row.repeats[0].cause, row.remedy.url) == (cause, f"{note.get_absolute_url()}?open=edit")
 
 
-def test_a_note_cut_by_the_budget_is_pinned_in_one_click(write, begin, correct, signed_in, lead):
-    note = write(RULE, reason="The lock file is its own. " * 35)
+def test_a_note_cut_by_the_budget_is_pinned_in_one_click(write, begin, correct, page):
+    note = write(RULE + " The lock file is its own." * 60)
     begin(budget=300)
-    diagnosis = correct()
-    assert (diagnosis.case, "budget" in diagnosis.why) == ("not_served", True)
-    client = signed_in(lead)
-    assert f'action="{diagnosis.url}"' in client.get("/p/shop/insights/").text
-    client.post(diagnosis.url, {"version": note.version})
+    correct(note.revision.statement)
+    send(page(), "pin/")
     assert fresh(note).revision.pinned
-
-
-def test_saying_the_opposite_leads_to_the_card(project, write, begin, correct):
-    write(RULE)
-    begin()
-    diagnosis = correct("Never use pnpm to install packages.")
-    assert diagnosis.case == "contradicted"
-    assert diagnosis.url == project.candidates.get().get_absolute_url()
 
 
 def test_a_note_in_a_known_contradiction_leads_to_the_finding(rivals, gathered, begin, correct):
     [finding] = gathered()
     begin()
-    diagnosis = correct(rivals[0].revision.statement)
-    assert (diagnosis.case, diagnosis.url) == ("contradicted", finding.get_absolute_url())
+    assert correct(rivals[0].revision.statement).remedy.url == finding.get_absolute_url()
 
 
-@pytest.mark.parametrize(("file", "case"), [("AGENTS.md", "ignored"), ("CLAUDE.md", "not_served")])
-def test_a_rule_file_was_ignored_only_by_an_agent_that_loads_it(
-    project, refer, correct, signed_in, lead, file, case
-):
+@pytest.mark.parametrize(
+    ("file", "label"), [("AGENTS.md", "Add a guard"), ("CLAUDE.md", "Make it a note")]
+)
+def test_a_rule_file_was_ignored_only_by_an_agent_that_loads_it(refer, correct, page, file, label):
     refer(RULE, file)
-    diagnosis = correct(agent="codex")
-    assert diagnosis.case == case
-    seen = {"version": diagnosis.about.version, "next": diagnosis.then}
-    response = signed_in(lead).post(diagnosis.url, seen, follow=True)
-    assert response.redirect_chain == [(diagnosis.then, 302)]
-    assert [repeat.diagnosis.url for repeat in Figures(project).repeats] == [diagnosis.then]
+    remedy = correct(agent="codex").remedy
+    assert remedy.label == label
+    assert send(page(), "restore/").redirect_chain == [(remedy.then, 302)]
+    assert [row.remedy.url for row in page().context["broken"]] == [remedy.then]
 
 
 def test_words_said_before_the_note_existed_are_no_repeat(project, say, lead):
     say(RULE)
     candidates.approve(project.candidates.get(), lead)
     say(RULE, days_ago=3)
-    say("Never use pnpm to install packages.", days_ago=2)
     assert project.notes.get().evidence.count() == 2
-    assert Figures(project).repeats == []
+    assert not project.repeated_corrections.exists()
+
+
+def test_archiving_a_note_changes_no_figure(write, say, page, lead):
+    note = write(RULE)
+    say(RULE), say(RULE)
+    notes.archive(fresh(note), lead)
+    assert "2 repeated corrections in 2 sessions" in page().text
+    assert page().context["broken"] == []
+
+
+def test_rescoping_a_note_keeps_the_cause_at_the_time(write, begin, correct, page, lead):
+    note = write(RULE, delivery="search")
+    begin()
+    correct()
+    notes.edit(fresh(note), lead, {"branch": "billing"})
+    assert "The note was search-only" in page().text
+
+
+def test_a_note_has_one_remedy(write, begin, correct, lead):
+    note = write(RULE)
+    begin()
+    correct()
+    notes.edit(fresh(note), lead, {"delivery": "search"})
+    begin(id="next")
+    row = correct(id="next")
+    assert (len(row.repeats), row.remedy.label) == (2, "Serve it")
+
+
+def test_an_upgrade_keeps_the_repeats_that_evidence_shows(project, write, refer, begin, say):
+    write(RULE)
+    refer("Never edit the lock file.")
+    begin()
+    say(RULE, "Never edit the lock file.", id="work", backfill=False)
+    repeats = project.repeated_corrections.order_by("event")
+    before = list(repeats.values_list("event", "revision", "card", "rule_file", "at"))
+    repeats.delete()
+    migration = import_module("memory_app.pipeline.migrations.0005_earlier_repeated_corrections")
+    migration.store_repeats(apps, None)
+    assert len(before) == 2
+    assert list(repeats.values_list("event", "revision", "card", "rule_file", "at")) == before
