@@ -60,19 +60,15 @@ def test_twenty_mixed_cards_by_keyboard_alone(live_server, page_of, project, lea
     until_next(page, "a")
     until_next(page, "s")
     until_next(page, "m")
-    assert page.get_by_label("Statement").first.is_visible()  # it needs wording
-    for key in ("a", "e", "Control+a"):  # so the first of these does nothing
-        page.keyboard.press(key)
+    page.keyboard.press("Control+a")  # it needs wording, so the cursor is in its statement
     page.keyboard.type("Exports are written as Parquet.")
     until_next(page, "Control+Enter")
-    until_next(page, "r", "1")
+    until_next(page, "r", "1", "Enter")
     page.keyboard.press("e")
     page.keyboard.type(" Returns go there too.")
     until_next(page, "Control+Enter")
     until_next(page, "z")
     page.keyboard.press("r")
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Shift+Tab")
     page.keyboard.type("Checks are required.")
     until_next(page, "Enter")
 
