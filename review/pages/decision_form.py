@@ -1,6 +1,7 @@
 """What every decision's form carries: the version seen, and answers to the flags."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from http import HTTPStatus
 from typing import Any
 
@@ -82,7 +83,7 @@ class DecisionForm(forms.Form):
     def to_demote(self) -> Any:
         return self.refusal.to_demote if isinstance(self.refusal, OverBudget) else ()
 
-    @property
+    @cached_property
     def typed(self) -> list[tuple[str, str]]:
         """What the person wrote, to hand back when the form itself can no longer be shown."""
         written = (self[name] for name in self.changed_data if name in self.sent)

@@ -174,3 +174,9 @@ def test_bulk_leaves_sleeping_cards_out(project, signed_in, lead, opened, propos
     send(opened(asked), "ask/", question="Always?")
     assert client.get(BULK).context["areas"] == []
     assert (tick(client, snoozed, asked).text.count("It is snoozed"), live(project)) == (2, [])
+
+
+def test_a_decided_card_says_what_became_of_it(opened, propose):
+    card = propose(TUESDAYS)
+    send(opened(card), "approve/")
+    assert "lead approved this" in opened(card).text
