@@ -58,10 +58,22 @@ class Agent(NamedTuple):
             return {"hookSpecificOutput": {"hookEventName": event, "tool_input": rewritten}}
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
+    def refusal(self, reason: str) -> Json:
+        """Its answer that stops a tool call. Nothing is printed for one that may go ahead."""
+        if self.name == "gemini":
+            return {"decision": "deny", "reason": reason}
+        if self.name == "cursor":
+            return {"permission": "deny", "agent_message": reason, "user_message": reason}
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        if self.context_key:
+            return decision
+        return {"hookSpecificOutput": {"hookEventName": self.events["guard"], **decision}}
+
 
 _CLAUDE_EVENTS = {
     "start": "SessionStart",
     "prompt": "UserPromptSubmit",
+    "guard": "PreToolUse",
     "touch": "PostToolUse",
     "stop": "Stop",
     "end": "SessionEnd",
@@ -85,6 +97,7 @@ AGENTS = {
                 "subagent": "SubagentStart",
             },
             matchers={
+                "guard": "Bash|Edit|MultiEdit|Write|NotebookEdit",
                 "touch": "Read|Edit|MultiEdit|Write|NotebookEdit",
                 "failure": "Bash",
                 "delegate": "Agent|Task",
@@ -102,7 +115,7 @@ AGENTS = {
             hooks_file="hooks.json",
             mcp_file="config.toml",
             events={**_CLAUDE_EVENTS, "subagent": "SubagentStart"},
-            matchers={"touch": "apply_patch|Bash"},
+            matchers={"guard": "apply_patch|Bash", "touch": "apply_patch|Bash"},
             replays_context=True,
             trust_step="type /hooks in Codex and approve ours; until then it skips them silently",
             privacy_limit="MEMORY_PRIVATE reaches only `codex exec`, because a shared daemon "
@@ -120,11 +133,13 @@ AGENTS = {
             events={
                 **_CLAUDE_EVENTS,
                 "prompt": "BeforeAgent",
+                "guard": "BeforeTool",
                 "touch": "AfterTool",
                 "delegate": "BeforeTool",
                 "stop": "AfterAgent",
             },
             matchers={
+                "guard": "run_shell_command|write_file|replace",
                 "touch": "read_file|write_file|replace|run_shell_command|invoke_agent",
                 "delegate": "invoke_agent",
             },
@@ -143,6 +158,7 @@ AGENTS = {
             events={
                 "start": "sessionStart",
                 "prompt": "userPromptSubmitted",
+                "guard": "preToolUse",
                 "touch": "postToolUse",
                 "subagent": "subagentStart",
                 "compact": "preCompact",
@@ -162,6 +178,7 @@ AGENTS = {
             # No prompt hook: Cursor's cannot inject.
             events={
                 "start": "sessionStart",
+                "guard": "preToolUse",
                 "touch": "postToolUse",
                 "compact": "preCompact",
                 "stop": "stop",

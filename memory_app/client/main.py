@@ -25,6 +25,10 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
+    if arguments[:1] == ["hook"] and arguments[2:] == ["guard"]:
+        from memory_app.client.guarding.before_tool import run_before_tool
+
+        return run_before_tool(arguments[1])
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         # Ahead of argparse, which is slow to import and exits 2, the status that blocks a prompt.
         from memory_app.client.hooks.run import run_hook

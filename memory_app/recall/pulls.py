@@ -16,6 +16,7 @@ from memory_app.recall.catalogue import (
 )
 from memory_app.recall.composing import Ask, Held, compose, lean_start
 from memory_app.recall.fitting import File, Room
+from memory_app.recall.guards import Guards
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.items import Item
 from memory_app.recall.models import Moment
@@ -61,6 +62,7 @@ class Memory:
     def as_json(self) -> dict[str, Any]:
         answer = _as_json(self.file)
         answer.update(version=self.version, globs=self.globs, notices=self.notices)
+        answer["guards"] = self.selector.catalogue.part(Guards).stamp()
         return answer | {"offline": _as_json(self.full_file)} if self.full_file else answer
 
 

@@ -39,6 +39,8 @@ def approve_all(cards: Iterable[Candidate], actor: User) -> BulkResult[Candidate
 def _require_no_closer_look(card: Candidate, batch_began: datetime) -> None:
     if card.needs_wording:
         raise Refused("It needs wording first.")
+    if card.guard:
+        raise Refused("It carries a guard, which a lead approves on its own card.")
     if card.snoozed_until and card.snoozed_until > batch_began:
         raise Refused("It is snoozed, or waits for its author's answer.")
     for near in neighbours(card.project, card):

@@ -95,6 +95,7 @@ ACTIONS: dict[str, Action] = {
     ),
     "search_only": _changing({"delivery": Delivery.SEARCH}),
     "supersede": _supersede,
+    "unguard": _changing({"guard": {}}),
 }
 
 

@@ -45,6 +45,7 @@ class Finding(models.Model):
         CONTRADICTION = "contradiction", "Contradiction"
         RISKY = "risky", "High risk"
         DRIFT = "drift", "Drift from the code"
+        OVERRIDDEN = "overridden", "Guard is overridden"
         DUPLICATE = "duplicate", "Duplicate"
         OVERLAP = "overlap", "Already in a rule file"
         OVER_BUDGET = "over_budget", "Over budget"

@@ -17,6 +17,7 @@ from review.grooming.models import Finding
 Kind = Finding.Kind
 
 LONG_LIFE = timedelta(days=180)
+FEWEST_OVERRIDES = 3
 UNSERVED_FOR = timedelta(days=30)
 
 
@@ -55,6 +56,15 @@ def _is_long_lived(note: Note) -> bool:
     old_at = note.created_at + LONG_LIFE
     trusted = note.revision.confidence == Confidence.HIGH and not note.revision.is_rule
     return trusted and note.confirmed_at < old_at <= timezone.now()
+
+
+def _is_overridden(note: Note) -> bool:
+    """Counted since the guard last changed, so that mending it starts afresh."""
+    if not note.revision.guard:
+        return False
+    firings = note.firings.filter(revision__guard=note.revision.guard)
+    overridden = firings.filter(overridden=True).count()
+    return overridden >= FEWEST_OVERRIDES and 2 * overridden > firings.count()
 
 
 def _is_due(note: Note) -> bool:
@@ -100,6 +110,7 @@ def _is_risky(note: Note) -> bool:
 _SIGNS = {
     Kind.WRONG: lambda note: bool(doubts(note)),
     Kind.DRIFT: _has_drifted,
+    Kind.OVERRIDDEN: _is_overridden,
     Kind.VAGUE: _is_vague,
     Kind.RISKY: _is_risky,
     Kind.LONG_LIVED: _is_long_lived,
@@ -144,6 +155,8 @@ def key_of(finding: Finding) -> str:
         parts.append(note.confirmed_at.date())
     elif finding.kind == Kind.DRIFT:
         parts.append(note.drift)
+    elif finding.kind == Kind.OVERRIDDEN:
+        parts.append(note.revision.as_texts["guard"])
     elif finding.kind == Kind.DUE:
         parts.append(note.revision.review_on)
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]

@@ -137,6 +137,13 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 [first("archive", "Archive")],
                 dismiss_label="Both hold",
             )
+        case Kind.OVERRIDDEN:
+            return Proposal(
+                "Agents overrode this guard more often than they followed it. It may be too wide.",
+                "Remove the guard, and keep the note. Or narrow the guard, or make it strict.",
+                [first("unguard", "Remove the guard")],
+                "Change the guard",
+            )
         case Kind.RISKY:
             return Proposal(
                 "The language model finds that this permits or loosens something in "

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from memory_app.client import home
 from memory_app.client.agents import AGENTS, Agent
 from memory_app.client.errors import ClientError
+from memory_app.client.guarding.saved import forget_guards
 from memory_app.client.hooks import cache
 from memory_app.client.install import agent_settings, installing
 from memory_app.client.projects import current_repository
@@ -38,7 +39,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _forget(settings: Settings, saved: dict[str, str]) -> None:
-    cache.forget(Connection(saved["url"], "", saved["project"]))
+    connection = Connection(saved["url"], "", saved["project"])
+    cache.forget(connection)
+    forget_guards(connection)
     if all(other["url"] != saved["url"] for other in settings.repositories.values()):
         settings.tokens.pop(saved["url"], None)
     save_settings(settings)

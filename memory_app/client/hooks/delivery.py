@@ -7,6 +7,7 @@ from zlib import crc32
 
 from memory_app.client import home
 from memory_app.client.errors import ServerRefused, Unreachable
+from memory_app.client.guarding.saved import forget_guards, keep_current
 from memory_app.client.home import Json
 from memory_app.client.hooks import cache, injection
 from memory_app.client.hooks.calls import Call
@@ -72,6 +73,8 @@ class Delivery:
             return self.start(prompt)
         if task := self.leaving(prompt):
             context.prompted(task)
+        if self.private:
+            self.refresh_guards()
         if self.private or not self._may_ask():
             return ""
         if not task:
@@ -87,6 +90,11 @@ class Delivery:
         if self.private:
             return ""
         return self._after_failure() or self._after_touch()
+
+    def refresh_guards(self) -> None:
+        """For when no pull brings word of a change. The request says nothing of the session."""
+        if self._may_ask():
+            keep_current(self.connection, self.repository.root, None)
 
     def _after_failure(self) -> str:
         if not self.call.command:
@@ -161,12 +169,14 @@ class Delivery:
         except (ServerRefused, Unreachable) as error:
             if isinstance(error, ServerRefused) and error.no_access:
                 cache.forget(self.connection)
+                forget_guards(self.connection)
             cache.note_failure(self.connection)
             home.log(f"{moment}: {error}")
             return None
         # Only the session's own context is told of withdrawals, so it must ask once more.
         self.state["lost"] = lost if self.sub_agent or query.get("unconfirmed") else []
         cache.note_success(self.connection)
+        keep_current(self.connection, self.repository.root, answer.get("guards", ""))
         if answer.get("notices"):  # a cached file may hold the note that was withdrawn
             cache.forget(self.connection)
         return answer

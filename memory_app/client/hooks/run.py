@@ -147,6 +147,8 @@ class Hook:
         return ""
 
     def stop(self) -> str:
+        if "prompt" not in self.call.agent.events:
+            self._delivery().refresh_guards()
         state.queue_upload(self.state)
         state.start_uploader()
         return ""

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from memory_app.client import home, server
 from memory_app.client.errors import ServerRefused, Unreachable
+from memory_app.client.guarding.firings import report_firings
 from memory_app.client.home import Json
 from memory_app.client.sessions import discovery, privacy, state
 from memory_app.client.settings import Connection, load_settings
@@ -66,6 +67,12 @@ def upload_job(connection: Connection, job: Json) -> None:
     if privacy.is_private(job["id"], job["transcript"]):
         _keep_out(connection, job)
         return
+    _upload_news(connection, job)
+    if not privacy.is_marked(job["id"]):  # the news may have made it private
+        report_firings(connection, job["agent"], job["id"])
+
+
+def _upload_news(connection: Connection, job: Json) -> None:
     transcript = Path(job["transcript"])
     if not transcript.is_file():  # a session that ended before its first prompt has none
         return
@@ -171,7 +178,16 @@ def _waiting_jobs() -> list[tuple[list[Path], Json]]:
 
 
 def _tidy() -> None:
-    for kind in ("sessions", "turns", "cursors", "cache", "waiting", "erased"):
+    for kind in (
+        "sessions",
+        "turns",
+        "cursors",
+        "cache",
+        "waiting",
+        "erased",
+        "firings",
+        "reviews",
+    ):
         for file in home.files(kind):
             with suppress(FileNotFoundError):
                 if time.time() - file.stat().st_mtime > _KEPT_FOR:

@@ -1,0 +1,1 @@
+"""Guards on the laptop. `before_tool.py` is the way in."""

@@ -1,0 +1,76 @@
+"""`memory hook AGENT guard`: refuse a tool call that a note's guard forbids.
+
+The agent waits for this before every command and edit. It makes no request, and until a guard
+fires it imports next to nothing: not `pathlib`, not `typing`, and none of the other hooks.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from zlib import crc32
+
+from memory_app.client.guarding.tool_calls import read_tool_call
+from memory_app.common.checkouts import Checkout, find_checkout, text_of
+from memory_app.common.guards import Breach, Edit, Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memory_app.client.home import Json
+
+LONGEST_AGE = 3 * 86_400  # as for the cached memory file: a lead may have withdrawn a guard since
+
+
+def run_before_tool(agent: str) -> int:
+    """Always 0, and silent on failure: any fault lets the call through."""
+    try:
+        payload = json.loads(sys.stdin.buffer.read())
+        if breaches := list(_breaches(payload)):
+            from memory_app.client.guarding.firings import refuse
+
+            refuse(agent, payload, breaches)
+    except Exception as error:
+        from memory_app.client import home
+
+        home.log(f"hook {agent} guard: {type(error).__name__}: {error}")
+    return 0
+
+
+def guards_file(checkout: Checkout) -> str:
+    name = f"{crc32(os.fsencode(checkout.shared_git)):08x}.json"
+    return os.path.expanduser(f"~/.team-memory/guards/{name}")
+
+
+def _breaches(payload: Json) -> Iterator[tuple[Json, Breach]]:
+    """A command answers to the repository that it runs in, and an edit to that of its file."""
+    folder = payload.get("cwd") or (payload.get("workspace_roots") or [os.curdir])[0]
+    line, edits = read_tool_call(payload, folder)
+    if line and (checkout := find_checkout(folder)) and (notes := _guarded_notes(checkout)):
+        yield from _against(notes, Step(line))
+    for edit in edits:
+        path = os.path.realpath(edit.path)
+        if checkout := find_checkout(os.path.dirname(path)):
+            within = Edit(os.path.relpath(path, checkout.root), edit.removed, edit.added)
+            yield from _against(_guarded_notes(checkout), Step(edits=[within]))
+
+
+def _against(notes: list[Json], step: Step) -> Iterator[tuple[Json, Breach]]:
+    for note in notes:
+        for breach in step.breaches(note["guard"], note["paths"]):
+            yield note, breach
+
+
+def _guarded_notes(checkout: Checkout) -> list[Json]:
+    path, now = guards_file(checkout), time.time()
+    saved = json.loads(text_of(path) or "{}")
+    if saved.get("git") != checkout.shared_git or now - os.stat(path).st_mtime > LONGEST_AGE:
+        return []
+    return [
+        note
+        for note in saved["notes"]
+        if note["branch"] in ("", checkout.branch) and now < (note["expires"] or float("inf"))
+    ]
