@@ -7,9 +7,10 @@ from memory_app.environment import ignore_other_projects
 
 ignore_other_projects()
 
+SWEEP_SECONDS = max(min(settings.MEMORY_IDLE_SECONDS, 30), 1)
 # Task name -> seconds between runs. Beat also runs each of them when it starts.
 SCHEDULE: dict[str, float] = {
-    "memory_app.pipeline.tasks.sweep": max(min(settings.MEMORY_IDLE_SECONDS, 30), 1),
+    "memory_app.pipeline.tasks.sweep": SWEEP_SECONDS,
     "memory_app.pipeline.tasks.judge_backlog": 60,
     "memory_app.pipeline.tasks.fetch_embedder": 600,
     "memory_app.pipeline.tasks.write_phrases": 120,
@@ -18,6 +19,7 @@ SCHEDULE: dict[str, float] = {
     "memory_app.pipeline.tasks.expire": 3600,
     "review.grooming.tasks.sweep": 60,
     "review.insights.tasks.digest": 900,
+    "review.organisation.tasks.sweep": SWEEP_SECONDS,
     "review.routing.tasks.sweep": 300,
     "review.operations.tasks.pulse": 30,
     "review.operations.tasks.tidy": 24 * 3600,

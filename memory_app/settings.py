@@ -83,6 +83,7 @@ INSTALLED_APPS = [
     "review.grooming",
     "review.insights",
     "review.operations",
+    "review.organisation",
     "review.pages",
     "review.routing",
 ]

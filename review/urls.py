@@ -10,6 +10,7 @@ FEATURES = [
     "routing",
     "sessions",
     "team",
+    "organisation",
     "accounts",
     "operations",
 ]

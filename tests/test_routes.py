@@ -27,6 +27,7 @@ READERS = {
     planted.IN_TRANSCRIPT: {"author", "author's token"},
     planted.IN_HANDOFF: {"author", "author's token"},
     planted.IN_EXCERPT: {"author", "author's token", "owner", "lead"},
+    planted.IN_ORGANISATION: {"outsider", "outsider's token", "admin", "admin's token"},
     planted.ELSEWHERE: {"outsider", "outsider's token"},
 }
 CONTENT_FIELDS = {

@@ -28,7 +28,9 @@ class BearerToken(HttpBearer):
 
 
 def reachable(token: Token) -> QuerySet[Membership]:
-    memberships = Membership.objects.filter(user=token.user_id).select_related("project")
+    """The projects that a checkout can belong to, which the organisation is not."""
+    mine = Membership.objects.filter(user=token.user_id, project__is_organisation=False)
+    memberships = mine.select_related("project")
     return memberships.filter(project=token.project_id) if token.project_id else memberships
 
 

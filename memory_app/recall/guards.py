@@ -13,7 +13,8 @@ class Guards:
     """A part of the catalogue, which catches up by reading only what was published since."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue, self._version = catalogue, 0
+        self._catalogue = catalogue
+        self._version = -1  # version 0 may already hold the organisation's rules
         self._guards: dict[Item, dict[str, Any]] = {}
         self._stamp = ""
 

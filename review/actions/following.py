@@ -54,13 +54,16 @@ def may_place(revision: Revision, project: Project, actor: User, *, compare: boo
 
 
 def describe_effect(
-    project: Project, served: Revision | None, accepted: Revision | None, wording: Revision | None
+    project: Project | str,
+    served: Revision | None,
+    accepted: Revision | None,
+    wording: Revision | None,
 ) -> str:
     """For a project that serves `served`, and will hold `accepted` when the note says `wording`."""
     if not (accepted and wording) or accepted.expired:
-        return f"{project} loses it too." if served and not served.expired else ""
+        return f"It leaves {project} too." if served and not served.expired else ""
     if served is None:
-        return f"{project} serves it again."
+        return f"It comes back to {project} too."
     if accepted != served:
         return f"It changes in {project} too."
     if not reads_alike(accepted, wording):

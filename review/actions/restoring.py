@@ -9,6 +9,7 @@ from memory_app.notes.models import Decision, Note, Publication, Revision
 from memory_app.recall.lines import note_line, tokens_needed
 from memory_app.teams.models import Project
 from review.actions.drafting import Answers, says_the_same
+from review.actions.following import describe_effect
 from review.actions.publishing import always_served
 from review.actions.refusals import HighRisk
 
@@ -71,6 +72,12 @@ def obstacle_to(note: Note, revision: Revision | None, project: Project) -> str:
     if revision and note.project_id != project.pk and not note.is_active:
         return f"It belongs to {note.project}, where it is {note.status}."
     return ""
+
+
+def effects_everywhere(step: Step) -> list[str]:
+    """For a rule of the organisation."""
+    effect = describe_effect("every project without an exception", step.now, step.then, step.then)
+    return [effect] if effect else []
 
 
 def beyond_budget(project: Project, steps: Sequence[Step]) -> list[Step]:

@@ -16,6 +16,7 @@ from review.actions.restoring import (
     Step,
     beyond_budget,
     confirm_risks,
+    effects_everywhere,
     obstacle_to,
 )
 from review.actions.transaction import OpenDecision, deciding, required
@@ -125,12 +126,14 @@ def _warn(project: Project, version: int, steps: list[Step]) -> None:
 
 def _add_effects_elsewhere(project: Project, actor: User, steps: list[Step]) -> None:
     moving = {step.note.pk: step for step in steps if not step.obstacle}
+    if project.is_organisation:
+        for step in moving.values():
+            step.elsewhere = effects_everywhere(step)
+        return
     shares = Share.objects.filter(note__project=project, note__in=list(moving)).order_by("project")
     for share in shares.select_related("project", "note__project", "revision"):
         step = moving[share.note_id]
-        accepted = step.then
-        if step.then and not project.is_organisation:
-            accepted = taken_up(share, step.note.revision, step.then, actor)
+        accepted = step.then and taken_up(share, step.note.revision, step.then, actor)
         served = share.revision if step.now else None
         if effect := describe_effect(share.project, served, accepted, step.then):
             step.elsewhere.append(effect)

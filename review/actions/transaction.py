@@ -16,6 +16,7 @@ from memory_app.notes.models import (
     Candidate,
     CandidateChange,
     Decision,
+    Kind,
     Note,
     NoteChange,
     Revision,
@@ -25,6 +26,7 @@ from memory_app.notes.models import (
 from memory_app.recall.neighbours import prepare
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
+from memory_app.teams.organisation import repositories
 from review.actions.following import keep_offer_current, taken_up
 from review.actions.publishing import publish_at_home, publish_elsewhere
 from review.actions.refusals import Refused, Stale, TopicTaken
@@ -184,7 +186,10 @@ class OpenDecision:
                 self._make_room(note)
             self._save(note)
         NoteChange.objects.bulk_create(self._changes.values())
-        self._carry_to_sharing_projects()
+        if self.project.is_organisation:
+            self._carry_to_every_project()
+        else:
+            self._carry_to_sharing_projects()
         publish_at_home(self.decision, self.notes.values(), self._shared.pop(self.project.pk, ()))
         # One of them may have accepted a note while we waited, and so not be locked yet.
         for project in lock_projects(list(self._shared)).values():
@@ -197,18 +202,31 @@ class OpenDecision:
         for share in list(shares):
             note = share.note = self.notes[share.note_id]
             self._shared[share.project_id].add(note)
-            if self.project.is_organisation:
-                share.revision = note.revision
-                share.save(update_fields=["revision"])
-            elif note.is_active:
-                before = self._changes[note.pk].revision_before or note.revision
-                # An undo has already put back what the other project served.
-                undoing = self.decision.action == Decision.Action.UNDO
-                taken = share.revision if undoing else taken_up(share, before, note.revision, actor)
-                if taken != share.revision:
-                    self.accept_share(note, taken, share.project)
-                    share.revision = taken
-                keep_offer_current(share, actor)
+            if not note.is_active:
+                continue
+            before = self._changes[note.pk].revision_before or note.revision
+            # An undo has already put back what the other project served.
+            undoing = self.decision.action == Decision.Action.UNDO
+            taken = share.revision if undoing else taken_up(share, before, note.revision, actor)
+            if taken != share.revision:
+                self.accept_share(note, taken, share.project)
+                share.revision = taken
+            keep_offer_current(share, actor)
+
+    def _carry_to_every_project(self) -> None:
+        """Every one without an exception, which for a new rule is all of them."""
+        for note in self.notes.values():
+            wording = note.revision
+            if note.is_active and (wording.developer_id or wording.kind == Kind.HANDOFF):
+                raise Refused("An organisation's rule is for everyone, and cannot be a handoff.")
+            if self._changes[note.pk].revision_before_id is None:
+                Share.objects.bulk_create(
+                    Share(project=project, note=note, revision=wording)
+                    for project in repositories()
+                )
+            note.shares.update(revision=wording)
+            for project_id in note.shares.values_list("project", flat=True):
+                self._shared[project_id].add(note)
 
     def _make_room(self, note: Note) -> None:
         holder = self.project.notes.filter(
@@ -266,6 +284,8 @@ def deciding(
 
 
 def _sharing_with(project: Project) -> set[int]:
+    if project.is_organisation:
+        return set(repositories().values_list("pk", flat=True))
     shares = Share.objects.filter(Q(project=project) | Q(note__project=project))
     pairs = shares.values_list("project", "note__project").distinct()
     return {project_id for pair in pairs for project_id in pair}

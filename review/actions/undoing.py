@@ -38,6 +38,7 @@ from review.actions.restoring import (
     Step,
     beyond_budget,
     confirm_risks,
+    effects_everywhere,
     obstacle_to,
     published_in,
 )
@@ -152,10 +153,10 @@ class UndoPlan:
         return said
 
     def _effects_elsewhere(self, step: Step) -> list[str]:
+        if self.project.is_organisation:
+            return effects_everywhere(step)
         held = {share.project: share.revision for share in step.note.shares.order_by("project")}
         back = {c.project: _before(c) for c in self.share_changes if c.note == step.note}
-        if self.project.is_organisation:
-            back = dict.fromkeys(held, step.then)
         effects = (
             describe_effect(project, held.get(project) if step.now else None, accepted, step.then)
             for project, accepted in (held | back).items()
@@ -181,12 +182,10 @@ class UndoPlan:
 
 def _in_force(decision: Decision) -> Decision:
     """The decision itself, or the latest undo of its undo, which did the same work again."""
-    stands = True
-    while later := Decision.objects.filter(undoes=decision).first():
-        decision, stands = later, not stands
-    if not stands:
+    decision = Decision.objects.get(pk=decision.pk)
+    if not decision.stands:
         raise Refused("That decision has already been undone.")
-    return decision
+    return decision.undo_chain[-1]
 
 
 def _standing(changes: QuerySet[Any], decision: Decision, item: str) -> str:

@@ -24,7 +24,7 @@ class Step:
 def checklist(member: Membership) -> list[Step]:
     """Empty once there is nothing left to ask for."""
     project = member.project
-    if not member.is_lead:
+    if not member.is_lead or project.is_organisation:
         return []
     used = Q(last_pull_at__isnull=False) | Q(last_upload_at__isnull=False)
     connected, backfilled, reviewed = Project.objects.values_list(

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from review.memory.views import handoffs, log, memory_file, notes, preview, receipts, search
+from review.memory.views import handoffs, log, memory_file, notes, preview, receipts, search, shared
 
 NOTE_VERBS = [
     notes.archive,
@@ -14,12 +14,14 @@ NOTE_VERBS = [
     notes.suspend,
     notes.unlink,
     notes.unpin,
-    notes.unshare,
+    shared.unshare,
 ]
 
 note = [
     path("", notes.note_page, name="note"),
     *(path(f"{view.__name__}/", view, name=f"note-{view.__name__}") for view in NOTE_VERBS),
+    path("exception/", shared.exception, {"lift": False}, name="record-exception"),
+    path("exception/lift/", shared.exception, {"lift": True}, name="lift-exception"),
 ]
 
 urlpatterns = [

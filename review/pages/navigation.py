@@ -15,6 +15,7 @@ from memory_app.teams.models import Membership, Role, User
 EVERYONE = frozenset(Role.values)
 DEVELOPERS = frozenset({Role.LEAD, Role.DEVELOPER})
 LEADS = frozenset({Role.LEAD})
+KEEPERS = frozenset({"keeper"})  # admins, and the leads of the organisation
 LAST_PROJECT = "last_project"  # a key in the browser's session
 
 
@@ -26,6 +27,7 @@ class Page:
     label: str
     roles: frozenset[str] = EVERYONE
     of_project: bool = True  # its address takes the project's slug
+    needs_repository: bool = False  # so the organisation has no such page
 
 
 # A section's entry in the sidebar leads to its first page.
@@ -39,20 +41,21 @@ SECTIONS = {
     "Memory": [
         Page("notes", "Notes"),
         Page("memory", "Memory file"),
-        Page("references", "Rule files"),
+        Page("references", "Rule files", needs_repository=True),
         Page("open-items", "Open items"),
         Page("log", "Decision log"),
     ],
     "Grooming": [Page("grooming", "Grooming")],
-    "Insights": [Page("insights", "Insights")],
+    "Insights": [Page("insights", "Insights", needs_repository=True)],
     "Sessions": [
-        Page("sessions", "Sessions"),
-        Page("handoffs", "Handoffs", DEVELOPERS),
-        Page("connect", "Connect"),
+        Page("sessions", "Sessions", needs_repository=True),
+        Page("handoffs", "Handoffs", DEVELOPERS, needs_repository=True),
+        Page("connect", "Connect", needs_repository=True),
     ],
     "Settings": [
-        Page("project-settings", "Team"),
-        Page("project-owners", "Owners by path"),
+        Page("project-settings", "Team", needs_repository=True),
+        Page("project-owners", "Owners by path", needs_repository=True),
+        Page("organisation", "Organisation", KEEPERS, of_project=False),
         Page("project-edit", "Project", LEADS),
         Page("distiller", "Model", of_project=False),
         Page("health", "Health", of_project=False),
@@ -73,7 +76,11 @@ class Menu:
 
     @cached_property
     def memberships(self) -> list[Membership]:
-        return list(self.user.memberships.select_related("project").order_by("project__slug"))
+        return list(
+            self.user.memberships.select_related("project").order_by(
+                "project__is_organisation", "project__slug"
+            )
+        )
 
     @cached_property
     def member(self) -> Membership | None:
@@ -128,9 +135,14 @@ class Menu:
 
     def _url(self, page: Page) -> str:
         """Empty if the page is not for this user."""
+        if page.roles == KEEPERS:
+            keeps = any(member.project.is_organisation for member in self.memberships)
+            return reverse(page.url_name) if keeps or self.user.is_superuser else ""
         if self.member is None:
             return "" if page.of_project or page.roles != EVERYONE else reverse(page.url_name)
-        if self.member.role not in page.roles:
+        if self.member.role not in page.roles or (
+            page.needs_repository and self.member.project.is_organisation
+        ):
             return ""
         return reverse(page.url_name, args=[self.member.project.slug] if page.of_project else [])
 

@@ -77,6 +77,9 @@ class SettingsForm(EditForm, forms.ModelForm[Project]):
         # Validation writes to the instance, which is therefore a copy, and is never saved.
         initial = {"remotes": "\n".join(map(str, project.remotes.order_by("pk")))}
         super().__init__(data, instance=Project.objects.get(pk=project.pk), initial=initial)
+        if project.is_organisation:  # which has no repository and no sessions
+            self.fields = {"budget": self.fields["budget"]}
+            self.fields["budget"].help_text = "Estimated tokens that its rules and pins may take."
 
 
 class RoleForm(EditForm, forms.Form):
@@ -141,7 +144,7 @@ class TokenForm(forms.Form):
     def __init__(self, user: User, data: QueryDict | None) -> None:
         super().__init__(data)
         self.fields["project"] = forms.ModelChoiceField(
-            Project.objects.filter(memberships__user=user),
+            Project.objects.filter(memberships__user=user, is_organisation=False),
             label="Reaches",
             to_field_name="slug",
             required=False,

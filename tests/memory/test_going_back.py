@@ -83,14 +83,14 @@ def test_an_expired_note_is_named_before_and_after(browser, project, lead, write
 
 
 def test_rolling_back_shows_first_that_another_project_loses_a_note(browser, shared, project, web):
-    assert "web loses it too." in preview(browser, project, 0)
-    assert "web loses it too." in roll_back(browser, project, 0).text
+    assert "It leaves web too." in preview(browser, project, 0)
+    assert "It leaves web too." in roll_back(browser, project, 0).text
     assert live(web) == []
 
 
 def test_an_undo_that_reaches_another_project_asks_first(browser, shared, web):
     writing = shared.decisions.get(action="write")
-    assert "web loses it too." in undo(browser, writing).text
+    assert "It leaves web too." in undo(browser, writing).text
     assert live(web) == [CENTS]
     undo(browser, writing, confirmed="yes")
     assert live(web) == []

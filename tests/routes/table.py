@@ -8,6 +8,7 @@ AUTHOR = {"author"}
 WRITERS = DECIDERS | AUTHOR | {"developer"}
 MEMBERS = WRITERS | {"viewer"}
 ADMIN = {"admin"}
+KEEPERS = ADMIN | {"outsider"}  # of the organisation's rules
 SIGNED_IN = MEMBERS | ADMIN | {"outsider", "removed"}
 ANYONE = SIGNED_IN | {"nobody", "lead's token"}
 
@@ -203,6 +204,22 @@ NOTES = [
     post(P + "log/roll-back/{earlier}/", LEADS, version="{project.version}", reason="Back"),
 ]
 
+ORG = "/p/organisation/"
+ORGANISATION = [
+    get("/organisation/", KEEPERS),
+    post("/organisation/keepers/", ADMIN, keeper="lead"),
+    post(ORG + "settings/members/{keeper}/remove/", KEEPERS),  # the outsider steps down
+    get(ORG + "queue/", KEEPERS),
+    post(ORG + "candidates/{org_card.public_id}/approve/", KEEPERS, version="{org_card.version}"),
+    get(ORG + "notes/{org_rule}/", KEEPERS),
+    post(ORG + "notes/{org_rule}/edit/", KEEPERS, version="{org_rule.version}", reason="Audits"),
+    get(P + "notes/", MEMBERS, tab="organisation"),
+    get(P + "notes/{org_rule}/", MEMBERS),
+    post(P + "notes/{org_rule}/edit/", set(), version="{org_rule.version}", reason="Audits"),
+    note("exception", LEADS, "org_rule", reason="A mirror"),
+    note("exception/lift", LEADS, "excepted"),
+]
+
 MEMORY = [
     get(P + "memory/", MEMBERS),
     get(P + "memory/diff/", MEMBERS),
@@ -265,7 +282,18 @@ HTTP = [
     post("/mcp", TOKENS, jsonrpc="2.0", id=1, method="tools/list"),
 ]
 
-ROWS = ACCOUNTS + INSTALLATION + TEAM + CARDS + NOTES + MEMORY + GROOMING + REPOSITORY + HTTP
+ROWS = (
+    ACCOUNTS
+    + INSTALLATION
+    + TEAM
+    + CARDS
+    + NOTES
+    + ORGANISATION
+    + MEMORY
+    + GROOMING
+    + REPOSITORY
+    + HTTP
+)
 
 TOOLS = {
     "memory_context": (READING_TOKENS, {"task": "buttons"}),

@@ -21,8 +21,10 @@ from memory_app.teams.tokens import create_token
 from memory_app.transcripts.events import Event, Session
 from review.actions import candidates, links, notes, sharing
 from review.actions.drafting import Answers
+from review.actions.organisation import record_exception
 from review.grooming import fixes, sessions
 from review.grooming.gathering import gather
+from review.organisation.keepers import name_keeper
 from review.routing.items import open_item
 from review.team.owners import set_owners
 from tests.actions.helpers import fresh
@@ -30,6 +32,7 @@ from tests.actions.helpers import fresh
 PATHS = ["web/**"]  # the owner's
 # Words that are planted, to see who gets to read them.
 IN_TRANSCRIPT, IN_EXCERPT, IN_HANDOFF, ELSEWHERE = "zanzibar", "timbuktu", "samarkand", "atlantis"
+IN_ORGANISATION = "eldorado"
 
 
 def build(project, join, write, propose):
@@ -51,7 +54,7 @@ def build(project, join, write, propose):
     names = {"slug": project.slug, "member": join("extra").memberships.get().pk}
     names |= _cards(project, people, propose) | _notes(project, lead, write)
     names |= _sharing(project, people, join, write) | _findings(project, lead, write)
-    names |= _accounts(project, people)
+    names |= _accounts(project, people) | _organisation(project, people, write)
     pull(_member(project, people["author"]), Caller("codex", "one"), Ask(paths=["web/"]))
     project.refresh_from_db()
     names |= {"receipt": project.receipts.get().pk, "earlier": project.version - 1}
@@ -160,6 +163,23 @@ def _findings(project, lead, write):
     grooming = sessions.start(_member(project, lead))
     fixes.dismiss(found["vague"], _member(project, lead))
     return found | {"grooming": grooming}
+
+
+def _organisation(project, people, write):
+    """Its keepers, the outsider and the admin, cannot read the project."""
+    keeper = people["outsider"]
+    organisation = name_keeper(keeper, people["admin"])
+    edits, quote = {"statement": "Commits are signed."}, f"As {IN_ORGANISATION} asked."
+    signing = submit(organisation, keeper, edits, source="proposed", quote=quote).candidate
+    excepted = write("Releases are tagged.", to=organisation, actor=keeper)
+    record_exception(excepted, project, people["lead"], "Nothing is released from here.")
+    waiting = submit(organisation, keeper, {"statement": "Secrets rotate."}, source="proposed")
+    return {
+        "org_rule": candidates.approve(signing, keeper).note,
+        "org_card": waiting.candidate,
+        "excepted": excepted,
+        "keeper": _member(organisation, keeper).pk,
+    }
 
 
 def _accounts(project, people):

@@ -58,6 +58,18 @@ class Decision(models.Model):
     def __str__(self) -> str:
         return f"{self.actor} {self.get_action_display()}"
 
+    @property
+    def undo_chain(self) -> list["Decision"]:
+        """This decision, its undo, the undo of that, and so on."""
+        chain = [self]
+        while hasattr(chain[-1], "undone_by"):
+            chain.append(chain[-1].undone_by)
+        return chain
+
+    @property
+    def stands(self) -> bool:
+        return len(self.undo_chain) % 2 == 1
+
 
 class NoteChange(models.Model):
     """A note before and after a decision: enough to show its history, and to undo it."""

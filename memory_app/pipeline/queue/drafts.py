@@ -13,7 +13,7 @@ from memory_app.judging.compare import shared_terms
 from memory_app.notes import verdicts
 from memory_app.notes.candidates import build_candidate, free_topic
 from memory_app.notes.content import Edits, clean_guard, flag_risky, redacted_line
-from memory_app.notes.models import Candidate, Evidence, Note, Revision
+from memory_app.notes.models import Candidate, Evidence, Note, Revision, Share
 from memory_app.pipeline.queue import matching, quotes
 from memory_app.pipeline.queue.acceptance import acceptance_of
 from memory_app.pipeline.queue.folding import Submitted, fold
@@ -129,7 +129,9 @@ def _card(session: Session, draft: Draft) -> Candidate:
 def _change(session: Session, draft: Draft) -> tuple[str, Revision | None]:
     """The operation and its target. Amending a card that changes a note also changes that note."""
     active = session.project.notes.filter(status=Note.Status.ACTIVE)
-    if draft.operation != Operation.ADD:
+    # Another project's note cannot be changed from here, so new wording is a note of this one.
+    shared = Share.objects.filter(project=session.project, note__public_id=draft.target_id)
+    if draft.operation == Operation.RETIRE or (draft.operation != Operation.ADD and not shared):
         return draft.operation, active.get(public_id=draft.target_id).revision
     amended = session.project.candidates.filter(
         public_id__in=[r.known.id for r in draft.relations if r.known.pending],

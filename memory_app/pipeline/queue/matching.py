@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from memory_app.distill.drafts import Known
 from memory_app.judging.compare import Label
-from memory_app.notes.models import Candidate, Content, Kind, Note, Reference, Revision
+from memory_app.notes.models import Candidate, Content, Kind, Note, Publication, Reference, Revision
 from memory_app.notes.verdicts import Verdicts
 from memory_app.recall import neighbours as live
 from memory_app.recall.catalogue import Catalogue, catalogue_of
@@ -61,25 +61,30 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
     """For a model to read: the notes and cards nearest to something said in a session."""
     catalogue, vector = catalogue_of(project), query_vector(text)
 
-    def nearest(index: Index[int], rows: QuerySet[Any]) -> list[Any]:
+    def near_keys(index: Index[int]) -> list[int]:
         # A turn may be a rule, which has neighbours, or a long request that mentions one.
         keys = [hit.key for hit in index.for_task(text, vector, [Quota(FETCHED)])]
         keys += [near.key for near in index.neighbours(text, vector, limit=FETCHED)]
-        found = rows.in_bulk(keys)
-        return [found[key] for key in dict.fromkeys(keys) if key in found]
+        return list(dict.fromkeys(keys))
 
     reader = Candidate(branch=branch, developer_id=user_id)
-    active = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
-    active = active.select_related("revision")
-    near = nearest(catalogue.part(NoteIndex).current(), active)
+    # As published here, which takes in shared notes and the organisation's rules.
+    published = Publication.objects.live().filter(project=project).order_by("note")
+    published = published.exclude(revision__kind=Kind.HANDOFF).select_related("note", "revision")
+    keys = near_keys(catalogue.part(NoteIndex).current())
+    by_note = {row.note_id: row for row in published.filter(note__in=keys)}
+    near = [by_note[key] for key in keys if key in by_note]
     # A rewording may share nothing with its note, so others fill what room is left.
-    others = active.order_by("pk")[:FETCHED] if len(near) < FETCHED else ()
+    others = published[:FETCHED] if len(near) < FETCHED else ()
     notes = [
-        Known(note.public_id, note.revision.statement, paths=tuple(note.revision.paths))
-        for note in dict.fromkeys([*near, *others])
-        if reader.overlaps(note.revision) and not note.revision.expired
+        Known(row.note.public_id, row.revision.statement, paths=item.paths)
+        for row in dict.fromkeys([*near, *others])
+        if (item := catalogue.items.get(row.note_id))
+        and reader.overlaps(row.revision)
+        and not row.revision.expired
     ]
     shown = _card_rows(project).filter(status__in=[Status.PENDING, Status.REJECTED])
+    found = shown.in_bulk(keys := near_keys(catalogue.part(_cards).current()))
     cards = [
         Known(
             card.public_id,
@@ -89,7 +94,7 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
             pending=card.is_pending,
             paths=tuple(card.paths),
         )
-        for card in nearest(catalogue.part(_cards).current(), shown)
+        for card in filter(None, map(found.get, keys))
         if reader.overlaps(card)
     ]
     pending = [card for card in cards if card.pending][:KNOWN_PENDING]

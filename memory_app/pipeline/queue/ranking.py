@@ -126,6 +126,8 @@ def why_here(candidate: Candidate) -> str:
         return f"{candidate.author} suspended this note, so agents no longer receive it"
     if candidate.operation == Candidate.Operation.SHARE:
         return f"{candidate.author} offers it from another project"
+    if candidate.source == Candidate.Source.COMMON:
+        return "At least three projects have each approved this lesson"
     support = support_for([candidate])[candidate.pk]
     reasons = [_corroboration(candidate, support)]
     if candidate.explicit and candidate.source == Candidate.Source.DISTILLED:

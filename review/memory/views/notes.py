@@ -12,41 +12,43 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from memory_app.notes.models import Decision, Link, Note, Publication, Share
+from memory_app.notes.models import Decision, Link, Note
 from memory_app.recall.entities import entities_of
 from memory_app.recall.receipts import exposure
 from memory_app.teams.models import Membership, Project
 from review.actions import links, sharing
 from review.actions import notes as actions
 from review.actions.following import reads_alike
+from review.actions.organisation import exceptions
 from review.actions.permissions import may_decide
 from review.actions.refusals import Unchanged
 from review.memory.export import FORMATS
 from review.memory.forms.filters import NoteFilter
 from review.memory.forms.notes import NOTE_FORMS, RestoreForm, ShareForm, note_form
-from review.pages.access import View, developer_view, lead_view, member_view
+from review.memory.views import shared
+from review.pages.access import View, developer_view, member_view
 from review.pages.decision_form import DecisionForm, ReasonForm
 from review.pages.note_form import ContentForm, link_as_chosen
 from review.pages.responses import onward
 
 Verb = Callable[[Note, Membership, Any], str | None]
-TABS = {"active": "Active", "archive": "Archive", "shared": "Shared with us"}
+OWN_TABS = {"active": "Active", "archive": "Archive"}
+TABS = OWN_TABS | {"organisation": "Organisation", "shared": "Shared with us"}
 
 
 @member_view
 @require_safe
 def note_list(request: HttpRequest, member: Membership) -> HttpResponse:
-    tab = wanted if (wanted := request.GET.get("tab", "")) in TABS else "active"
+    tabs = OWN_TABS if member.project.is_organisation else TABS
+    tab = wanted if (wanted := request.GET.get("tab", "")) in tabs else "active"
+    if tab not in OWN_TABS:
+        listed = shared.list_context(request, member, rules=tab == "organisation")
+        return render(request, "memory/notes/shared_list.html", {"tabs": tabs, "tab": tab} | listed)
     served = Q(status=Note.Status.ACTIVE) & ~Q(revision__expires_at__lte=timezone.now())
-    live_here = Publication.objects.live().filter(project=member.project).values("note")
-    notes = {
-        "active": member.project.notes.filter(served),
-        "archive": member.project.notes.exclude(served),
-        "shared": Note.objects.filter(shares__project=member.project, pk__in=live_here),
-    }[tab]
+    notes = member.project.notes.filter(served if tab == "active" else ~served)
     narrowing = NoteFilter(request.GET)
     notes = narrowing.apply(notes, member).select_related("revision", "project")
-    if (download := FORMATS.get(request.GET.get("format", ""))) and tab != "shared":
+    if download := FORMATS.get(request.GET.get("format", "")):
         name = f"{member.project.slug}-{tab}-notes.{download.suffix}"
         return HttpResponse(
             download.write(member.project, notes),
@@ -54,18 +56,16 @@ def note_list(request: HttpRequest, member: Membership) -> HttpResponse:
             headers={"Content-Disposition": f'attachment; filename="{name}"'},
         )
     page = Paginator(notes.order_by("topic", "id"), 50).get_page(request.GET.get("page"))
-    context = {"page": page, "filter": narrowing, "tabs": TABS, "tab": tab}
+    context = {"page": page, "filter": narrowing, "tabs": tabs, "tab": tab}
     return render(request, "memory/notes/list.html", context)
 
 
 @member_view
 @require_safe
 def note_page(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
-    shares = Share.objects.filter(project=member.project, note__public_id=public_id)
-    if share := shares.select_related("revision", "note__project").first():
-        # Only the accepted wording crosses projects: not the evidence, history or later edits.
-        served = share.note.publications.live().filter(project=member.project).exists()
-        return render(request, "memory/notes/shared.html", {"share": share, "served": served})
+    from_elsewhere = shared.wordings_from_elsewhere(member.project)
+    if wording := from_elsewhere.filter(note__public_id=public_id).first():
+        return shared.show(request, member, wording)
     return _show(request, member, _note_for(member, public_id), request.GET.get("open", ""))
 
 
@@ -109,6 +109,7 @@ def _show(
         "exposed": exposure(member.project, note, limit=5),
         "predecessors": note.predecessors.select_related("revision"),
         "shares": _sharing(note),
+        "exceptions": exceptions(note=note) if note.project.is_organisation else (),
     }
     return render(
         request, "memory/notes/note.html", context, status=posted.status if posted else 200
@@ -237,12 +238,3 @@ def share(note: Note, member: Membership, form: ShareForm) -> None:
 @note_verb("Link removed.")
 def unlink(note: Note, member: Membership, form: Any) -> None:
     links.unlink(member, form.cleaned_data["link"])
-
-
-@lead_view
-@require_POST
-def unshare(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
-    accepted = get_object_or_404(Share, project=member.project, note__public_id=public_id)
-    sharing.unshare(accepted.note, member.project, member.user)
-    messages.success(request, f"{member.project} no longer serves that note.")
-    return redirect("notes", member.project.slug)

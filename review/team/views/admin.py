@@ -11,6 +11,7 @@ from memory_app.links import public_url
 from memory_app.teams import users
 from memory_app.teams.members import admit
 from memory_app.teams.models import Membership, Project, Role, TeamChange, User
+from memory_app.teams.organisation import repositories
 from review.pages.access import admin_view, signed_in_user
 
 
@@ -47,7 +48,7 @@ def _page(request: HttpRequest, **context: object) -> HttpResponse:
     leading = Membership.objects.filter(
         project=OuterRef("pk"), user=signed_in_user(request), role=Role.LEAD
     )
-    projects = Project.objects.annotate(size=Count("memberships"), led=Exists(leading))
+    projects = repositories().annotate(size=Count("memberships"), led=Exists(leading))
     people = User.objects.prefetch_related("memberships__project").order_by("username")
     context |= {"projects": projects.order_by("slug"), "people": people}
     return render(request, "team/admin.html", context)

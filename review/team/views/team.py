@@ -11,12 +11,13 @@ from django.views.decorators.http import require_POST, require_safe
 from memory_app.teams import invitations
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Membership, OwnersFile
-from memory_app.teams.projects import create_project, may_create_projects
+from memory_app.teams.projects import may_create_projects
 from review.pages.access import lead_view, member_view, signed_in_user
 from review.pages.responses import form_page, posted
 from review.team.forms import NewProjectForm, OwnersForm, RemovalForm, RoleForm, SettingsForm
 from review.team.members import change_role, remove_member
 from review.team.owners import remarks, set_owners
+from review.team.projects import start_project
 from review.team.settings import change_settings, room_needed
 
 MOST_REMARKS = 10
@@ -32,7 +33,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(posted(request))
     if form.is_valid():
         try:
-            project = create_project(form.cleaned_data["slug"], form.cleaned_data["remotes"], user)
+            project = start_project(form.cleaned_data["slug"], form.cleaned_data["remotes"], user)
         except ValidationError as error:
             form.add_error(None, error)
         else:
@@ -45,6 +46,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
 @member_view
 def team(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
+    if project.is_organisation:
+        return redirect("organisation")
     changes = Paginator(project.team_changes.select_related("actor"), 15)
     context = {
         "members": project.memberships.select_related("user").order_by("user__username"),
@@ -133,9 +136,11 @@ def remove(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 
 def _subject(member: Membership, pk: int) -> Membership:
-    """Leads may manage anyone; others, only themselves."""
+    """Leads may manage anyone; others, only themselves. Of the keepers, only an admin may."""
     if pk != member.pk:
         require_lead(member)
+        if member.project.is_organisation and not member.user.is_superuser:
+            raise PermissionDenied("Only an admin says who keeps the organisation's rules.")
     return get_object_or_404(member.project.memberships.select_related("user"), pk=pk)
 
 

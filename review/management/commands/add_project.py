@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from memory_app.teams.management.base import PlainCommand
-from memory_app.teams.projects import add_remotes, create_project, find_project
+from memory_app.teams.projects import add_remotes, find_project
+from review.team.projects import start_project
 
 
 class Command(PlainCommand):
@@ -19,7 +20,7 @@ class Command(PlainCommand):
             add_remotes(project, remote)
             self.stdout.write(f"Project {project} already exists.")
         else:
-            project = create_project(slug, remote)
+            project = start_project(slug, remote)
             self.stdout.write(f"Created project {project}.")
         for known in project.remotes.all():
             self.stdout.write(f"Remote: {known}")

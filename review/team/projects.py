@@ -1,0 +1,16 @@
+"""Starting a project. Every page and command does it here, so that none misses a rule."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from memory_app.teams.models import Project, User
+from memory_app.teams.projects import create_project
+from review.actions.organisation import inherit_rules
+
+
+@transaction.atomic
+def start_project(slug: str, remotes: Iterable[str] = (), lead: User | None = None) -> Project:
+    project = create_project(slug, remotes, lead)
+    inherit_rules(project)
+    return project
