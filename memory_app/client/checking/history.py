@@ -27,7 +27,7 @@ class Git:
                 [*_GIT, *arguments], cwd=self.root, input=given, capture_output=True
             )
         except FileNotFoundError:
-            raise ClientError("`memory check` needs git, which is not installed.") from None
+            raise ClientError("This needs git, which is not installed.") from None
         if done.returncode not in fine:
             raise ClientError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
         return done.stdout
