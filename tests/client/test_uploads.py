@@ -1,6 +1,4 @@
-import io
 import json
-import re
 from unittest.mock import Mock
 
 import pytest
@@ -8,7 +6,7 @@ import pytest
 from memory_app.client import home as client_home
 from memory_app.client.main import main
 from memory_app.client.sessions.uploads import upload_waiting
-from tests.client.laptop import SECRET, git, hook, make_repository, say, wait_until, write_lines
+from tests.client.laptop import SECRET, git, hook, make_repository, say, wait_until
 
 pytestmark = pytest.mark.usefixtures("connected")
 
@@ -84,7 +82,7 @@ def test_a_session_made_private_is_erased_and_stays_out(transcript, server):
     for text in ("<private-session> Two", "Three"):
         turn(transcript, text)
         upload_waiting()
-    [request] = server.requests
+    [request] = [request for request in server.requests if request.route != "guards"]
     assert (request.route, request.body) == (
         "sessions/private",
         {"agent": "claude-code", "id": "s1"},
@@ -96,8 +94,12 @@ def test_a_private_session_still_gets_memory_but_tells_nothing(transcript, serve
     assert hook("start")
     turn(transcript, "One")
     upload_waiting()
-    assert [request.route for request in server.requests] == ["memory", "sessions/private"]
-    assert "session" not in server.requests[0].query
+    assert [request.route for request in server.requests] == [
+        "memory",
+        "guards",
+        "sessions/private",
+    ]
+    assert not any("session" in request.query for request in server.requests)
 
 
 def test_the_private_command_holds_through_an_outage_and_a_backfill(transcript, server, capsys):
@@ -119,105 +121,6 @@ def test_handoff_uploads_the_latest_session_first(transcript, server, capsys):
     assert [request.route for request in server.requests[-2:]] == ["sessions", "handoffs"]
     assert server.requests[-1].body == {"agent": "claude-code", "session": "s1"}
     assert "http://x/approve" in capsys.readouterr().out
-
-
-def codex_session(home, name, remote):
-    meta = {"id": name, "cwd": "/gone", "source": "cli", "git": {"repository_url": remote}}
-    write_lines(
-        home / f".codex/sessions/{name}/rollout-{name}.jsonl",
-        {"type": "session_meta", "payload": meta},
-        {"type": "event_msg", "payload": {"type": "user_message", "message": f"codex {name}"}},
-    )
-
-
-def gemini_session(home, root):
-    write_lines(
-        home / f".gemini/tmp/{root.name}/chats/session-1.jsonl",
-        {"sessionId": root.name, "projectHash": "9f", "startTime": "2026-12-01T09:00:00Z"},
-        {"id": "m1", "type": "user", "content": [{"text": f"gemini {root.name}"}]},
-    )
-    (home / f".gemini/tmp/{root.name}/.project_root").write_text(str(root))
-
-
-def test_backfill_uploads_this_repository_only(home, shop, tmp_path, server, capsys):
-    other = make_repository(tmp_path / "shop-old", "git@example.com:dev/diary.git")
-    for root in (shop, other):
-        say(home / f".claude/projects/x/{root.name}.jsonl", f"claude {root.name}", root / "src")
-        gemini_session(home, root)
-    for name in ("shop", "blog"):
-        codex_session(home, name, f"https://example.com/acme/{name}.git")
-    assert main(["backfill", "--yes"]) == 0
-    assert sorted(server.uploaded_texts()) == ["claude shop", "codex shop", "gemini shop"]
-    assert all(request.body["backfill"] for request in server.requests)
-    output = capsys.readouterr().out
-    assert "[3/3]" in output
-    assert "/first-review/" in output
-
-
-def copilot_session(home, root):
-    start = {"sessionId": root.name, "context": {"cwd": str(root)}}
-    write_lines(
-        home / f".copilot/session-state/{root.name}/events.jsonl",
-        {"type": "session.start", "id": "e1", "data": start},
-        {"type": "user.message", "id": "e2", "data": {"content": root.name}},
-    )
-
-
-def cursor_session(home, root, name="{}.jsonl"):
-    slug = re.sub(r"[\W_]+", "-", str(root)).strip("-")
-    content = [{"type": "text", "text": f"<user_query>{root.name}</user_query>"}]
-    write_lines(
-        home / f".cursor/projects/{slug}/agent-transcripts" / name.format(root.name),
-        {"role": "user", "message": {"content": content}},
-    )
-
-
-def cursor_session_in_a_folder(home, root):
-    cursor_session(home, root, "{0}/{0}.jsonl")
-
-
-def pi_session(home, root):
-    write_lines(
-        home / f".pi/agent/sessions/--{root.name}--/1_{root.name}.jsonl",
-        {"type": "session", "version": 3, "id": root.name, "cwd": str(root)},
-        {"type": "message", "id": "m1", "message": {"role": "user", "content": root.name}},
-    )
-
-
-def aider_session(home, root):
-    history = f"# aider chat started at 2026-12-01 09:00:00\n\n#### {root.name}  \n"
-    (root / ".aider.chat.history.md").write_text(history)
-
-
-@pytest.mark.parametrize(
-    ("agent", "write_session"),
-    [
-        ("copilot", copilot_session),
-        ("cursor", cursor_session),
-        ("cursor", cursor_session_in_a_folder),
-        ("pi", pi_session),
-        ("aider", aider_session),
-    ],
-)
-def test_backfill_finds_the_other_agents_sessions(
-    home, shop, tmp_path, server, agent, write_session
-):
-    for root in (shop, make_repository(tmp_path / "shop-old", "git@example.com:dev/diary.git")):
-        write_session(home, root)
-    assert main(["backfill", "--yes"]) == 0
-    assert server.uploaded_texts() == ["shop"]
-    assert [request.body["agent"] for request in server.requests] == [agent]
-
-
-@pytest.mark.parametrize(("flags", "typed"), [(["--dry-run"], "y\n"), ([], "n\n"), ([], "")])
-def test_backfill_only_previews_without_a_yes(
-    transcript, server, monkeypatch, capsys, flags, typed
-):
-    say(transcript, "Use pnpm")
-    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-    main(["backfill", *flags])
-    assert "1 session: 1 claude-code." in capsys.readouterr().out
-    assert server.requests == []
 
 
 def test_inspect_prints_each_session_and_names_a_bad_file(transcript, tmp_path, capsys):

@@ -96,7 +96,7 @@ class Backfill:
                 f"{path} ran in {session.cwd}, which is gone and may have been another "
                 f"repository. {_NAME_IT}"
             )
-        return bool(session.events) and not (
+        return bool(session.events or session.rewound) and not (
             session.agent == "specstory" and session.id in self._seen
         )
 

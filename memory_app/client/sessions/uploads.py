@@ -16,6 +16,7 @@ from memory_app.client.errors import ServerRefused, Unreachable
 from memory_app.client.guarding.firings import report_firings
 from memory_app.client.home import Json
 from memory_app.client.sessions import discovery, privacy, state
+from memory_app.client.sessions.folders import Folders
 from memory_app.client.settings import Connection, load_settings
 from memory_app.common.repository import find_repository
 from memory_app.transcripts.events import NotATranscript, Session
@@ -87,7 +88,7 @@ def _upload_news(connection: Connection, job: Json) -> None:
     if any(privacy.stays_out(session, transcript) for session in news):
         _keep_out(connection, job)
         return
-    news = [session for session in news if session.events]
+    news = [session for session in news if session.events or session.rewound]
     if job.get("ended") and not news:
         news = [Session(agent, session_id) for session_id, agent in known.items()]
     for session in news:
@@ -133,7 +134,7 @@ def _sessions_around(job: Json) -> Iterator[tuple[Session, Path]]:
     """The opening of each of the repository's transcripts."""
     paths = {Path(seen["transcript"]) for seen in state.in_repository(job["key"])}
     if repository := job.get("root") and find_repository(Path(job["root"])):
-        paths.update(discovery.find_transcripts(repository))
+        paths.update(discovery.find_transcripts(Folders(repository)))
     return ((session, path) for path in paths if (session := opening(path)))
 
 
