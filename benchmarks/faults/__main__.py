@@ -33,12 +33,13 @@ def main() -> None:
 
 def _run(setup: Setup, sessions: int, seed: int) -> list[str]:
     record, found = Acknowledged(), []
-    print(f"{'Fault':36} pulls uploads decisions failed caught up   load")
+    print(f"{'Fault':36} pulls uploads decisions failed slowest pull caught up   load")
     for outcome in play(setup, record, sessions, seed):
         tally = outcome.tally
         print(
             f"{outcome.fault.name:36} {len(tally.seconds('pull')):5}"
             f" {len(tally.seconds('upload')):7} {outcome.decisions:9} {len(tally.failures):6}"
+            f" {max(tally.seconds('pull'), default=0):10.2f} s"
             f" {outcome.seconds:7.0f} s {os.getloadavg()[0]:6.1f}",
             flush=True,
         )

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 
 from benchmarks.faults.traffic import Acknowledged
-from benchmarks.setups import UNDISTILLED, Setup
+from benchmarks.setups import SLUG, UNDISTILLED, Setup
+
+# The flood goes to the other project, where its cards are limited on purpose.
+PROJECT = f"(SELECT id FROM teams_project WHERE slug = '{SLUG}')"
 
 
 def violations(setup: Setup, record: Acknowledged) -> dict[str, list[str]]:
@@ -31,12 +34,15 @@ def _events(setup: Setup, record: Acknowledged) -> list[str]:
     stored = setup.product.sql(
         "SELECT s.external_id, e.position, e.external_id, e.text"
         " FROM capture_event e JOIN capture_session s ON s.id = e.session_id"
+        f" WHERE s.project_id = {PROJECT}"
     )
     return _differences(sent, stored)
 
 
 def _sessions(setup: Setup, record: Acknowledged) -> list[str]:
-    cursors = setup.product.sql("SELECT external_id, distilled_count FROM capture_session")
+    cursors = setup.product.sql(
+        f"SELECT external_id, distilled_count FROM capture_session WHERE project_id = {PROJECT}"
+    )
     errors = setup.product.sql(f"SELECT external_id, error FROM {UNDISTILLED}")
     whole = [(session.id, len(session.events)) for session in record.sessions]
     return _differences(whole, cursors) + [f"{name}: {error}" for name, error in errors if error]
@@ -46,7 +52,7 @@ def _candidates(setup: Setup, record: Acknowledged) -> list[str]:
     """One card for each rule, however many sessions stated it."""
     cards = setup.product.sql(
         "SELECT (SELECT MIN(quote) FROM notes_evidence WHERE candidate_id = c.id)"
-        " FROM notes_candidate c"
+        f" FROM notes_candidate c WHERE c.project_id = {PROJECT}"
     )
     return _differences({(session.rule,) for session in record.sessions if session.rule}, cards)
 
@@ -55,6 +61,7 @@ def _evidence(setup: Setup, record: Acknowledged) -> list[str]:
     quotes = setup.product.sql(
         "SELECT s.external_id, e.quote"
         " FROM notes_evidence e LEFT JOIN capture_session s ON s.id = e.session_id"
+        f" WHERE COALESCE(s.project_id, {PROJECT}) = {PROJECT}"
     )
     return _differences([(each.id, each.rule) for each in record.sessions if each.rule], quotes)
 

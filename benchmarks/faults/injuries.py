@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from benchmarks.faults import machine
 from benchmarks.services import is_healthy, wait_for
 from benchmarks.setups import Embedded, Setup, Team
 
@@ -24,12 +25,22 @@ class Fault:
     before: Callable[[], object] = _nothing
     after: Callable[[], object] = _nothing
     unnoticed: bool = True  # no request may fail because of it
+    spares_pulls: bool = False  # other requests may fail, but no pull
 
 
 def faults_for(setup: Setup) -> list[Fault]:
+    """Call it before the set-up starts."""
+    flood = Fault("A session brings 1,400 rules", partial(machine.flood, setup))
     if isinstance(setup, Embedded):
+        fill = partial(machine.fill_disk, setup)
+        full_disk = Fault("The disk is full", fill, unnoticed=False, spares_pulls=True)
+        if not (has_small_disk := machine.move_to_small_disk(setup)):
+            print("The full disk is left out: mounting one takes root.")
         return [
             Fault("A second beat starts, and stays", setup.product.beat),
+            flood,
+            *([full_disk] if has_small_disk else []),
+            Fault("The embedding model is damaged", before=partial(machine.damage_model, setup)),
             Fault("kill -9 the worker, mid-task", partial(_kill_worker, setup)),
             Fault("The broker's messages are deleted", partial(_empty_folder, setup)),
             Fault("kill -9 the web process", partial(_kill_web, setup), unnoticed=False),
@@ -38,6 +49,7 @@ def faults_for(setup: Setup) -> list[Fault]:
     assert isinstance(setup, Team)
     return [
         Fault("A second beat starts, and stays", setup.product.beat),
+        flood,
         Fault("kill -9 both workers, mid-task", partial(_kill_workers, setup)),
         Fault("Redis is flushed", setup.redis.flush),
         Fault("Redis restarts, mid-task", partial(_restart_redis, setup)),

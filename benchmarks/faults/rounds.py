@@ -29,17 +29,19 @@ class RoundResult:
     @property
     def violations(self) -> list[str]:
         found = [f"{self.undistilled} sessions stayed undistilled"] if self.undistilled else []
-        if self.fault.unnoticed:
-            found += [f"a request failed: {answer}" for answer in self.tally.failures]
-        return found
+        return found + [
+            f"a request failed: {answer}"
+            for answer in self.tally.failures
+            if self.fault.unnoticed or (self.fault.spares_pulls and answer.kind == "pull")
+        ]
 
 
 def play(setup: Setup, record: Acknowledged, sessions: int, seed: int) -> Iterator[RoundResult]:
     """Each round must recover unaided, or a later restart could hide a process that is stuck."""
     setup.enrol(DEVELOPERS)
+    second_beat, *others = faults_for(setup)
     setup.start()
     leads, random = setup.sign_in(), Random(seed)
-    second_beat, *others = faults_for(setup)
     faults = [Fault("None"), second_beat, *random.sample(others, len(others))]
     for place, fault in enumerate(faults):
         numbers = range(sessions * place // len(faults), sessions * (place + 1) // len(faults))

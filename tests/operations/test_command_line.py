@@ -52,3 +52,8 @@ def test_a_data_folder_that_cannot_be_made_is_named(tmp_path, monkeypatch):
 def test_the_secret_key_is_made_once_and_kept_private(tmp_path):
     assert secret_key(tmp_path) == secret_key(tmp_path)
     assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0
+
+
+def test_output_is_utf8_under_any_locale(product):
+    product.environment["PYTHONIOENCODING"] = "latin-1"
+    assert product.run("shell", "--verbosity=0", "-c", r"print('\u20ac')") == "€"

@@ -117,3 +117,12 @@ def test_an_older_database_is_backed_up_before_it_is_migrated(product):
         tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
     assert "teams_project" in tables
     assert "operations_heartbeat" not in tables
+
+
+def test_another_projects_variables_stop_nothing(product):
+    names = ("APP", "LOADER", "CONFIG_MODULE", "CELERY_LOADER", "DJANGO_SETTINGS_MODULE")
+    product.environment |= dict.fromkeys((*names, "WEB_CONCURRENCY"), "shop")
+    product.environment |= dict.fromkeys(("BROKER_URL", "CELERY_BROKER_URL"), "memory://")
+    serve = product.serve()
+    wait_for(lambda: set(heartbeats(product)) == {"worker", "beat"}, "both heartbeats")
+    assert "Restarting" not in serve.output()

@@ -2,6 +2,7 @@ import gzip
 import logging
 import sqlite3
 from datetime import timedelta
+from functools import partial
 
 import pytest
 import time_machine
@@ -15,6 +16,7 @@ from memory_app.pipeline.models import ModelCall, ModelChoice
 from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.teams.models import User
+from review.actions.candidates import approve, reject
 from review.operations.export.writing import export_to
 from tests.agents.mock_model import MockModel, Reply
 from tests.distill.llm.helpers import answer, proposal
@@ -161,12 +163,28 @@ def test_earlier_sessions_are_read_newest_first_after_new_ones(choose, admin, mo
         upload(f"Look at {words}.")
     distill_due()
     assert "Read 2 earlier sessions again?" in choose().text
-    admin.post("/distiller/read-again/")
+    admin.post("/distiller/read-again/", follow=True)
     upload("Look at the newest.")
     distill_due()
     for request, words in zip(mock.requests[1:], ("newest", "middle", "oldest"), strict=True):
         assert f"Look at the {words}" in request.text
-    assert "earlier session" not in admin.get(PAGE).text.partition("</header>")[2]
+    assert "earlier session" not in admin.get(PAGE).text
+
+
+@pytest.mark.parametrize("decide", [None, approve, partial(reject, reason="No")])
+def test_reading_again_doubles_no_card(choose, admin, mock, upload, lead, decide):
+    upload(RULE)
+    distill_due()
+    if decide:
+        decide(Candidate.objects.get(), lead)
+    choose()
+    reworded = "Dependencies are installed by one tool alone."
+    mock.script(answer(proposal(event=1, quote="we always use pnpm here", statement=reworded)))
+    admin.post("/distiller/read-again/")
+    distill_due()
+    waiting = Candidate.objects.filter(status="pending").values_list("statement", flat=True)
+    assert list(waiting) == ([] if decide else [reworded])
+    assert len(mock.requests) == 2
 
 
 def test_reading_again_leaves_tokens_for_new_sessions(choose, admin, mock, upload, settings):
