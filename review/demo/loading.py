@@ -9,6 +9,7 @@ from memory_app.pipeline.sessions.files import Loading
 from memory_app.teams.models import Membership, Project, Role, User
 from memory_app.transcripts.reading import read_sessions
 from review.actions import notes
+from review.actions.organisation import inherit_rules
 from review.demo.older_project import load_older_project
 from review.demo.story import LEAD, PEOPLE, STORIES, Story
 
@@ -52,6 +53,7 @@ def _person(username: str, name: str) -> User:
 def _project(story: Story, people: dict[str, User]) -> Project:
     project, created = Project.objects.get_or_create(slug=story.slug)
     if created:
+        inherit_rules(project)
         for username, user in people.items():
             role = Role.LEAD if username == LEAD else Role.DEVELOPER
             Membership.objects.create(project=project, user=user, role=role)

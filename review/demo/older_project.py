@@ -27,6 +27,7 @@ from memory_app.transcripts.events import Event, Session
 from memory_app.transcripts.reading import read_sessions
 from review.actions import candidates, links, notes
 from review.actions.drafting import Answers
+from review.actions.organisation import inherit_rules
 from review.demo import older_story as story
 from review.demo.clock import Clock, movable_clock
 from review.demo.story import LEAD
@@ -55,6 +56,7 @@ class _Past:
         self.clock, self.today, self.lead = clock, timezone.now(), people[LEAD]
         self.go_to(days_ago=210)
         self.project = Project.objects.create(slug=SLUG)
+        inherit_rules(self.project)
         members = [
             self.project.memberships.create(
                 user=user, role=Role.LEAD if user == self.lead else Role.DEVELOPER

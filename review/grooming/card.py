@@ -47,7 +47,7 @@ class FindingCard:
         self.posted = posted[2] if posted else None
         self.notes = sides(finding)
         self.proposal = propose(finding)
-        self.note_factss = [NoteFacts(note) for note in self.notes]
+        self.facts_of_notes = [NoteFacts(note) for note in self.notes]
 
     @cached_property
     def may_decide(self) -> bool:

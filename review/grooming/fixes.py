@@ -57,9 +57,9 @@ def _supersede(
 
 def _archive(finding: Finding, note: Note, actor: User, edits: Edits, answers: Answers) -> Decision:
     reason = f"{finding.get_kind_display()}."
-    if finding.reference:
-        how = "Already in" if finding.kind == Kind.OVERLAP else "It contradicted"
-        reason = f"{how} {finding.reference}."
+    if other := finding.reference or (finding.shared and finding.shared.note):
+        how = "It contradicted" if finding.kind == Kind.CONTRADICTION else "Already in"
+        reason = f"{how} {other}."
     return notes.archive(note, actor, reason, wrong=finding.kind == Kind.WRONG)
 
 

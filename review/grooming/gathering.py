@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from memory_app.notes.models import Assessment, Note, Verdict
+from memory_app.notes.models import Assessment, Note, Share, Verdict
 from memory_app.recall.catalogue import MARK_OVERLAP, catalogue_of
 from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.queries import batches
@@ -103,6 +103,7 @@ def _everything(project: Project) -> Iterator[Finding]:
     pairs = Pairs(project, notes)
     yield from pairs.between_notes()
     yield from pairs.with_references()
+    yield from pairs.with_shared_notes()
     yield from pairs.covered_by_rule_files()
     pairs.ask_the_model()
     yield from _never_served(project, notes)
@@ -138,7 +139,7 @@ def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
 
 
 def _references(project: Project) -> str:
-    """A digest of what the notes are compared with: rule files, and what a model said of them."""
+    """A digest of what the notes are compared with: rule files, shared notes, a model's word."""
     live = project.notes.filter(status=Note.Status.ACTIVE).values("revision__fingerprint")
     judged = (
         Verdict.objects.filter(project=project, first__in=live).aggregate(Max("pk")),
@@ -146,4 +147,6 @@ def _references(project: Project) -> str:
     )
     rows = project.references.order_by("pk").values_list("pk", "fingerprint", "paths")
     routed = CoveredByRuleFile.objects.filter(project=project).count()
-    return hashlib.sha256(repr([*rows, routed, judged]).encode()).hexdigest()[:32]
+    shared = Share.objects.filter(project=project, note__status=Note.Status.ACTIVE).order_by("note")
+    wordings = shared.values_list("revision__fingerprint")
+    return hashlib.sha256(repr([*rows, *wordings, routed, judged]).encode()).hexdigest()[:32]

@@ -67,6 +67,8 @@ class Finding(models.Model):
     note = models.ForeignKey(Note, models.CASCADE, related_name="+")
     other = models.ForeignKey(Note, models.CASCADE, null=True, related_name="+")
     reference = models.ForeignKey(Reference, models.SET_NULL, null=True, related_name="+")
+    # The other side, if that is a shared note or a rule of the organisation, as it is served here.
+    shared = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     key = models.CharField(max_length=32)  # a digest of what it rests on, as `key_of` has it
     drift = models.TextField(blank=True)  # the mark that a mend cleared, for an undo to put back
     # A likeness of words suggested it, and neither a fact nor a model. It withholds no note.

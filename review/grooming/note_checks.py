@@ -9,7 +9,16 @@ from django.db.models import Min, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from memory_app.judging.vagueness import is_vague
-from memory_app.notes.models import Assessment, Confidence, Delivery, Link, Note, Reference
+from memory_app.notes.models import (
+    Assessment,
+    Confidence,
+    Delivery,
+    Link,
+    Note,
+    Publication,
+    Reference,
+    Revision,
+)
 from memory_app.notes.models import Kind as NoteKind
 from memory_app.recall.models import Feedback
 from review.grooming.models import Finding
@@ -131,6 +140,7 @@ def found(
     other: Note | None = None,
     reference: Reference | None = None,
     *,
+    shared: Revision | None = None,
     guessed: bool = False,
 ) -> Finding:
     finding = Finding(
@@ -139,6 +149,7 @@ def found(
         note=note,
         other=other,
         reference=reference,
+        shared=shared,
         guessed=guessed,
     )
     finding.key = key_of(finding)
@@ -150,6 +161,8 @@ def key_of(finding: Finding) -> str:
     note = finding.note
     parts: list[object] = [finding.kind, finding.reference and finding.reference.fingerprint]
     parts += [(each.public_id, each.revision.fingerprint, each.scope_key) for each in finding.notes]
+    if finding.shared:
+        parts.append(finding.shared.fingerprint)
     if finding.kind == Kind.WRONG:
         parts.append(sorted(flag.user.username for flag in doubts(note)))
         parts.append(note.confirmed_at.date())
@@ -169,6 +182,11 @@ def still_holds(finding: Finding) -> bool:
     note, kind = finding.note, Kind(finding.kind)
     if kind in _SIGNS:
         return _SIGNS[kind](note)
+    if finding.shared:
+        served = Publication.objects.live().filter(project=note.project_id)
+        return served.filter(
+            note=finding.shared.note_id, revision__fingerprint=finding.shared.fingerprint
+        ).exists()
     if kind == Kind.NEVER_SERVED:
         return had_its_chance(note)
     if kind == Kind.OVER_BUDGET:

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from django.db.models import Q
+
 from memory_app.common.globs import covers
 from memory_app.judging.compare import GUESSES, Label
-from memory_app.notes.models import Link, Note, Revision
+from memory_app.notes.models import Link, Note, Publication, Revision
 from memory_app.notes.verdicts import Verdicts, Worded
 from memory_app.pipeline.queue import judging
 from memory_app.recall.catalogue import catalogue_of
@@ -53,8 +55,7 @@ class Pairs:
                 yield found(_KINDS[label], first, second, guessed=label in GUESSES)
 
     def _compared(self) -> Iterator[tuple[Label, Note, Note]]:
-        links = Link.objects.filter(source__project=self.project, relation=Link.Relation.BOTH_HOLD)
-        both_hold = set(map(frozenset, links.values_list("source", "target")))
+        both_hold = self._both_hold()
         close = {(p.a, p.b): p.similarity for p in self.index.close_pairs(only=self.notes)}
         tied = ((a, b) for a, words in self._tied() for b in self.by_words.get(words, ()) if a < b)
         for (a, b), similarity in (dict.fromkeys(tied) | close).items():
@@ -99,6 +100,32 @@ class Pairs:
                     reference.paths, note.revision.paths
                 ):
                     yield found(Kind.OVERLAP, note, reference=reference, guessed=guessed)
+
+    def with_shared_notes(self) -> Iterator[Finding]:
+        """Another project's note, or an organisation's rule, may have come after this one's own."""
+        rows = Publication.objects.live().filter(project=self.project)
+        rows = rows.exclude(note__project=self.project).select_related("revision")
+        shared = [row.revision for row in rows if not row.revision.expired]
+        vectors = stored_vectors(revision.statement for revision in shared)
+        both_hold = self._both_hold()
+        for theirs in shared:
+            vector = vectors.get(theirs.statement)
+            for near in self.index.neighbours(
+                theirs.statement, vector, limit=NOTES_PER_REFERENCE, without=self.others
+            ):
+                note = self.notes.get(near.key)
+                if note is None or {note.pk, theirs.note_id} in both_hold:
+                    continue
+                label = self._label(note.revision, theirs, near.similarity)
+                if label not in ("compatible", "refines"):
+                    yield found(_KINDS[label], note, shared=theirs, guessed=label in GUESSES)
+
+    def _both_hold(self) -> set[frozenset[int]]:
+        links = Link.objects.filter(
+            Q(source__project=self.project) | Q(target__project=self.project),
+            relation=Link.Relation.BOTH_HOLD,
+        )
+        return set(map(frozenset, links.values_list("source", "target")))
 
     def covered_by_rule_files(self) -> Iterator[Finding]:
         """Notes that a reviewer routed to a rule file, whose line has arrived there."""

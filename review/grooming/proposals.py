@@ -127,6 +127,23 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 [first("archive", "Archive as wrong"), confirm],
                 "Correct it",
             )
+        case Kind.CONTRADICTION if finding.shared:
+            return Proposal(
+                f"A note from elsewhere {'may say' if finding.guessed else 'says'} otherwise, and "
+                "agents get both.",
+                "Archive this project’s note. If it is the right one, stop serving the other, "
+                "on that one’s page.",
+                [first("archive", "Archive")],
+                dismiss_label="Both hold",
+            )
+        case Kind.DUPLICATE:
+            return Proposal(
+                f"A note from elsewhere {'looks like' if finding.guessed else 'repeats'} this one, "
+                "and agents read both.",
+                "Archive this project’s note, and leave it to the other.",
+                [first("archive", "Archive")],
+                dismiss_label="They differ",
+            )
         case Kind.CONTRADICTION:
             return Proposal(
                 "A rule file may say otherwise, going by the words alone. Agents get both."

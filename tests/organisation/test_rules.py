@@ -8,8 +8,10 @@ from memory_app.pipeline.queue.matching import known_near
 from memory_app.pipeline.queue.proposing import submit
 from memory_app.teams.models import Project
 from review.actions import candidates, notes, rolling_back, undoing
+from review.actions.drafting import Answers
 from review.actions.organisation import exceptions, lift_exception, record_exception
 from review.actions.refusals import Contradicts, HighRisk, Refused
+from review.grooming.gathering import gather_if_due
 from tests.actions.helpers import fresh, live
 
 SIGNED, REWORDED = "Commits are signed.", "Commits are signed with an SSH key."
@@ -179,3 +181,23 @@ def test_the_model_is_shown_the_rules_as_it_reads_a_session(rule, project, devel
 def test_no_checkout_takes_the_organisation_for_its_project(organisation, keeper, with_token):
     projects = with_token(keeper).get("/api/v1/me").json()["projects"]
     assert [project["slug"] for project in projects] == ["elsewhere"]
+
+
+@pytest.mark.parametrize(
+    ("own", "kind"), [(SIGNED, "duplicate"), ("Commits are not signed.", "contradiction")]
+)
+def test_grooming_finds_an_older_note_that_a_rule_repeats_or_contradicts(
+    write, rule, project, lead, signed_in, own, kind
+):
+    note = write(own, answers=Answers("overrule", "Harmless."))
+    gather_if_due(project)
+    signing = rule(SIGNED)
+
+    gather_if_due(project)
+
+    finding = project.findings.open().get(kind=kind)
+    browser, address = signed_in(lead), finding.get_absolute_url()
+    assert "From the organisation" in browser.get(address).text
+    browser.post(f"{address}archive/", {"version": note.version})
+    assert live(project) == [SIGNED]
+    assert str(signing) in fresh(note).status_reason
