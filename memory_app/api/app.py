@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from ninja import NinjaAPI
 from ninja.parser import Parser
 
-from memory_app.api import candidates, checks, errors, guards, me, recall, sessions
+from memory_app.api import candidates, checks, errors, guards, me, recall, sessions, sources
 from memory_app.api.auth import BearerToken
 from memory_app.api.limits import read_json
 
@@ -30,6 +30,7 @@ api.add_router("/projects/{slug}/", candidates.router)
 api.add_router("/projects/{slug}/", recall.router)
 api.add_router("/projects/{slug}/", checks.router)
 api.add_router("/projects/{slug}/", guards.router)
+api.add_router("/projects/{slug}/", sources.router)
 
 for refusal in errors.REFUSALS:
     api.add_exception_handler(refusal, errors.refuse)  # type: ignore[arg-type]

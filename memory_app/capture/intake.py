@@ -40,12 +40,16 @@ def session_for(member: Membership, agent: str, external_id: str) -> Session:
     ]
 
 
-def store(member: Membership, upload: transcript.Session, *, backfill: bool = False) -> Intake:
+def store(
+    member: Membership, upload: transcript.Session, *, backfill: bool = False, source: str = ""
+) -> Intake:
     disk.require_room()
     session = session_for(member, upload.agent, upload.id)
     # The laptop has done this already, unless the sender is not our client (law 8).
     events = [clean_event(event) for event in upload.events]
-    if member.user.is_bot:
+    if source:  # even a bot only relays these, and they stay the words of those who wrote them
+        Session.objects.filter(pk=session.pk).update(source=source)
+    elif member.user.is_bot:
         events = [_said_by_nobody(event) for event in events]
     stored = sum(
         _append(session, events[start : start + BATCH], backfill=backfill)

@@ -11,6 +11,7 @@ COMMANDS = {
     "disconnect": "disconnect this repository; after the last, remove all that was installed",
     "doctor": "test each link and say how to mend it",
     "backfill": "upload this repository's earlier sessions",
+    "learn": "propose notes from review threads, commit messages and decision records",
     "pull": "print the memory file, or write it into a rule file",
     "search": "search the team's notes",
     "propose": "propose a note for review",

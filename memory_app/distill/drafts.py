@@ -52,6 +52,8 @@ class Chunk:
     nearest: Callable[[str], Sequence[Known]] = _nothing_known
     own_cards: Sequence[Known] = ()  # pending from this session, which may go on to amend them
     ending: Mapping[str, object] | None = None  # the state of the work, if a handoff is wanted
+    source: str = ""  # "reviews", "history" or "docs", if the events are no conversation
+    authors: Mapping[str, str] = field(default_factory=dict)  # of a source's posts, by event id
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,5 @@ def mark(note: Note, **marks: object) -> None:
 
 
 def count_people(note: Note) -> None:
-    mark(
-        note,
-        people=note.evidence.exclude(BOTS_OWN_WORD).order_by().values("speaker").distinct().count(),
-    )
+    voices = note.evidence.exclude(BOTS_OWN_WORD).values_list("author", "speaker")
+    mark(note, people=len({author or speaker for author, speaker in voices}))

@@ -12,6 +12,7 @@ from functools import lru_cache
 from memory_app.capture.models import Session
 from memory_app.distill.drafts import Distiller, Usage
 from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback.records import RecordDistiller
 from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import backend_for, configured_settings
@@ -54,6 +55,9 @@ def current_model() -> CurrentModel | None:
 
 def distiller_for(session: Session, before_call: BeforeCall | None = None) -> Distiller:
     """The model that may read this session, or else the fallback. Raises Misconfigured."""
+    if session.source:  # other people wrote it, so it is nobody's own material
+        model = model_for(ModelCall.Purpose.LEARN, session.project, before_call=before_call)
+        return LLMDistiller(model) if model else fallback_distiller(session.source)
     model = model_for(
         ModelCall.Purpose.DISTILL,
         session.project,
@@ -63,8 +67,8 @@ def distiller_for(session: Session, before_call: BeforeCall | None = None) -> Di
     return LLMDistiller(model) if model else fallback_distiller()
 
 
-def fallback_distiller() -> Distiller:
-    return LocalDistiller()
+def fallback_distiller(source: str = "") -> Distiller:
+    return RecordDistiller() if source else LocalDistiller()
 
 
 def model_for(

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from urllib.parse import urlencode
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
@@ -13,10 +13,12 @@ from django.utils import timezone
 from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate, Decision, Note, NoteChange
 from memory_app.notes.models.candidates import URGENT_RANK
+from memory_app.pipeline.queue.ranking import FIRST_REVIEW_RANK
 from memory_app.teams.models import Project, User
 from review.desk.filters import CardFilter
 
 DAY_SIZE = 20
+SHORT_DAY = 10  # cards of the first review only fill a day's list up to this
 PAGE_SIZE = 20
 UNDO_WINDOW = timedelta(hours=1)
 TABS = {"today": "Today", "backlog": "Backlog", "snoozed": "Snoozed", "archive": "Archive"}
@@ -59,8 +61,20 @@ class CardList:
         return cards.order_by("-rank", "id")
 
     @cached_property
+    def _counts(self) -> dict[str, int]:
+        return self._waiting.aggregate(
+            waiting=Count("pk"),
+            urgent=Count("pk", filter=Q(rank__gte=URGENT_RANK)),
+            first_review=Count("pk", filter=Q(rank__lt=FIRST_REVIEW_RANK)),
+        )
+
+    @property
     def waiting_count(self) -> int:
-        return self._waiting.count()
+        return self._counts["waiting"]
+
+    @property
+    def first_review_count(self) -> int:
+        return self._counts["first_review"]
 
     @cached_property
     def decided_today(self) -> int:
@@ -73,8 +87,10 @@ class CardList:
     def today_count(self) -> int:
         if self.filter.narrows:
             return min(self.waiting_count, DAY_SIZE)
-        urgent = self._waiting.filter(rank__gte=URGENT_RANK)[:DAY_SIZE].count()
-        return min(self.waiting_count, max(DAY_SIZE - self.decided_today, urgent))
+        daily = self.waiting_count - self.first_review_count
+        offered = max(daily, min(self.waiting_count, SHORT_DAY - self.decided_today))
+        room = max(DAY_SIZE - self.decided_today, min(self._counts["urgent"], DAY_SIZE))
+        return min(offered, room)
 
     @property
     def backlog_count(self) -> int:

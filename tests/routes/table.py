@@ -73,9 +73,10 @@ def findings(at):
         fix("skip", "due"),
         fix("supersede", "contradiction"),
         fix("undo", "vague", LEADS),
-        # No finding here offers these two. The notes' own rows check the same decisions.
+        # No finding here offers these. The notes' own rows check the same decisions.
         fix("promote", "due", WRITERS, 409),
         fix("search_only", "due", WRITERS, 409),
+        fix("unguard", "due", WRITERS, 409),
     ]
 
 
@@ -260,6 +261,7 @@ REPOSITORY = [
 ]
 
 CHECK = {"commit": "a" * 40, "committed_at": "2026-01-01T00:00:00Z", "version": 0}
+SOURCE = {"id": "a" * 24, "title": "Queue", "posts": [{"id": "b" * 24, "text": "We use SQS."}]}
 ANY_CALLER = ANYONE | TOKENS
 
 HTTP = [
@@ -278,6 +280,9 @@ HTTP = [
     post(API + "check", WRITING_TOKENS, notes=[], rule_files=[], branches=[], **CHECK),
     post(API + "check/branches", WRITING_TOKENS, patch_ids={}),
     get(API + "guards", READING_TOKENS),
+    post(API + "sources/preview", WRITING_TOKENS, sizes={}),
+    post(API + "sources", WRITING_TOKENS, kind="docs", sources=[SOURCE]),
+    post(API + "sources/ended", WRITING_TOKENS, records=[]),
     post(API + "guards/firings", WRITING_TOKENS, agent="codex", firings=[]),
     post("/mcp", TOKENS, jsonrpc="2.0", id=1, method="tools/list"),
 ]

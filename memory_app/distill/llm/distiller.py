@@ -12,12 +12,13 @@ from memory_app.distill.llm.errors import TooLong
 from memory_app.distill.llm.instructions import INSTRUCTIONS
 from memory_app.distill.llm.prompt import Lesson, Lessons, Prompt, prompt_for
 from memory_app.distill.llm.selection import selected, worth_a_call
+from memory_app.distill.llm.source_instructions import SOURCE_INSTRUCTIONS
 from memory_app.distill.topics import suggest_topic
 from memory_app.text.strings import one_line
 
 _SMALLEST_CHUNK = 500  # characters; below this, what overflows is not the session
 _LONGEST_STATEMENT, _LONGEST_REASON, _LONGEST_PHRASE = 2000, 1000, 300  # what a note can hold
-_MOST_QUOTES = 5
+_MOST_QUOTES = 20
 _TOPIC = re.compile(r"[a-z0-9][a-z0-9-]{0,23}/[a-z0-9][a-z0-9-]{0,54}")
 _CONFIDENCE = {"low": 0.4, "medium": 0.65, "high": 0.85}
 _OPERATIONS: dict[str, Operation] = {"refines": "update", "contradicts": "supersede"}
@@ -44,7 +45,9 @@ class LLMDistiller:
     def read(self, chunk: Chunk) -> Reading:
         """Verified drafts for the whole chunk, or a ModelError and none: never a part of it."""
         reading = Reading()
-        sent = replace(chunk, events=selected(chunk.events), earlier=selected(chunk.earlier))
+        sent = chunk  # a source holds nothing routine
+        if not chunk.source:
+            sent = replace(chunk, events=selected(chunk.events), earlier=selected(chunk.earlier))
         self._read_in_parts(sent, self.chunk_characters, reading)
         reading.drafts = verified(reading.drafts, chunk)
         return reading
@@ -67,7 +70,8 @@ class LLMDistiller:
                 self._read_in_parts(part, smaller, reading)
 
     def _ask(self, prompt: Prompt, chunk: Chunk, reading: Reading) -> None:
-        answer = self._model.ask(INSTRUCTIONS, prompt.data, Lessons)
+        instructions = SOURCE_INSTRUCTIONS.get(chunk.source, INSTRUCTIONS)
+        answer = self._model.ask(instructions, prompt.data, Lessons)
         reading.drafts += [_draft(lesson, prompt, chunk.branch) for lesson in answer.lessons]
         reading.left_out += min(max(answer.left_out, 0), sum(map(size, chunk.events)))
         reading.saw_ending = chunk.ending is not None

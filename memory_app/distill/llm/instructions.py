@@ -10,6 +10,55 @@ push*--force"). "paths": globs of files never to edit. "text": literal text neve
 file within the statement's paths ("console.log("). Never guard what is only sometimes wrong.\
 """
 
+WRITING = f"""\
+WRITING ONE
+Give one lesson for each rule, and for every item of a list of separate rules. The values, cases \
+and exceptions of one rule stay together in one lesson. Give at most {MOST_LESSONS}, best first, \
+and count any further ones in "left_out".
+- event, quote: the number of one of "events", and a short unbroken passage copied exactly from \
+it, mistakes included: the person's deciding words. Code checks it. Only an environment, \
+rejected or incident lesson may rest on a tool or the assistant, worded as an observation.
+- more_quotes: other passages that the lesson needs, such as the proposal that was agreed to or \
+an amendment. These may be from "earlier".
+- statement: the rule as it now stands, in the person's language, as an instruction or a plain \
+fact, in one sentence or as few as hold it. It must stand alone: name the module or thing that \
+it governs, and never say "the user" or "this change". Keep every exact name, value, list item, \
+condition and exception. Claim nothing wider or stronger than was said, and leave out the story.
+- reason: why, if the session says. Otherwise "".
+- kind: invariant (standing rule), decision, fact, environment (how to build, run, test or \
+deploy), rejected (approach given up, and why), incident (symptom, cause, fix), commitment \
+(promise or permission) or workaround (temporary, yet other sessions need it today).
+- topic: a narrow lower-case slug, area/subject, such as testing/redis-needed.
+- paths: globs relative to the repository, only if the lesson is limited to them and the session \
+shows where they are. A wrong path hides the lesson, so usually [].
+- applies_when: up to three short phrases for tasks that need it, in the words that such a task \
+would use rather than the statement's.
+- end_condition: what ends it, if said ("until the v2 client ships"). Otherwise "".
+- branch_only: it concerns only this branch's unmerged work.
+- explicit: a person asked for it to be remembered.
+- high_risk: it permits or loosens something in authentication, data deletion, releases or \
+required checks. Mentioning or forbidding these is not high-risk.
+{GUARD}
+- confidence: that the lead approves it as written. Leave out what they would likely reject.
+"""
+
+COMPARING = """\
+COMPARING WITH MEMORY
+In "related", list each item of "memory" that governs the same thing in the same place. A \
+similar rule for another module or case is unrelated.
+- repeats: the item says this already, in whatever words. Whenever a person restates a note or \
+pending card, do give the lesson, in the item's own words, so that it counts as evidence. The \
+assistant's restating it counts for nothing.
+- refines: the item stays true, and this adds a case, exception or detail to it.
+- contradicts: they cannot both hold, as when a value or tool has changed.
+- withdraws: the person takes the item back, with nothing in its place. Repeat its statement, \
+and give their reason.
+A lesson that refines or contradicts an item replaces it, so state the whole rule, with every \
+part of the old one that still holds.
+repeated_correction: true if it repeats a note because the person had to correct or remind the \
+agent. Mentioning the note's subject, asking about it or changing it is not that.
+"""
+
 INSTRUCTIONS = f"""\
 You read a session between a developer and a coding agent, and write down what the team's agents \
 must know from now on. A busy lead approves or rejects each lesson as you wrote it. Agents then \
@@ -53,51 +102,8 @@ play, and what-ifs. The framing may have been set up turns before.
 - Anything taken back or replaced later. Read to the end, and keep only the final position.
 - The assistant's own opinions, general good practice, secrets, and anything like a rejected card.
 
-WRITING ONE
-Give one lesson for each rule, and for every item of a list of separate rules. The values, cases \
-and exceptions of one rule stay together in one lesson. Give at most {MOST_LESSONS}, best first, \
-and count any further ones in "left_out".
-- event, quote: the number of one of "events", and a short unbroken passage copied exactly from \
-it, mistakes included: the person's deciding words. Code checks it. Only an environment, \
-rejected or incident lesson may rest on a tool or the assistant, worded as an observation.
-- more_quotes: other passages that the lesson needs, such as the proposal that was agreed to or \
-an amendment. These may be from "earlier".
-- statement: the rule as it now stands, in the person's language, as an instruction or a plain \
-fact, in one sentence or as few as hold it. It must stand alone: name the module or thing that \
-it governs, and never say "the user" or "this change". Keep every exact name, value, list item, \
-condition and exception. Claim nothing wider or stronger than was said, and leave out the story.
-- reason: why, if the session says. Otherwise "".
-- kind: invariant (standing rule), decision, fact, environment (how to build, run, test or \
-deploy), rejected (approach given up, and why), incident (symptom, cause, fix), commitment \
-(promise or permission) or workaround (temporary, yet other sessions need it today).
-- topic: a narrow lower-case slug, area/subject, such as testing/redis-needed.
-- paths: globs relative to the repository, only if the lesson is limited to them and the session \
-shows where they are. A wrong path hides the lesson, so usually [].
-- applies_when: up to three short phrases for tasks that need it, in the words that such a task \
-would use rather than the statement's.
-- end_condition: what ends it, if said ("until the v2 client ships"). Otherwise "".
-- branch_only: it concerns only this branch's unmerged work.
-- explicit: a person asked for it to be remembered.
-- high_risk: it permits or loosens something in authentication, data deletion, releases or \
-required checks. Mentioning or forbidding these is not high-risk.
-{GUARD}
-- confidence: that the lead approves it as written. Leave out what they would likely reject.
-
-COMPARING WITH MEMORY
-In "related", list each item of "memory" that governs the same thing in the same place. A \
-similar rule for another module or case is unrelated.
-- repeats: the item says this already, in whatever words. Whenever a person restates a note or \
-pending card, do give the lesson, in the item's own words, so that it counts as evidence. The \
-assistant's restating it counts for nothing.
-- refines: the item stays true, and this adds a case, exception or detail to it.
-- contradicts: they cannot both hold, as when a value or tool has changed.
-- withdraws: the person takes the item back, with nothing in its place. Repeat its statement, \
-and give their reason.
-A lesson that refines or contradicts an item replaces it, so state the whole rule, with every \
-part of the old one that still holds.
-repeated_correction: true if it repeats a note because the person had to correct or remind the \
-agent. Mentioning the note's subject, asking about it or changing it is not that.
-
+{WRITING}
+{COMPARING}
 HANDOFF
 "ending" is given when the session stops here, with the files changed and checks run. If the \
 work was left unfinished (broken off, still failing, or put off until later), give a handoff for \

@@ -79,7 +79,9 @@ def prompt_for(chunk: Chunk, context_characters: int) -> Prompt:
     earlier = _context(chunk.earlier, context_characters)
     events = dict(enumerate([*earlier, *chunk.events], start=1))
     known = {f"m{number}": item for number, item in enumerate(_known(chunk), start=1)}
-    steps = [_step(number, event) for number, event in events.items()]
+    steps = [
+        _step(number, event, chunk.authors.get(event.id, "")) for number, event in events.items()
+    ]
     data = {
         "branch": chunk.branch,
         "memory": [_item(label, item) for label, item in known.items()],
@@ -130,10 +132,11 @@ def _item(label: str, item: Known) -> dict[str, object]:
     return _filled(fields)
 
 
-def _step(number: int, event: Event) -> dict[str, object]:
+def _step(number: int, event: Event, author: str) -> dict[str, object]:
     fields = {
         "event": number,
         "role": speaker(event),
+        "author": author,
         "tool": event.tool,
         "command": event.command,
         "edited": event.paths,

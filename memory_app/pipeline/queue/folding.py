@@ -181,7 +181,9 @@ def _onto_card(
     card: Candidate, quoted: list[Evidence], twin: Candidate, *, in_rule_file: bool
 ) -> Submitted:
     evidence = quoted[0]
-    newcomer = not twin.evidence.filter(speaker=evidence.speaker_id).exists()
+    newcomer = not twin.evidence.filter(
+        speaker=evidence.speaker_id, author=evidence.author
+    ).exists()
     newcomer = newcomer and evidence.speaker_id != twin.author_id and said_by_a_person(evidence)
     is_new, *_ = (add_evidence(each, twin) for each in quoted)
     twin.score, twin.explicit = max(twin.score, card.score), twin.explicit or card.explicit

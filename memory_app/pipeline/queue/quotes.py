@@ -21,6 +21,8 @@ TURN_CHARACTERS = 600
 TURNS_BEFORE, TURNS_AFTER = 2, 1
 OBSERVERS = (Event.Role.TOOL, Event.Role.ASSISTANT)
 
+Turn = dict[str, str]
+
 
 def from_proposal(author: User, quote: str, place: str, agent: str) -> Evidence:
     quote, place = redact(visible(quote))[:LONGEST_QUOTE], redacted_line(place)[:600]
@@ -42,12 +44,17 @@ def from_session(session: Session, events: Sequence[Event], event_id: str, quote
     quote = quote[:LONGEST_QUOTE]
     before = [_turn(other) for other in events[:place] if _shown(other)][-TURNS_BEFORE:]
     after = [_turn(other) for other in events[place + 1 :] if _shown(other)][:TURNS_AFTER]
+    byline = event.byline or {}
+    if session.source:
+        before, after = _rest_of_source(events, place)
     own = {"role": role, "text": _around(quote, event.text if in_text else event.command)}
     return Evidence(
         key=_key(session.public_id, event_id, fingerprint(quote)),
         quote=quote,
         excerpt=[*before, own, *after],
         speaker_id=session.user_id,
+        author=byline.get("author", ""),
+        place=byline.get("link", ""),
         role=role,
         agent=session.agent,
         # A laptop whose clock runs ahead must not have the last word for ever.
@@ -88,6 +95,14 @@ def _key(*parts: str) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
+def _rest_of_source(events: Sequence[Event], place: int) -> tuple[list[Turn], list[Turn]]:
+    """Its opening and the posts next to this one. Other sources of the batch are no context."""
+    start = max((at for at in range(place) if events[at].role == Event.Role.TOOL), default=0)
+    before = [*events[start:place][:1], *events[start + 1 : place][-1:]]
+    after = [event for event in events[place + 1 : place + 2] if event.role == Event.Role.HUMAN]
+    return list(map(_turn, before)), list(map(_turn, after))
+
+
 def _shown(event: Event) -> bool:
     """Leads see excerpts but not transcripts, so what a tool printed stays out unless it failed."""
     if event.role == Event.Role.TOOL:
@@ -95,7 +110,7 @@ def _shown(event: Event) -> bool:
     return bool(event.text)
 
 
-def _turn(event: Event) -> dict[str, str]:
+def _turn(event: Event) -> Turn:
     text = f"$ {event.command}\n{event.text}" if event.command else event.text
     if len(text) > TURN_CHARACTERS:
         # A person answers how the assistant's turn ended, so that is the part to keep.

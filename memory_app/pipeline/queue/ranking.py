@@ -18,6 +18,9 @@ from memory_app.teams.owners import Owners
 Status, Label = Candidate.Status, Likeness.Label
 
 SHARE_RANK = 100.0  # another project's lead is waiting: above all but the urgent
+# Cards that only a backfill, a rule file or `memory learn` gave lose twice this much, which puts
+# them below it, after all the others.
+FIRST_REVIEW_RANK = -50.0
 NOTABLE_LEANING = 0.05
 _PERIODS = {1: "in the last day", 7: "this week", 31: "this month"}
 # What each likeness adds to the rank, and how the card puts it.
@@ -44,12 +47,13 @@ _REMARKS: dict[tuple[str, str], tuple[float, str]] = {
 class Support:
     """Who stands behind a card. Saying it again in the same session adds nothing."""
 
-    people: set[int] = field(default_factory=set)
+    people: set[int | str] = field(default_factory=set)  # users, and a forge's or git's names
     sessions: set[int] = field(default_factory=set)
     agents: set[str] = field(default_factory=set)
     times: list[datetime] = field(default_factory=list)
     vouchers: set[int] = field(default_factory=set)
     similar: set[int] = field(default_factory=set)  # people behind pending likely duplicates
+    said_lately: bool = False  # in a session that was no backfill, or in a proposal
     remarks: set[tuple[float, str]] = field(default_factory=set)
 
     @property
@@ -74,6 +78,7 @@ def _rank(card: Candidate, support: Support) -> float:
     # A score is at most 1, so a second person outweighs any difference between two scores.
     return (
         card.score
+        + 2 * FIRST_REVIEW_RANK * _is_for_first_review(card, support)
         + card.leaning
         + 1.0 * _doublings(len(support.people))
         + 0.3 * _doublings(min(len(support.sessions), 8))
@@ -85,6 +90,12 @@ def _rank(card: Candidate, support: Support) -> float:
         - 0.4 * _is_stale_workaround(card, support)
         + sum(weight for weight, _ in support.remarks)
     )
+
+
+def _is_for_first_review(card: Candidate, support: Support) -> bool:
+    gathered = card.source in (Candidate.Source.DISTILLED, Candidate.Source.IMPORTED)
+    is_new_note = card.operation == Candidate.Operation.ADD
+    return gathered and is_new_note and bool(support.people) and not support.said_lately
 
 
 def _doublings(count: int) -> float:
@@ -100,10 +111,11 @@ def support_for(cards: Sequence[Candidate]) -> dict[int, Support]:
     supports: dict[int, Support] = defaultdict(Support)
     ids = [card.pk for card in cards]
     evidence = Evidence.objects.filter(candidate__in=ids).exclude(BOTS_OWN_WORD).order_by()
-    for pk, speaker, session, agent, at in evidence.values_list(
-        "candidate", "speaker", "session", "agent", "at"
+    for pk, speaker, author, session, agent, at, backfill, place in evidence.values_list(
+        "candidate", "speaker", "author", "session", "agent", "at", "session__backfill", "place"
     ):
-        supports[pk].people.add(speaker)
+        supports[pk].people.add(author or speaker)
+        supports[pk].said_lately |= not (backfill or place)
         supports[pk].sessions.update([session] if session else [])
         supports[pk].agents.update([agent] if agent else [])
         supports[pk].times.append(at)

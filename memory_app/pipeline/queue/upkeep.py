@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory_app.notes.models import Candidate, Kind
 from memory_app.pipeline.queue import matching
 from memory_app.pipeline.queue.acceptance import acceptance_of
-from memory_app.pipeline.queue.ranking import assign_owners, rerank, support_for
+from memory_app.pipeline.queue.ranking import FIRST_REVIEW_RANK, assign_owners, rerank, support_for
 from memory_app.pipeline.queue.relating import relate, set_status
 from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
@@ -71,10 +71,11 @@ def lapse(project: Project) -> None:
         | Q(changes__decision__at__gt=cutoff)
         | Q(snoozed_until__gt=cutoff)
     )
+    weak_in_first_review = Q(rank__lt=WEAK_RANK + 2 * FIRST_REVIEW_RANK)
     weak = _queue(project).filter(
+        Q(rank__gt=FIRST_REVIEW_RANK, rank__lt=WEAK_RANK) | weak_in_first_review,
         source__in=[Source.DISTILLED, Source.PROPOSED],
         explicit=False,
-        rank__lt=WEAK_RANK,
         created_at__lte=cutoff,
     )
     _in_batches(project, weak.exclude(touched), _lapse_lone)

@@ -71,6 +71,12 @@ def tokens_to_read(sessions: QuerySet[Session]) -> int:
     return _rounded(sum(map(_tokens, sample)) * events / sum(s.event_count for s in sample))
 
 
+def tokens_for_sources(characters: int) -> int:
+    """For what `memory learn` would send, all of which is read."""
+    calls = math.ceil(characters / CHUNK_CHARACTERS)
+    return _rounded(calls * _tokens_of_a_call() + characters / 4)
+
+
 def _sample(sessions: QuerySet[Session]) -> list[Session]:
     return list(sessions.order_by("-pk")[:SAMPLE_SESSIONS])
 

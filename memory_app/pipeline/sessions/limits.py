@@ -44,6 +44,8 @@ def record_held_back(session: Session, count: int) -> None:
 
 def archive_weakest(session: Session) -> None:
     """Keep the cards of the best turns. The rest go to the archive until somebody repeats them."""
+    if session.source:  # it is many threads or documents, whose cards wait in the first review
+        return
     unasked = _todays(session).filter(status=Candidate.Status.PENDING, explicit=False)
     cards = list(unasked.annotate(turn=Min("evidence__event")).order_by("-rank", "-pk"))
     best_turns = list(dict.fromkeys(card.turn for card in cards))[:MOST_UNASKED]

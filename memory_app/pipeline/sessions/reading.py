@@ -70,6 +70,8 @@ def read(stretch: Stretch, distiller: Distiller) -> tuple[Reading, str]:
         [event.as_read() for event in stretch.events],
         [event.as_read() for event in stretch.earlier],
         session.branch,
+        source=session.source,
+        authors={e.external_id: e.byline.get("author", "") for e in stretch.events if e.byline},
     )
     if isinstance(distiller, LLMDistiller):
         ending = ending_of([*chunk.earlier, *chunk.events]) if stretch.hands_off else None
@@ -78,7 +80,7 @@ def read(stretch: Stretch, distiller: Distiller) -> tuple[Reading, str]:
                 replace(_with_memory(chunk, session), ending=ending)
             ), distiller.name
         except (errors.ModelRefused, errors.TooLong):  # asking again would end the same way
-            distiller = fallback_distiller()
+            distiller = fallback_distiller(session.source)
     return _read_without_model(chunk, distiller), distiller.name
 
 

@@ -36,7 +36,8 @@ def first_review(request: HttpRequest, member: Membership) -> HttpResponse:
     page = Paginator(cards.prefetch_related("evidence__speaker"), BULK_SIZE).get_page(
         request.GET.get("page")
     )
-    by_area = sorted(page, key=lambda card: card.area)
+    areas = list(dict.fromkeys(card.area for card in page))  # that of the best card first
+    by_area = sorted(page, key=lambda card: areas.index(card.area))
     context = {
         "filter": narrowing,
         "page": page,

@@ -1,0 +1,1 @@
+"""The readers behind `memory learn`: review threads, commits and decision records."""
