@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory_app.pipeline.choosing import has_model
 from memory_app.teams.models import Membership, Project
 
-NEW_FOR = timedelta(days=14)  # a team that reviews without a model or a backfill is then left alone
+NEW_FOR = timedelta(days=14)  # after that, a team that has published anything is left alone
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,8 @@ class Step:
 def checklist(member: Membership) -> list[Step]:
     """Empty once there is nothing left to ask for."""
     project = member.project
-    if not member.is_lead or project.is_organisation:
+    under_way = project.version > 0 and timezone.now() - project.created_at > NEW_FOR
+    if not member.is_lead or project.is_organisation or under_way:
         return []
     used = Q(last_pull_at__isnull=False) | Q(last_upload_at__isnull=False)
     connected, backfilled, reviewed = Project.objects.values_list(
@@ -32,8 +33,6 @@ def checklist(member: Membership) -> list[Step]:
         Exists(project.sessions.filter(backfill=True)),
         Exists(project.decisions.filter(candidate__isnull=False)),
     ).get(pk=project.pk)
-    if reviewed and timezone.now() - project.created_at > NEW_FOR:
-        return []
     connect = reverse("connect", args=[project.slug])
     steps = [
         Step(

@@ -9,6 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince, timeuntil
 
+from memory_app.notes.models import Evidence
 from review.pages.diffs import word_diff
 
 register = template.Library()
@@ -37,6 +38,14 @@ def highlight(text: str, quote: str) -> SafeString:
     if not found:
         return format_html("{}", text)
     return format_html("{}<mark>{}</mark>{}", before, found, after)
+
+
+@register.filter
+def up_to_the_quote(evidence: Evidence) -> list[dict[str, str]]:
+    """The turn that holds the quote, after the one that prompted it."""
+    turns: list[dict[str, str]] = evidence.excerpt
+    place = next((n for n, turn in enumerate(turns) if evidence.quote in turn["text"]), None)
+    return turns if place is None else turns[max(place - 1, 0) : place + 1]
 
 
 @register.filter
