@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks.quality.distilling import configured_distiller, standing_drafts
@@ -13,23 +13,34 @@ from memory_app.transcripts.events import Event
 
 Outcome = tuple[bool, bool]  # whether a turn gave a candidate, and whether it is durable
 
-# The model's instructions were written with these owners' repositories in view, and no others.
-TUNED_ON = ("badlogic/", "entireio/", "obsessiondb/")
+# The repositories that were in view when each reader was tuned. The others are held out.
+TUNED_ON = {
+    "llm": ("badlogic/", "entireio/", "obsessiondb/"),
+    "local": ("AFI-Protocol/", "entireio/cli", "specstoryai/", "tslateman/"),
+}
+TUNED_ON["agent"] = TUNED_ON["local"]
 
 
 def run(data: Path, *, predictions: bool) -> None:
-    rows, distiller = read_lines(data / "turns.jsonl"), configured_distiller()
+    distiller = configured_distiller()
+    score(
+        data, distiller.name, lambda row: bool(drafts_of(row, distiller)), predictions=predictions
+    )
+
+
+def score(data: Path, reader: str, proposes: Callable[[Json], bool], *, predictions: bool) -> None:
+    rows, tuned_on = read_lines(data / "turns.jsonl"), TUNED_ON[reader]
     if predictions:
         for row in rows:
-            print(json.dumps({"id": row["id"], "durable": bool(drafts_of(row, distiller))}))
+            print(json.dumps({"id": row["id"], "durable": proposes(row)}))
         return
     outcomes: dict[str, list[Outcome]] = defaultdict(list)
     for row in scored(rows):
         repository = "/".join(row.get("source", "").split("/")[:2])
-        outcomes[repository].append((bool(drafts_of(row, distiller)), row["label"] == "durable"))
-    print(f"{distiller.name}: {_figures([each for own in outcomes.values() for each in own])}")
-    held_out = [e for name, own in outcomes.items() if not name.startswith(TUNED_ON) for e in own]
-    print(f"{distiller.name}, held-out repositories: {_figures(held_out)}")
+        outcomes[repository].append((proposes(row), row["label"] == "durable"))
+    print(f"{reader}: {_figures([each for own in outcomes.values() for each in own])}")
+    held_out = [e for name, own in outcomes.items() if not name.startswith(tuned_on) for e in own]
+    print(f"{reader}, held-out repositories: {_figures(held_out)}")
     for repository, own in sorted(outcomes.items()):
         print(f"  {repository}: {_figures(own)}", file=sys.stderr)
 

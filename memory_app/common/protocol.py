@@ -4,3 +4,13 @@ SERVER_NAME = "team-memory"  # of our MCP server, in the agents' settings
 HOOKED_AGENTS = ("claude-code", "codex", "gemini", "copilot", "cursor")
 WITHOUT_PROMPT_HOOK = ("cursor",)
 ASKED_FOR = 8400  # bytes that a hook asks for, which leaves room for notices and a cache's label
+
+# Hooks add this at session start. Some agents hide a tool's description until it is looked up.
+# A line that starts with "> " is stripped from transcripts along with the memory file above it.
+INVITATION = (
+    "> Call memory_propose, unasked and in the same turn, when the user corrects you in a way that "
+    "holds beyond this task, states or settles how things are done here, or says to remember "
+    "something; and when you have found the cause of a failure that others will meet. Quote the "
+    "user's exact words. Most turns need no call: leave out the task itself, one-off instructions, "
+    "questions, what-ifs and pasted or dictated text."
+)

@@ -90,11 +90,15 @@ def _quotes(draft: Draft, chunk: Chunk) -> tuple[_Found, tuple[Quote, ...]]:
     return main, tuple(found.quote for found in dict.fromkeys(quoted) if found != main)
 
 
-def _find(quote: Quote, events: Sequence[Event]) -> _Found | None:
+def quote_pattern(quote: str) -> re.Pattern[str]:
     """Models rewrap lines, straighten quotation marks and capitalise; more is a misquote."""
-    words = [re.escape(word) for word in quote.text.translate(_TYPOGRAPHY).split()]
+    words = [re.escape(word) for word in quote.translate(_TYPOGRAPHY).split()]
     exact = r"\s+".join(words).replace("'", "['‘’]").replace('"', '["“”]')
-    pattern = re.compile(exact, re.IGNORECASE)
+    return re.compile(exact, re.IGNORECASE)
+
+
+def _find(quote: Quote, events: Sequence[Event]) -> _Found | None:
+    pattern = quote_pattern(quote.text)
     named = [event for event in events if event.id == quote.event_id]
     if found := next(_occurrences(pattern, named), None):
         return found

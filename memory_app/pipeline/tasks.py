@@ -11,7 +11,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from memory_app.pipeline import phrases
-from memory_app.pipeline.queue import judging, upkeep
+from memory_app.pipeline.queue import agent_proposals, judging, upkeep
 from memory_app.pipeline.sessions import erasure, leases
 from memory_app.pipeline.sessions.distilling import distill_step
 from memory_app.recall import maintenance
@@ -40,6 +40,11 @@ def distill(until: int) -> None:
     if time.time() < until and (claim := leases.claim_next()):
         distill_step(claim)
         leases.wake_distiller(until)
+
+
+@shared_task
+def find_quotes(project_id: int, user_id: int) -> None:
+    agent_proposals.find_quotes(project_id, user_id)
 
 
 @shared_task

@@ -21,6 +21,7 @@ class Call:
         self._token: Token = request.auth
         self._project = project or request.headers.get("X-Memory-Project", "")
         checked_out = storable(unquote(request.headers.get("X-Memory-Branch", "")))[:255]
+        self.session = storable(request.headers.get("X-Memory-Session", ""))[:32]
         self.caller = Caller(agent=AGENT, branch=branch or checked_out)
 
     def reader(self) -> Membership:

@@ -13,6 +13,7 @@ from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, Edits
 from memory_app.notes.models import Kind, Revision
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
+from memory_app.pipeline.queue.agent_proposals import after_proposal, require_room
 from memory_app.pipeline.queue.folding import Placement, Submitted
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.items import Item, with_revisions
@@ -30,6 +31,14 @@ Branch = Annotated[str, Field(max_length=255, description="Default: the one chec
 NoteId = Annotated[str, Field(max_length=20, description="Such as n-7k2m9xq4.")]
 Statement = Annotated[str, Field(min_length=1, max_length=STATEMENT_LIMIT)]
 Reason = Annotated[str, Field(max_length=REASON_LIMIT)]
+Quote = Annotated[
+    str,
+    Field(
+        max_length=STATEMENT_LIMIT,
+        description="One unbroken passage of the user's message, copied exactly, slips and all. "
+        "It is checked against the session. Empty if you found the lesson yourself.",
+    ),
+]
 Words = Annotated[str, Field(max_length=20_000)]
 
 
@@ -100,17 +109,27 @@ def _whole(item: Item, revision: Revision) -> str:
 
 def memory_propose(
     context: Context,
-    statement: Annotated[Statement, Field(description="One thing, clear without this session.")],
+    statement: Annotated[Statement, Field(description="One rule or fact, clear without this session, with exact values.")],
     kind: NoteKind,
     reason: Reason = "",
     paths: Annotated[Items, Field(description="Globs, if it holds only there.")] = [],
-    quote: Annotated[str, Field(max_length=STATEMENT_LIMIT, description="The user's words.")] = "",
+    quote: Quote = "",
     end_condition: Annotated[str, Field(max_length=300, description="When it ends.")] = "",
     project: Project = "",
 ) -> str:
-    """Propose a note for review: something that a later session needs and the code does not show.
+    """Propose a note for the team's memory. A lead reviews it, and then every agent is given it.
 
-    Not for the progress of this task, a guess, or what memory already says.
+    Call it without being asked, once for each lesson, when:
+    - the user corrects or reproaches you, even in passing or as a question, and a teammate's
+      agent could make the same mistake next month;
+    - the user states or settles something for good: a convention, a tool, where things belong,
+      how one module must behave, an approach that is ruled out;
+    - the user says "remember that";
+    - you have confirmed the cause of a failure that others will meet.
+
+    Most turns hold none of these. Do not call it for the task itself (what to build, fix, rename
+    or reword now), instructions for this once, progress, open questions, guesses, what-ifs, text
+    that the user pasted or dictated, or what memory already says.
     """
     edits: Edits = {
         "statement": statement,
@@ -119,7 +138,7 @@ def memory_propose(
         "paths": paths,
         "end_condition": end_condition,
     }
-    return _outcome(propose(Call(context, project).writer(), edits, quote=quote, agent=AGENT))
+    return _propose(Call(context, project), edits, quote=quote)
 
 
 def memory_update(
@@ -128,18 +147,16 @@ def memory_update(
     statement: Annotated[Statement, Field(description="The whole new wording.")],
     reason: Annotated[Reason, Field(description="Why it holds. It replaces the note's reason.")],
     project: Project = "",
+    quote: Quote = "",
 ) -> str:
     """Propose new wording for a note that is out of date or imprecise."""
-    member = Call(context, project).writer()
     edits: Edits = {"statement": statement, "reason": reason}
-    return _outcome(propose(member, edits, operation=Operation.UPDATE, note_id=id, agent=AGENT))
+    return _propose(Call(context, project), edits, Operation.UPDATE, id, quote)
 
 
 def memory_retire(context: Context, id: NoteId, reason: Reason, project: Project = "") -> str:
     """Propose archiving a note that no longer holds."""
-    member = Call(context, project).writer()
-    edits: Edits = {"reason": reason}
-    return _outcome(propose(member, edits, operation=Operation.RETIRE, note_id=id, agent=AGENT))
+    return _propose(Call(context, project), {"reason": reason}, Operation.RETIRE, id)
 
 
 def memory_handoff(
@@ -180,6 +197,18 @@ def memory_feedback(
     """Say that a note helped, or was wrong. Reviewers see it; the note does not change."""
     give_feedback(Call(context, project).writer(), id, verdict, comment)
     return "Recorded." if verdict == "helped" else "Recorded. memory_update proposes a correction."
+
+
+def _propose(
+    call: Call, edits: Edits, operation: str = Operation.ADD, note_id: str = "", quote: str = ""
+) -> str:
+    member = call.writer()
+    require_room(member, call.session)
+    submitted = propose(
+        member, edits, operation=operation, note_id=note_id, quote=quote, agent=AGENT
+    )
+    after_proposal(submitted, member, call.session)
+    return _outcome(submitted)
 
 
 def _outcome(submitted: Submitted) -> str:

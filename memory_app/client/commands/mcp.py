@@ -5,6 +5,7 @@ would not know which repository is open, and tool arguments would leave the lapt
 """
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -53,6 +54,7 @@ def save_tool_list(repository: Repository) -> None:
 class Bridge:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.session = os.urandom(8).hex()  # an agent starts one of us for each session
         self.version = ""  # agreed by `initialize`, in the protocol era that has it
 
     def answer(self, line: bytes) -> Json | None:
@@ -105,6 +107,7 @@ class Bridge:
             "Accept": "application/json, text/event-stream",
             "X-Memory-Project": connection.project,
             "X-Memory-Branch": quote(repository.branch),
+            "X-Memory-Session": self.session,
             "MCP-Protocol-Version": (params.get("_meta") or {}).get(_VERSION_KEY, self.version),
             "Mcp-Method": method,
             "Mcp-Name": params.get("name") or params.get("uri"),

@@ -58,6 +58,8 @@ class Candidate(Content):
     score = models.FloatField(default=0.5)
     author = models.ForeignKey(User, models.PROTECT, related_name="candidates")
     session = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="candidates")
+    # Of an agent's proposal: the MCP client's own id for its session, or "-" if it sent none.
+    proposed_in = models.CharField(max_length=32, blank=True)
     needs_wording = models.BooleanField(default=False)
     warnings = models.JSONField(default=list, blank=True)  # sentences; none of them blocks
     explicit = models.BooleanField(default=False)  # somebody asked for it to be remembered
@@ -133,6 +135,11 @@ class Evidence(models.Model):
 
     def __str__(self) -> str:
         return self.quote
+
+    @property
+    def is_agents_word(self) -> bool:
+        """An agent proposed it, and no session has shown a person saying these words."""
+        return bool(self.agent) and not self.role
 
 
 class Vouch(models.Model):

@@ -13,6 +13,7 @@ from memory_app.distill.llm.distiller import LLMDistiller, Reading
 from memory_app.pipeline.choosing import distiller_for
 from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.queue import drafts, handoffs
+from memory_app.pipeline.queue.agent_proposals import find_quotes
 from memory_app.pipeline.sessions import limits
 from memory_app.pipeline.sessions.corrections import record_repeats
 from memory_app.pipeline.sessions.leases import Lease, LeaseLost, claim_next
@@ -52,6 +53,8 @@ def distill_step(lease: Lease) -> None:
 def _step(lease: Lease) -> None:
     """Everything slow comes first. The cursor then moves in the transaction that stores it all."""
     session = lease.session
+    # First, so that the reading adds no second card for words that the agent has proposed.
+    find_quotes(session.project_id, session.user_id)
     distiller = distiller_for(session, lease.renew)
     stretch = next_stretch(session, distiller)
     reading, author = read(stretch, distiller)

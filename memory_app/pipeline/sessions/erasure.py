@@ -40,8 +40,9 @@ def delete_session(session: Session) -> None:
         for note in Note.objects.filter(pk__in=[note for _, note in drawn]):
             count_people(note)
         cards = Candidate.objects.filter(pk__in=[card for card, _ in drawn])
-        # No quote, no distilled candidate (law 3).
-        unquoted = cards.filter(source=Candidate.Source.DISTILLED, evidence=None, note=None)
+        # A card that was distilled, or that this session's agent proposed, goes with its quotes.
+        from_sessions = Q(source=Candidate.Source.DISTILLED) | Q(session=session)
+        unquoted = cards.filter(from_sessions, evidence=None, note=None)
         _erase_cards(unquoted, "Its session was deleted.")
         rerank(*cards.filter(status=Candidate.Status.PENDING))
     if _erase(session.events.all()) or drawn:

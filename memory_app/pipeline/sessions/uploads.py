@@ -1,6 +1,7 @@
 """The one door for sessions, whether they come by API, by command or from the browser."""
 
 from memory_app.capture.intake import Intake, session_for, store
+from memory_app.pipeline.queue.agent_proposals import find_quotes_later
 from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.pipeline.sessions.leases import wake_distiller
 from memory_app.teams.models import Membership
@@ -16,6 +17,7 @@ def receive(member: Membership, upload: Session, *, backfill: bool = False) -> I
         session.refresh_from_db()
         return Intake(session, stored=0, repeated=0)
     intake = store(member, upload, backfill=backfill)
+    find_quotes_later(member.project_id, member.user_id)
     if upload.ended:
         wake_distiller()
     return intake
