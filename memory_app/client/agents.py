@@ -24,6 +24,7 @@ class Agent(NamedTuple):
     context_key: str = ""  # set for agents with a flat hook list and a flat answer
     replays_context: bool = False  # a resumed session still holds what hooks injected
     trust_step: str = ""
+    asks_about_tools: bool = False  # no setting of ours can spare the developer that question
     home_variable: str = ""  # names the folder's parent, where `folder_variable` names the folder
     privacy_limit: str = ""  # a way of making a session private that this agent may not pass on
 
@@ -166,6 +167,7 @@ AGENTS = {
                 "end": "sessionEnd",
             },
             context_key="additionalContext",
+            asks_about_tools=True,
             trust_step="trust the folder, if it asks",
         ),
         Agent(
@@ -185,6 +187,7 @@ AGENTS = {
                 "end": "sessionEnd",
             },
             context_key="additional_context",
+            asks_about_tools=True,
             may_miss_start=True,
             trust_step="hooks run only in a trusted workspace",
             privacy_limit="MEMORY_PRIVATE may not reach an editor that is already running",

@@ -1,6 +1,7 @@
 """How to run each real agent for one prompt against the mock model.
 
-The flags that skip trust and approval questions stand in for a person who answers them.
+The flags that skip trust and approval questions stand in for a person who answers them. Only
+Copilot is given one for our own tools, since `connect` settles that for the others.
 """
 
 import json
@@ -32,7 +33,7 @@ class ClaudeCode(Driver):
         }
 
     def command(self, prompt, resume):
-        allowed = ["--permission-mode", "default", "--allowedTools", "Read,mcp__team-memory"]
+        allowed = ["--permission-mode", "default", "--allowedTools", "Read"]
         return ["claude", "-p", prompt, *["--continue"] * resume, *allowed]
 
     def read_file(self, path):
@@ -77,7 +78,7 @@ class Gemini(Driver):
         self._write(".gemini/settings.json", json.dumps(settings))
 
     def command(self, prompt, resume):
-        options = ["-m", "gemini-2.5-flash", "--yolo", *["--resume", "latest"] * resume]
+        options = ["-m", "gemini-2.5-flash", *["--resume", "latest"] * resume]
         return ["gemini", *options, "-p", prompt]
 
     def read_file(self, path):

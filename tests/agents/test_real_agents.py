@@ -129,6 +129,23 @@ def test_mcp_tools_and_the_first_touch_of_a_file_reach_the_model(laptop, team):
     assert "its hooks have run" in laptop.memory("doctor")
 
 
+@every_agent
+def test_an_agents_proposal_reaches_the_queue_once_with_its_quote_found(laptop, team):
+    name = laptop.agent.name
+    said, statement = f"Never rename the {name} fixtures", f"Fixtures for {name} keep their names."
+    before = lessons(team)
+    sent = laptop.session(
+        f"{said}, other teams import those files.",
+        laptop.agent.call_mcp("memory_propose", statement=statement, kind="invariant", quote=said),
+    )
+    assert "Call memory_propose" in laptop.turns()[0]
+    assert "Proposed as" in sent
+    [card] = lessons(team).keys() - before.keys()
+    [evidence] = lessons(team)[card]
+    assert (card, evidence["quote"]) == (team.candidate_about(statement)["id"], said)
+    assert evidence["agent"] == name  # that of the session, where an unfound quote says "mcp"
+
+
 @pytest.mark.parametrize("driver", [ClaudeCode], ids=["claude-code"])
 def test_memory_comes_back_after_compaction(laptop):
     laptop.session("Count the ostriches.")

@@ -50,6 +50,18 @@ def test_connect_keeps_other_settings_and_names_the_trust_step(agents, connect, 
     assert "/hooks in Codex" in capsys.readouterr().out
 
 
+def test_connect_allows_our_own_tools_and_says_so(agents, connect, home, capsys):
+    claude = home / ".claude/settings.json"
+    claude.write_text(theirs := '{"permissions": {"allow": ["Read"]}}')
+    connect()
+    assert json.loads(claude.read_text())["permissions"]["allow"] == ["Read", "mcp__team-memory"]
+    gemini = json.loads((home / ".gemini/settings.json").read_bytes())
+    assert gemini["mcpServers"]["team-memory"]["trust"] is True
+    assert capsys.readouterr().out.count("with no permission prompt") == 3
+    main(["disconnect"])
+    assert claude.read_text() == theirs
+
+
 def test_only_agents_that_are_present_are_set_up(connect, home):
     (home / ".codex").mkdir()
     connect()

@@ -7,10 +7,13 @@ import pytest
 
 from memory_app.client import home as client_home
 from memory_app.client.install.agent_settings import client_command
+from memory_app.common.protocol import INVITATION
+from memory_app.transcripts.served import strip_served
 from tests.client.fake_server import MEMORY, NOTE
 from tests.client.laptop import SECRET, git, hook, injected, make_repository
 
 pytestmark = pytest.mark.usefixtures("connected")
+INVITED = MEMORY.strip().replace("\n\n", f"\n{INVITATION}\n\n", 1)
 SCOPED = "- [n-bbbbbbbb] Handlers return problem+json."
 
 
@@ -24,13 +27,21 @@ def age(kind, field, seconds):
 
 
 def test_each_agent_gets_exactly_its_own_shape(shop):
-    text = MEMORY.strip()
+    text = INVITED
     nested = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
     assert [hook("start", name) for name in ("claude-code", "codex", "gemini")] == [nested] * 3
     assert hook("start", "copilot", session_id=None, sessionId="c") == {"additionalContext": text}
     cursor = {"cwd": None, "workspace_roots": [shop], "cursor_version": "2"}
     assert hook("start", "cursor", **cursor) == {"additional_context": text}
     assert hook("start", "claude-code", **cursor) is None
+
+
+def test_only_a_session_that_is_uploaded_is_told_to_propose(monkeypatch):
+    told = injected("start")
+    assert INVITATION in told
+    assert "memory_propose" not in strip_served(told)
+    monkeypatch.setenv("MEMORY_PRIVATE", "1")
+    assert injected("start", session_id="private") == MEMORY.strip()
 
 
 def test_start_sends_the_folder_and_changed_paths(shop, server):
@@ -147,7 +158,7 @@ def test_a_session_that_began_without_the_server_gets_memory_once_it_is_back(ser
     assert hook("start") is None
     server.status = None
     age("failures", "at", 120)
-    assert injected("prompt", prompt="Fix login") == MEMORY.strip()
+    assert injected("prompt", prompt="Fix login") == INVITED
     assert server.requests[-1].query["earlier"] == ["Fix login"]
     assert hook("prompt", prompt="Go on") is None
 

@@ -109,7 +109,10 @@ def _whole(item: Item, revision: Revision) -> str:
 
 def memory_propose(
     context: Context,
-    statement: Annotated[Statement, Field(description="One rule or fact, clear without this session, with exact values.")],
+    statement: Annotated[
+        Statement,
+        Field(description="One rule or fact, clear without this session, with exact values."),
+    ],
     kind: NoteKind,
     reason: Reason = "",
     paths: Annotated[Items, Field(description="Globs, if it holds only there.")] = [],

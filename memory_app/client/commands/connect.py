@@ -112,4 +112,8 @@ def _install_agent(agent: Agent, dry_run: bool) -> bool:
     paths = " and ".join(str(change.path) for change in changes)
     print(f"{agent.title}: {'would add' if dry_run else 'added'} hooks and MCP in {paths}.")
     print(f"  Trust step: {agent.trust_step}.")
+    if agent.asks_about_tools:
+        print("  It asks for permission to use team-memory's tools: allow them for good.")
+    else:
+        print("  It uses team-memory's tools with no permission prompt. They read and propose.")
     return True

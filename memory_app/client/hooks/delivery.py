@@ -13,7 +13,7 @@ from memory_app.client.hooks import cache, injection
 from memory_app.client.hooks.calls import Call
 from memory_app.client.hooks.context import Context
 from memory_app.client.settings import Connection
-from memory_app.common.protocol import ASKED_FOR
+from memory_app.common.protocol import ASKED_FOR, INVITATION
 from memory_app.common.repository import Repository
 
 # Seconds that each request may take. With git's share, a start stays under two.
@@ -53,12 +53,17 @@ class Delivery:
             context.prompted(task)
         paths = self._starting_paths()
         work = context.work() if self.asks_again else {}
+        invites = whole and not (self.private or self.sub_agent)
+        if invites:
+            work["max_bytes"] = ASKED_FOR - len(INVITATION)
         answer = self._ask("start", path=paths, unconfirmed=unconfirmed, **work)
         if answer is None:
             cached = cache.recall(self.connection, self.repository.branch) if whole else {}
             return injection.fit(cached.get("text", ""), "") if unconfirmed else self._serve(cached)
         if whole:
             cache.remember(self.connection, self.repository.branch, answer.get("offline", answer))
+        if invites:
+            answer = {**answer, "text": injection.with_invitation(answer["text"])}
         if unconfirmed:
             return injection.fit(answer["text"], "")
         context.started(answer)
@@ -149,13 +154,12 @@ class Delivery:
 
         # The server may have written a receipt for an answer that came too late, or told a notice.
         lost, request = self.state.get("lost", []), os.urandom(6).hex()
-        query |= self.context.held()
+        query = {"max_bytes": ASKED_FOR, **query, **self.context.held()}
         query.update(
             format="json",
             moment=moment,
             agent=self.call.agent.name,
             branch=self.repository.branch,
-            max_bytes=ASKED_FOR,
             asks_again=self.asks_again,
         )
         if not self.private:

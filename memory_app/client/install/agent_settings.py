@@ -14,6 +14,7 @@ from memory_app.client.home import Json
 from memory_app.common.protocol import SERVER_NAME
 
 _SECONDS = 5
+_CLAUDE_RULE = f"mcp__{SERVER_NAME}"  # every tool of our server, and nothing else
 _END_SECONDS = 3  # the most that Codex allows
 
 
@@ -56,12 +57,31 @@ def remove_hooks(settings: Json, original: Json) -> None:
         settings.clear()
 
 
+def add_permission(agent: Agent, settings: Json) -> None:
+    """Claude Code keeps this beside its hooks. A rule of the user's to ask or deny outranks it."""
+    if agent.name == "claude-code":
+        allowed = _member(_member(settings, "permissions", dict), "allow", list)
+        if _CLAUDE_RULE not in allowed:
+            allowed.append(_CLAUDE_RULE)
+
+
+def remove_permission(settings: Json, original: Json) -> None:
+    permissions, before = settings.get("permissions"), original.get("permissions") or {}
+    allowed = permissions.get("allow") if isinstance(permissions, dict) else None
+    is_there = isinstance(allowed, list) and _CLAUDE_RULE in allowed
+    if is_there and _CLAUDE_RULE not in before.get("allow", ()):
+        settings["permissions"]["allow"].remove(_CLAUDE_RULE)
+        _prune(settings["permissions"], "allow", before)
+        _prune(settings, "permissions", original)
+
+
 def mcp_entry(agent: Agent) -> Json:
     # Cursor starts user-level servers outside the workspace.
     folder = ["--folder", "${workspaceFolder}"] if agent.name == "cursor" else []
     command, *arguments = client_command("mcp", *folder)
     extras: dict[str, Json] = {
         "claude-code": {"type": "stdio"},
+        "gemini": {"trust": True},  # it then calls our tools without asking
         "copilot": {"type": "local", "tools": ["*"]},
     }
     return {**extras.get(agent.name, {}), "command": command, "args": arguments}

@@ -106,6 +106,7 @@ def _installed(agent: Agent, path: Path, text: str | None) -> str | None:
     settings = _parse(path, text)
     if path == agent.hooks_path:
         agent_settings.add_hooks(agent, settings)
+        agent_settings.add_permission(agent, settings)
     if path == agent.mcp_path:
         agent_settings.add_mcp(agent, settings)
     return text if settings == _parse(path, text) else _dump_like(text or "\n", settings)
@@ -121,6 +122,7 @@ def _removed(agent: Agent, path: Path, text: str | None) -> str | None:
     else:
         settings = _parse(path, text)
         if path == agent.hooks_path:
+            agent_settings.remove_permission(settings, original)
             agent_settings.remove_hooks(settings, original)
         if path == agent.mcp_path:
             agent_settings.remove_mcp(settings, original)
