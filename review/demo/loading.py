@@ -59,7 +59,9 @@ def _project(story: Story, people: dict[str, User]) -> Project:
             Membership.objects.create(project=project, user=user, role=role)
         for edits in story.notes:
             notes.write(project, people[LEAD], edits)
-        project.notes.update(created_at=project.created_at - NOTES_AGE)
+        project.created_at -= NOTES_AGE
+        project.save(update_fields=["created_at"])
+        project.notes.update(created_at=project.created_at)
     elif not project.decisions.filter(actor=people[LEAD]).exists():
         raise DemoNameTaken(story.slug)
     return project

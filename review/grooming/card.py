@@ -63,7 +63,7 @@ class FindingCard:
 
     @cached_property
     def merge_form(self) -> DecisionForm:
-        return self._form("merge", self.notes[0])
+        return self._form("merge", self.proposal.fixes[0].note)
 
     @cached_property
     def dismiss_form(self) -> DecisionForm:

@@ -8,6 +8,7 @@ from memory_app.notes.content import Edits
 from memory_app.notes.models import Delivery, Note
 from memory_app.pipeline.repository.drift import mended
 from review.grooming.models import Finding
+from review.grooming.wording import Wording, by_wording, wording_of
 
 Kind = Finding.Kind
 
@@ -78,20 +79,7 @@ def propose(finding: Finding) -> Proposal:
         return _about_one(finding, first)
     [second] = rest
     if finding.kind == Kind.DUPLICATE:
-        wider = " It covers the scope of both." if first.scope_key != second.scope_key else ""
-        return Proposal(
-            "These two notes look alike. If they say the same, agents read it twice."
-            if finding.guessed
-            else "These two notes say the same, so agents read it twice.",
-            f"Merge the second into the first, which keeps its wording and gains the evidence."
-            f"{wider}",
-            [
-                Fix("merge", "Merge", "a", first),
-                Fix("merge", "Merge, in the second’s words", "s", second),
-            ],
-            dismiss_label="They differ",
-            change=(second.revision.statement, first.revision.statement),
-        )
+        return _about_duplicates(finding, first, second)
     return Proposal(
         "These two notes may disagree, going by their words alone. Agents get both."
         if finding.guessed
@@ -103,6 +91,31 @@ def propose(finding: Finding) -> Proposal:
             Fix("supersede", "Keep the second", "s", second),
         ],
         dismiss_label="Both hold",
+    )
+
+
+def _about_duplicates(finding: Finding, first: Note, second: Note) -> Proposal:
+    """The first survives, whichever gives the words."""
+    kept, lost = by_wording([first, second])
+    place = {first: "first", second: "second"}
+    effect = [f"Merge them into one note with the evidence of both, in the {place[kept]}’s words."]
+    if wording_of(lost) != Wording.AS_PROPOSED:
+        effect.append(f"The {place[lost]}’s words, which a reviewer chose too, leave memory.")
+    elif wording_of(kept) != Wording.AS_PROPOSED:
+        effect.append("A reviewer chose those.")
+    if first.scope_key != second.scope_key:
+        effect.append("It covers the scope of both.")
+    return Proposal(
+        "These two notes look alike. If they say the same, agents read it twice."
+        if finding.guessed
+        else "These two notes say the same, so agents read it twice.",
+        " ".join(effect),
+        [
+            Fix("merge", "Merge", "a", kept),
+            Fix("merge", f"Merge, in the {place[lost]}’s words", "s", lost),
+        ],
+        dismiss_label="They differ",
+        change=(lost.revision.statement, kept.revision.statement),
     )
 
 

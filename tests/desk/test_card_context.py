@@ -9,6 +9,7 @@ from memory_app.capture.models import Event, Session
 from review.actions import candidates
 from review.desk import checklist
 from review.pages.touched_paths import suggestions, whereabouts
+from tests.actions.helpers import fresh
 
 QUEUE = "/p/shop/queue/"
 
@@ -72,4 +73,4 @@ def test_the_checklist_ticks_itself_off_and_goes(
 def test_a_team_that_reviews_is_left_alone_in_time(project, lead, propose, time_machine):
     candidates.approve(propose("Logs are JSON lines."), lead)
     time_machine.move_to(timezone.now() + timedelta(days=15))
-    assert checklist.checklist(project.memberships.get(user=lead)) == []
+    assert checklist.checklist(fresh(project).memberships.get(user=lead)) == []

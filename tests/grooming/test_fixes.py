@@ -7,6 +7,7 @@ from review.actions import notes, undoing
 from review.team.owners import set_owners
 from tests.actions.helpers import fresh
 from tests.grooming.conftest import days_on
+from tests.support.pages import send
 
 RISKY = "It is fine to skip the required CI checks."
 
@@ -31,6 +32,22 @@ def test_a_merge_keeps_the_standing_scope_and_reason_of_both(project, duplicate,
     assert (kept.statement, kept.reason) == ("Tests need Redis running.", "They use queues.")
     assert (kept.pinned, kept.paths) == (True, ["api/**", "web/**"])
     assert fresh(duplicate).status == "fixed"
+
+
+@pytest.mark.parametrize("other_is_a_rule", [False, True])
+def test_the_proposed_merge_keeps_a_leads_own_wording(
+    other_is_a_rule, project, lead, signed_in, write, gathered
+):
+    edited = "Always run the tests with make test."
+    notes.edit(write("Run the tests with make test."), lead, {"statement": edited})
+    write("Run tests with make test.", delivery="rule" if other_is_a_rule else "note")
+    page = signed_in(lead).get(gathered("duplicate")[0].get_absolute_url())
+    assert "which a reviewer chose too, leave memory" in page.text
+
+    send(page, "merge/")
+
+    kept = project.notes.get(status="active").revision
+    assert (kept.statement, kept.is_rule) == (edited, other_is_a_rule)
 
 
 def test_a_tidy_up_that_is_longer_is_refused_and_the_text_is_kept(duplicate, post):

@@ -17,6 +17,7 @@ from review.grooming.note_checks import still_holds
 from review.grooming.proposals import sides
 from review.grooming.sessions import Walk
 from review.grooming.views.overview import session_for
+from review.grooming.wording import by_wording
 from review.pages.access import developer_view, member_view
 from review.pages.decision_form import DecisionForm
 from review.pages.going_back import ask_first
@@ -81,7 +82,7 @@ def settle(request: HttpRequest, member: Membership, verb: str, **ids: str) -> H
     finding = place.finding
     if verb == "merge" and not finding.other:
         raise Http404
-    notes = sides(finding)
+    notes = by_wording(sides(finding)) if verb == "merge" else sides(finding)
     note = next((each for each in notes if each.public_id == request.POST.get("note")), notes[0])
     form = fix_form(finding, verb, note, request.POST)
 
