@@ -18,13 +18,33 @@ from memory_app.client.install.bundle import build_zipapp
 ROUNDS = 60
 FILES = 300
 _NOTES = [f"- [n-{n:08}] Run the suite of part {n} with a real database." * 5 for n in range(20)]
-# One body serves as the answer to every route.
+GUARDS = 200
+_GUARDED = [
+    {
+        "id": f"n-{n:08}",
+        "revision": 1,
+        "statement": f"Part {n} is built by its own tool, and its output is never edited.",
+        "line": f"- [n-{n:08}] Part {n} is built by its own tool, and its output is never edited.",
+        "guard": {
+            "commands": [f"npm run part{n}*"],
+            "paths": [f"built{n}/**"],
+            "text": [f"old{n}("],
+        },
+        "paths": [],
+        "branch": "",
+        "expires": None,
+    }
+    for n in range(GUARDS)
+]
+_GUARDS_ANSWER = json.dumps({"stamp": "1", "notes": _GUARDED}).encode()
+# One body serves as the answer to every other route.
 _ANSWER = json.dumps(
     {
         "user": "dev",
         "projects": [{"slug": "shop", "remotes": ["example.com/acme/shop"]}],
         "text": "\n".join(["# Team memory: shop", *_NOTES]),
         "globs": [f"services/{n}/**" for n in range(50)],
+        "guards": "1",
     }
 ).encode()
 _MINIMAL = """\
@@ -52,9 +72,10 @@ class _Handler(BaseHTTPRequestHandler):
         _Handler.last_path = self.path
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(200)
-        self.send_header("Content-Length", str(len(_ANSWER)))
+        answer = _GUARDS_ANSWER if "/guards" in self.path else _ANSWER
+        self.send_header("Content-Length", str(len(answer)))
         self.end_headers()
-        self.wfile.write(_ANSWER)
+        self.wfile.write(answer)
 
     do_POST = do_GET
 
@@ -102,6 +123,7 @@ def measure() -> dict[str, float]:
         try:
             laptop = _Laptop(Path(folder), url)
             ratios = {"hook_vs_minimal": _hooks(laptop, url), "upload_growth": _uploads(laptop)}
+            ratios["guard_vs_bare"] = _guards(laptop)
         finally:
             server.shutdown()
         _report_hanging(laptop)  # the port still accepts connections, but nothing answers
@@ -117,6 +139,7 @@ def _report_hanging(laptop: _Laptop) -> None:
 
 def _hooks(laptop: _Laptop, url: str) -> float:
     """The start hook over a script that makes its very request, with the same Python flags."""
+    laptop.hook("start")  # the first also fetches the guards
     answer = laptop.hook("start")
     minimal = ("-c", _MINIMAL, url + _Handler.last_path)
     if answer != laptop.python(*minimal, stdin="{}") or "file0.py" not in _Handler.last_path:
@@ -126,6 +149,30 @@ def _hooks(laptop: _Laptop, url: str) -> float:
         "start hook": lambda: laptop.hook("start"),
         "tool hook": lambda: laptop.hook("touch", tool_input={"file_path": "part0/file0.py"}),
     }
+    medians = _medians(runs)
+    return medians["start hook"] / medians["minimal script"]
+
+
+def _guards(laptop: _Laptop) -> float:
+    """The before-tool hook on the slower of a command and an edit that no guard refuses."""
+    command = {"tool_name": "Bash", "tool_input": {"command": "cd web && npm run lint | tail -5"}}
+    change = {"file_path": "part0/file0.py", "old_string": "-1", "new_string": "2"}
+    edit = {"tool_name": "Edit", "tool_input": change}
+    refused = laptop.hook("guard", tool_name="Bash", tool_input={"command": "npm run part199"})
+    if b"deny" not in refused or laptop.hook("guard", **command) or laptop.hook("guard", **edit):
+        raise RuntimeError("The guards are not in force.")
+    bare = ("-c", "import json, sys; json.load(sys.stdin)")
+    medians = _medians(
+        {
+            "bare Python": lambda: laptop.python(*bare, stdin=json.dumps(command)),
+            "guard, command": lambda: laptop.hook("guard", **command),
+            "guard, edit": lambda: laptop.hook("guard", **edit),
+        }
+    )
+    return max(medians["guard, command"], medians["guard, edit"]) / medians["bare Python"]
+
+
+def _medians(runs: dict[str, Callable[[], bytes]]) -> dict[str, float]:
     seconds: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):  # in turns, so that other load falls on each alike
         for name, run in runs.items():
@@ -134,7 +181,7 @@ def _hooks(laptop: _Laptop, url: str) -> float:
             seconds[name].append(time.perf_counter() - started)
     for name, times in seconds.items():
         print(f"{name}: {median(times) * 1000:.0f} ms", file=sys.stderr)
-    return median(seconds["start hook"]) / median(seconds["minimal script"])
+    return {name: median(times) for name, times in seconds.items()}
 
 
 def _uploads(laptop: _Laptop) -> float:

@@ -1,7 +1,6 @@
 """`memory learn`: propose notes from what the repository's reviews, history and documents say."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
@@ -12,14 +11,12 @@ from memory_app.client.home import Json
 from memory_app.client.learning.commits import commit_messages
 from memory_app.client.learning.documents import Documents, documents
 from memory_app.client.learning.reviews import review_threads
-from memory_app.client.learning.sources import characters
+from memory_app.client.learning.sources import batches, characters
 from memory_app.client.projects import current_repository, reachable
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import ask, count, progress
 
 _NOUNS = {"reviews": "review thread", "history": "commit", "docs": "document"}
-_MOST_SOURCES = 40  # in one upload, which is one session and may add as many cards
-_MOST_CHARACTERS = 20_000  # likewise, so that a model reads it in one call
 _MOST_PREVIEWED = 5000  # in one request
 _SECONDS = 120
 
@@ -130,22 +127,10 @@ def _agreed(connection: Connection, arguments: Namespace) -> bool:
 
 def _upload(connection: Connection, kind: str, sources: list[Json], ended: list[Json]) -> None:
     """The server keeps each source once, so an interrupted run is simply run again."""
-    for batch in progress(list(_batches(sources)), "Uploading"):
+    for batch in progress(list(batches(sources)), "Uploading"):
         server.post(connection, "sources", {"kind": kind, "sources": batch}, _SECONDS)
     print(f"Uploaded {count(len(sources), _NOUNS[kind])}.")
     if ended:
         answer = server.post(connection, "sources/ended", {"records": ended}, _SECONDS)
         for url in answer["proposed"]:
             print(f"A note's record no longer holds. Proposed to retire it: {url}")
-
-
-def _batches(sources: list[Json]) -> Iterator[list[Json]]:
-    batch: list[Json] = []
-    for each in sources:
-        size = sum(map(characters, [*batch, each]))
-        if batch and (len(batch) == _MOST_SOURCES or size > _MOST_CHARACTERS):
-            yield batch
-            batch = []
-        batch.append(each)
-    if batch:
-        yield batch

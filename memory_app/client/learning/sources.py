@@ -1,6 +1,6 @@
 """What every reader gives: a source, as `POST sources` takes it, with its secrets removed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from memory_app.client.home import Json
 from memory_app.client.outgoing import outgoing
@@ -8,6 +8,8 @@ from memory_app.transcripts.records import digest
 
 MOST_PATHS = 10
 MOST_POSTS = 50
+_MOST_SOURCES = 40  # in one upload, which is one session and may add as many cards
+_MOST_CHARACTERS = 20_000  # likewise, so that a model reads it in one call
 
 
 def post(key: str, author: str, text: str, at: str | None, link: str) -> Json:
@@ -36,3 +38,15 @@ def source(title: str, posts: Sequence[Json], context: str = "", paths: Sequence
 def characters(each: Json) -> int:
     texts = [each["title"], each["context"], *each["paths"], *(p["text"] for p in each["posts"])]
     return sum(map(len, texts))
+
+
+def batches(sources: list[Json]) -> Iterator[list[Json]]:
+    batch: list[Json] = []
+    for each in sources:
+        size = sum(map(characters, [*batch, each]))
+        if batch and (len(batch) == _MOST_SOURCES or size > _MOST_CHARACTERS):
+            yield batch
+            batch = []
+        batch.append(each)
+    if batch:
+        yield batch

@@ -19,6 +19,7 @@ from memory_app.pipeline.sessions.corrections import record_repeats
 from memory_app.pipeline.sessions.leases import Lease, LeaseLost, claim_next
 from memory_app.pipeline.sessions.reading import next_stretch, read
 from memory_app.pipeline.sessions.retractions import retract, retracts_a_card
+from memory_app.pipeline.sessions.successors import as_successors, retire_the_rest
 from memory_app.teams.locks import lock_projects
 
 logger = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def _step(lease: Lease) -> None:
     distiller = distiller_for(session, lease.renew)
     stretch = next_stretch(session, distiller)
     reading, author = read(stretch, distiller)
-    kept = limits.within_limit(session, reading.drafts, author)
+    kept = as_successors(stretch, limits.within_limit(session, reading.drafts, author))
     cards = []
     for draft in (draft for draft in kept if not retracts_a_card(draft)):
         lease.renew()
@@ -80,6 +81,7 @@ def _step(lease: Lease) -> None:
             handoffs.store_handoff(*handoff)
         elif stretch.hands_off:
             handoffs.drop_finished(session)
+    retire_the_rest(stretch)
 
 
 def _handoff(session: Session, reading: Reading) -> handoffs.Drafted | None:

@@ -98,6 +98,6 @@ def _erase(events: QuerySet[Event]) -> int:
     erased = 0
     while batch := list(events.filter(erased=False).values_list("pk", flat=True)[:BATCH]):
         erased += Event.objects.filter(pk__in=batch).update(
-            erased=True, text="", command="", tool="", paths=[]
+            erased=True, text="", command="", tool="", paths=[], byline=None
         )
     return erased
