@@ -1,4 +1,4 @@
-"""python -m benchmarks.quality turns|agent|cards|no-lesson|pairs|recall DATA_DIR [--predictions]"""
+"""python -m benchmarks.quality TASK DATA_DIR [--predictions]"""
 
 import argparse
 from importlib import import_module
@@ -11,7 +11,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.quality", description="Score the product on labelled data."
     )
-    parser.add_argument("task", choices=["turns", "agent", "cards", "no-lesson", "pairs", "recall"])
+    parser.add_argument(
+        "task", choices=["turns", "agent", "cards", "no-lesson", "pairs", "recall", "delivery"]
+    )
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
     parser.add_argument(
         "--predictions", action="store_true", help="read no labels; print a JSON line per item"

@@ -1,69 +1,67 @@
-"""How many of the notes that a task needs are among the first ten that it is given."""
+"""How many of the notes that a task needs are among the ten that rank highest for its text."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
-from statistics import mean
-from typing import Any
 
-from memory_app.search.index import Document, Index, Quota
-from memory_app.text.embeddings import (
-    Vector,
-    default_folder,
-    download_embedder,
-    load_embedder,
-)
+import numpy as np
 
-Row = dict[str, Any]
+from benchmarks.quality import installation
+from benchmarks.quality.installation import Row
+from memory_app.search.index import Quota
+from memory_app.search.postings import Corpus, Document, Selection
+from memory_app.text.embeddings import Vector
+from memory_app.text.terms import terms
+
 LIMIT = 10
+FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
 
 
 def run(data: Path, *, predictions: bool) -> None:
-    folder = data / "recall" if (data / "recall").is_dir() else data
-    notes, tasks = _rows(folder / "notes.jsonl"), _rows(folder / "queries.jsonl")
-    download_embedder(default_folder())
-    embedder = load_embedder(default_folder())
-    assert embedder is not None
-    ranked = rank(notes, tasks, embedder.embed)
+    notes, tasks = installation.notes_and_tasks(data)
+    with installation.scratch_installation():
+        ranked, fused = _rank(notes, tasks)
     if predictions:
-        for task, ids in zip(tasks, ranked, strict=True):
-            print(json.dumps({"id": task["id"], "ranked": ids}))
+        installation.print_predictions(tasks, "ranked", ranked)
         return
-    report("task text only", tasks, ranked)
-    report("without the model", tasks, rank(notes, tasks, lambda _: None))
-    for project in sorted({task["project"] for task in tasks}):
-        own = [n for n, task in enumerate(tasks) if task["project"] == project]
-        report(f"  {project}", [tasks[n] for n in own], [ranked[n] for n in own])
+    for name, places in installation.groups(tasks):
+        own = [tasks[n] for n in places]
+        ours, plain = (
+            installation.recall(own, [ids[n] for n in places]) for ids in (ranked, fused)
+        )
+        count = sum(bool(task["relevant"]) for task in own)
+        print(f"{name}: recall@{LIMIT} {ours} over {count} tasks; a plain fusion, {plain}")
 
 
-def rank(
-    notes: list[Row],
-    tasks: list[Row],
-    embed: Callable[[str], Vector | None],
-) -> list[list[str]]:
-    indexes: defaultdict[str, Index[str]] = defaultdict(Index)
-    for note in notes:
-        document = Document(note["statement"], paths=[note["scope"]] if note.get("scope") else [])
-        indexes[note["project"]].add(note["id"], document, embed(document.statement))
-    ranked = []
+def _rank(notes: list[Row], tasks: list[Row]) -> tuple[list[list[str]], list[list[str]]]:
+    from benchmarks.quality.loading import load
+    from memory_app.recall.catalogue import catalogue_of
+    from memory_app.recall.indexes import NoteIndex
+    from memory_app.recall.vectors import query_vector, vector_for
+
+    loaded = load(notes, tasks)
+    ids = {note.pk: its_id for its_id, note in loaded.notes.items()}
+    plain = {name: Corpus[str]() for name in loaded.projects}
+    for row in notes:
+        statement = row["statement"]
+        plain[row["project"]].add(row["id"], Document(statement), vector_for(statement), None)
+    ranked, fused = [], []
     for task in tasks:
-        index, text = indexes[task["project"]], task["task"]
-        ranked.append([h.key for h in index.for_task(text, embed(text), [Quota(LIMIT)])])
-    return ranked
+        index = catalogue_of(loaded.projects[task["project"]]).part(NoteIndex).current()
+        vector = query_vector(task["task"])
+        ranked.append(
+            [ids[hit.key] for hit in index.for_task(task["task"], vector, [Quota(LIMIT)])]
+        )
+        fused.append(plain_fusion(plain[task["project"]], task["task"], vector))
+    return ranked, fused
 
 
-def report(name: str, tasks: list[Row], ranked: list[list[str]]) -> None:
-    results = [(set(task["relevant"]), ids) for task, ids in zip(tasks, ranked, strict=True)]
-    recalls = [len(wanted.intersection(ids)) / len(wanted) for wanted, ids in results if wanted]
-    silent = [not ids for wanted, ids in results if not wanted]
-    recall = f"{mean(recalls):.3f}" if recalls else "n/a"
-    print(
-        f"{name}: recall@{LIMIT} {recall} over {len(recalls)} tasks; "
-        f"nothing given to {sum(silent)} of {len(silent)} tasks with no relevant note"
-    )
-
-
-def _rows(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8-sig") as lines:
-        return [json.loads(line) for line in lines if line.strip()]
+def plain_fusion(corpus: Corpus[str], task: str, vector: Vector | None) -> list[str]:
+    """Reciprocal rank fusion of BM25 and the cosine, over the statements alone."""
+    selection = Selection(corpus, None, ())
+    words = selection.match(dict.fromkeys(terms(task), 1)).strength
+    cosines = selection.cosines(task, vector)
+    totals: dict[str, float] = {}
+    for scores, usable in (words, words > 0), (cosines, ~np.isnan(cosines)):
+        for rank, slot in enumerate(selection.best(scores, usable, corpus.size), start=1):
+            key = corpus.entries[slot].key
+            totals[key] = totals.get(key, 0) + 1 / (FUSION_OFFSET + rank)
+    return sorted(totals, key=lambda key: -totals[key])[:LIMIT]

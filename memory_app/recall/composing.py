@@ -11,6 +11,9 @@ from memory_app.recall.models import Moment, Reason
 from memory_app.recall.selection import Selector
 
 KEPT_FOR_ERRORS = 0.1  # of the budget, which prompts and paths may not use up
+# About what the default budget holds of notes with their reasons. Twice as many terse ones may fit
+# it too, but they bury the two that a task needs.
+MOST_UNASKED = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,13 @@ class Ask:
     lost: Sequence[str] = ()  # earlier requests whose answers never arrived
 
     @property
+    def scope(self) -> Sequence[str]:
+        """The paths beyond which no note is sent; none for the whole repository."""
+        if self.moment == Moment.TOUCH:
+            return list(dict.fromkeys([*self.recent_paths, *self.paths]))
+        return self.paths
+
+    @property
     def prompts(self) -> list[str]:
         return [prompt for prompt in (*self.earlier, self.task) if prompt]
 
@@ -53,6 +63,12 @@ def compose(selector: Selector, ask: Ask, room: Room) -> File:
     if ask.moment != Moment.START:
         return _follow_up(slug, selector, ask, room)
     return _full_start(slug, selector, ask, room)
+
+
+def is_too_much(full_start: File, held: Held) -> bool:
+    """Whether a session that can ask again is better off with a lean start."""
+    ordinary = sum(scored.item.is_ordinary for scored in full_start.notes)
+    return bool(full_start.left_out) or ordinary + len(held.revisions) > MOST_UNASKED
 
 
 def lean_start(selector: Selector, ask: Ask, room: Room) -> File:
@@ -70,7 +86,7 @@ def lean_start(selector: Selector, ask: Ask, room: Room) -> File:
 def _full_start(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
     shortlist = selector.at_start(room.free)
     if ask.task and not ask.asks_again:
-        fitting = relevance.for_task(selector, [ask.task], (selector.scopes or set()) - {()}, 1)
+        fitting = relevance.for_task(selector, [ask.task], ask.paths, 1, asked=True)
         if fitting is not None:
             applying = len(shortlist.ranked) + shortlist.unlisted
             shortlist.ranked = [scored for scored in fitting if not scored.item.always_served]
@@ -87,8 +103,9 @@ def _follow_up(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
     if ask.moment == Moment.FAILURE:
         shortlist = Shortlist(ranked=relevance.for_error(selector, ask.task))
     elif ask.moment == Moment.TOUCH:
-        fixed = selector.fixed((selector.scopes or set()) - {()})
-        shortlist = _shortlist(fixed, relevance.for_paths(selector, ask.prompts, _share(room)))
+        fixed = selector.fixed(selector.scopes_of(ask.scope))
+        fitting = relevance.for_paths(selector, ask.prompts, ask.paths, ask.scope, _share(room))
+        shortlist = _shortlist(fixed, fitting)
     else:
         # A rule that was approved since the session began does not wait for the next one.
         fixed = selector.fixed({(), *selector.scopes_of(ask.recent_paths)}) if ask.held else []
@@ -104,8 +121,7 @@ def _follow_up(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
 def _for_prompt(selector: Selector, ask: Ask, room: Room) -> list[Scored]:
     if not ask.prompts:
         return []
-    scopes = selector.scopes_of(ask.recent_paths)
-    return relevance.for_task(selector, ask.prompts, scopes, _share(room)) or []
+    return relevance.for_task(selector, ask.prompts, ask.recent_paths, _share(room)) or []
 
 
 def _shortlist(fixed: list[Scored], ranked: list[Scored]) -> Shortlist:

@@ -14,7 +14,7 @@ from memory_app.recall.catalogue import (
     catalogue_of,
     version_at,
 )
-from memory_app.recall.composing import Ask, Held, compose, lean_start
+from memory_app.recall.composing import Ask, Held, compose, is_too_much, lean_start
 from memory_app.recall.fitting import File, Room
 from memory_app.recall.guards import Guards
 from memory_app.recall.indexes import NoteIndex
@@ -144,9 +144,9 @@ def _memory(
     if ask.for_repository:
         selector = Selector(catalogue, now)
         return Memory(compose(selector, ask, room), room.budget, selector, [])
-    selector = Selector(catalogue, now, caller.branch, member.user_id, ask.paths, held.revisions)
+    selector = Selector(catalogue, now, caller.branch, member.user_id, ask.scope, held.revisions)
     file, full_file = compose(selector, ask, room), None
-    if ask.moment == Moment.START and ask.asks_again and file.left_out:
+    if ask.moment == Moment.START and ask.asks_again and is_too_much(file, held):
         file, full_file = lean_start(selector, ask, room), file
     served = [scored.item for scored in file.notes]
     globs = [] if ask.moment == Moment.NOTICES else selector.unsent_globs(served)

@@ -5,57 +5,76 @@ about the same work therefore brings nothing, and not the next best few.
 """
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from memory_app.notes.models import Kind
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.fitting import Scored
 from memory_app.recall.indexes import NoteIndex
-from memory_app.recall.items import Item, Scope
+from memory_app.recall.items import Item
 from memory_app.recall.models import Phrases, Reason
 from memory_app.recall.selection import Selector
 from memory_app.recall.vectors import embedder_if_ready
 from memory_app.search.index import Hit, Quota
-from memory_app.search.queries import is_short
+from memory_app.search.queries import length
 from memory_app.text.embeddings import Vector
 
 # How many notes one request may bring while the whole budget is free.
 MOST_FOR_TASK = 15
-MOST_FOR_PATHS = 8
+MOST_FOR_PATHS = 9
 MOST_FOR_ERROR = 3
 MOST_FOR_ANY_TASK = 2
 # The least fit that is worth sending. A path is evidence too, so less will do there.
-TASK_FLOOR = 0.2
-PATH_FLOOR = 0.1
+TASK_FLOOR = 0.15
+PATH_FLOOR = 0.05
+PATH_LEEWAY = 0.1
+FLOOR_RISE = 0.3  # by the time that the budget is used up
+# Nearly every text shares a word with some note, so the best note has to fit clearly, or none is
+# sent. A greeting must not pass for a task, and a caller that names a task wants an answer.
+CLEAR_FIT = 0.42
+CLEAR_FIT_IF_SHORT = 0.52
+CLEAR_FIT_IF_ASKED = 0.2
+SHORT = 3.5  # words, not counting stop words
+MAY_CONTINUE = 6  # a prompt of so few may only carry on the one before
 FEW_IN_SCOPE = 3  # so few notes about a path are all meant for whoever works there
 MERIT_BESIDE_FIT = 0.004  # merit decides only between notes that fit about equally
 ERROR_KINDS = (Kind.INCIDENT, Kind.ENVIRONMENT, Kind.REJECTED)
 
 
 def for_task(
-    selector: Selector, prompts: Sequence[str], scopes: Collection[Scope], share: float
+    selector: Selector,
+    prompts: Sequence[str],
+    paths: Sequence[str],
+    share: float,
+    *,
+    asked: bool = False,
 ) -> list[Scored] | None:
-    """For the latest prompt, in these scopes. None while the index is being built.
+    """For the latest prompt, and these paths. None while the index is being built.
 
     `share` is how much of the session's budget is still free. Each task takes less than the one
     before, so that a long session's later tasks still get their best notes.
     """
-    quotas = [Quota(math.ceil(MOST_FOR_TASK * share), TASK_FLOOR)]
-    if nearby := selector.ordinary_notes(scopes):
-        quotas.append(_path_quota(nearby, share))
-    return _fitting(selector, _current_work(prompts), quotas, Reason.TASK)
+    quotas = [Quota(math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + FLOOR_RISE * (1 - share))]
+    if nearby := selector.ordinary_notes(selector.scopes_of(paths)):
+        quotas.append(_path_quota(nearby, paths, share))
+    return _fitting(selector, _current_work(prompts), quotas, Reason.TASK, asked=asked)
 
 
-def for_paths(selector: Selector, prompts: Sequence[str], share: float) -> list[Scored]:
-    """The scoped notes that fit the work, when the selector's paths are first touched."""
-    scopes = (selector.scopes or set()) - {()}
-    nearby = selector.ordinary_notes(scopes)
-    quota, found = _path_quota(nearby, share), None
-    if len(nearby) > FEW_IN_SCOPE and prompts:
-        found = _fitting(selector, _current_work(prompts), [quota], Reason.PATH)
-    if found is None:
-        best = sorted(nearby, key=lambda item: -item.standing)[: max(quota.limit, FEW_IN_SCOPE)]
-        found = [Scored(item, Reason.PATH, item.merit) for item in best if selector.servable(item)]
+def for_paths(
+    selector: Selector,
+    prompts: Sequence[str],
+    new: Sequence[str],
+    paths: Sequence[str],
+    share: float,
+) -> list[Scored]:
+    """The scoped notes that fit the work, when it reaches the `new` ones of its paths."""
+    quota = _path_quota(selector.ordinary_notes(selector.scopes_of(paths)), paths, share)
+    reached = selector.ordinary_notes(selector.scopes_of(new))
+    found = _fitting(selector, _current_work(prompts), [quota], Reason.PATH) if prompts else None
+    if found is None or len(reached) <= FEW_IN_SCOPE:
+        best = sorted(reached, key=lambda item: -item.standing)[: max(quota.limit, FEW_IN_SCOPE)]
+        whole = [Scored(item, Reason.PATH, item.merit) for item in best if selector.servable(item)]
+        return [*(found or ()), *whole]
     return found
 
 
@@ -108,17 +127,25 @@ class AnyTaskNotes:
 def _current_work(prompts: Sequence[str]) -> list[str]:
     """The latest prompt, and if that is short ("yes, go on"), the task that it continues."""
     *earlier, latest = prompts
-    if not earlier or not is_short(latest):
+    if not earlier or length(latest) > MAY_CONTINUE:
         return [latest]
-    return [latest, next((p for p in reversed(earlier) if not is_short(p)), earlier[0])]
+    tasks = [prompt for prompt in earlier if length(prompt) > MAY_CONTINUE]
+    return [latest, tasks[-1] if tasks else max(earlier, key=length)]
 
 
-def _path_quota(nearby: list[Item], share: float) -> Quota[int]:
-    return Quota(math.ceil(MOST_FOR_PATHS * share), PATH_FLOOR, [item.note_pk for item in nearby])
+def _path_quota(nearby: list[Item], paths: Sequence[str], share: float) -> Quota[int]:
+    share = min(2 * share, 1)  # the task's own prompt has just had its part of the budget
+    limit, floor = math.ceil(MOST_FOR_PATHS * share), PATH_FLOOR + FLOOR_RISE * (1 - share)
+    return Quota(limit, floor, [item.note_pk for item in nearby], paths, PATH_LEEWAY)
 
 
 def _fitting(
-    selector: Selector, texts: list[str], quotas: list[Quota[int]], reason: Reason
+    selector: Selector,
+    texts: list[str],
+    quotas: list[Quota[int]],
+    reason: Reason,
+    *,
+    asked: bool = False,
 ) -> list[Scored] | None:
     index = selector.catalogue.part(NoteIndex).if_ready()
     if index is None:
@@ -128,8 +155,12 @@ def _fitting(
         with selector.catalogue.lock:
             items = selector.catalogue.items
             hidden.update(pk for pk, item in items.items() if item.paths not in selector.scopes)
-    hits = (index.for_task(text, _vector(text), quotas, without=hidden) for text in texts)
-    return _scored(selector, [hit for some in hits for hit in some], reason)
+    hits = []
+    for text in texts:
+        unasked = CLEAR_FIT_IF_SHORT if length(text) <= SHORT else CLEAR_FIT
+        clear_fit = CLEAR_FIT_IF_ASKED if asked else unasked
+        hits += index.for_task(text, _vector(text), quotas, clear_fit=clear_fit, without=hidden)
+    return _scored(selector, hits, reason)
 
 
 def _vector(text: str) -> Vector | None:

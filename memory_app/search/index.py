@@ -64,11 +64,16 @@ class Index(Generic[Key]):
         vector: Vector | None,
         quotas: Sequence[Quota[Key]],
         *,
+        clear_fit: float = 0,
         without: Collection[Key] = (),
     ) -> list[Hit[Key]]:
-        """What someone doing the task should know: the best of each quota. May be nothing."""
+        """What someone doing the task should know: the best of each quota.
+
+        Nothing, unless some document scores `clear_fit`.
+        """
         with self._lock:
-            return ranking.for_task(Selection(self._corpus, None, without), task, vector, quotas)
+            selection = Selection(self._corpus, None, without)
+            return ranking.for_task(selection, task, vector, quotas, clear_fit)
 
     def for_error(
         self,

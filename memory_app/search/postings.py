@@ -5,7 +5,7 @@ import sys
 from array import array
 from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Generic, NamedTuple, TypeVar
@@ -65,6 +65,7 @@ class Corpus(Generic[Key]):
         self.entries: dict[int, IndexedDocument[Key]] = {}
         self.postings: dict[str, array[int]] = {}
         self.vocabulary: list[str] = []  # the terms of the postings, sorted
+        self._all_terms = ""  # the vocabulary as one text, made when it is next needed
         self.live: Mask = np.zeros(0, dtype=bool)
         self.embedded: Mask = np.zeros(0, dtype=bool)
         self.lengths: Scores = np.zeros(0)
@@ -92,6 +93,7 @@ class Corpus(Generic[Key]):
             if term not in self.postings:
                 self.postings[term] = array("I")
                 insort(self.vocabulary, term)
+                self._all_terms = ""
             insort(self.postings[term], slot << _COUNT_BITS | min(count, _MAX_COUNT))
         if vector is not None and model_can_read(document.statement):
             if not self.vectors.size:
@@ -115,6 +117,14 @@ class Corpus(Generic[Key]):
     def starting_with(self, prefix: str) -> list[str]:
         start = bisect_left(self.vocabulary, prefix)
         return self.vocabulary[start : bisect_left(self.vocabulary, prefix + "\U0010ffff", start)]
+
+    def containing(self, part: str) -> Iterator[str]:
+        """The terms that hold this part, in order."""
+        text = self._all_terms = self._all_terms or "\n".join(["", *self.vocabulary, ""])
+        end = 0
+        while (at := text.find(part, end)) > 0:
+            end = text.index("\n", at)
+            yield text[text.rindex("\n", 0, at) + 1 : end]
 
     def check(self, vector: Vector | None) -> None:
         if vector is not None and self.vectors.size and vector.shape != self.vectors.shape[1:]:
@@ -184,21 +194,25 @@ class Selection(Generic[Key]):
             postings = postings[self.mask[postings >> _COUNT_BITS]]
         return postings >> _COUNT_BITS, postings & _MAX_COUNT
 
+    def _any_holders(self, terms: Sequence[str]) -> tuple[Slots, Slots]:
+        holding = np.concatenate([self.holders(term)[0] for term in terms])
+        return np.unique(holding, return_counts=True)
+
     def holds(self, term: str) -> bool:
         return term in self.corpus.postings and self.holders(term)[0].size > 0
 
     def match(
-        self, weights: Mapping[str, float], *, any_of: Sequence[str] = (), by_length: bool = True
+        self, weights: Mapping[str, float], stand_ins: Mapping[str, Sequence[str]] = {}
     ) -> WordMatch:
-        """Score the weighted terms, and those in `any_of` together as if they were one more."""
-        found = [(weight, *self.holders(term)) for term, weight in weights.items()]
-        if any_of:
-            holding = np.concatenate([self.holders(term)[0] for term in any_of])
-            found.append((1, *np.unique(holding, return_counts=True)))
+        """Score the weighted terms. Where a term has stand-ins, any of them counts as that term."""
+        found = [
+            (weight, *(self._any_holders(stand_ins[t]) if t in stand_ins else self.holders(t)))
+            for t, weight in weights.items()
+        ]
         strength, held, total = np.zeros(len(self.mask)), np.zeros(len(self.mask)), 0.0
         for weight, slots, counts in found:
             worth = weight * self._rarity(len(slots))
-            damping = self._damping(slots) if by_length else _SATURATION
+            damping = self._damping(slots)
             strength[slots] += worth * counts * (_SATURATION + 1) / (counts + damping)
             held[slots] += worth
             total += worth

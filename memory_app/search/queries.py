@@ -2,21 +2,23 @@
 
 import difflib
 import math
+import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from memory_app.search.postings import Key, Selection
-from memory_app.text.terms import terms, words
+from memory_app.text.terms import is_english, is_unspaced, terms, words
 
 # A pasted log is read at both ends, where the request and the error stand.
 _END_CHARACTERS = 2_000
 _MAX_TERMS = 64
 _USUAL_TERMS = 12
-_SHORT_TERMS = 3
+_RELATIVE_WEIGHT = 0.8
+_HIRAGANA = re.compile("[\u3041-\u3096]")
 _RUN = 3
 _SHORTEST_PREFIX = 3
 _SHORTEST_STEM = 5
@@ -29,8 +31,8 @@ _SAMPLE = 50
 @dataclass(frozen=True)
 class Query:
     weights: dict[str, float]
-    #: Terms of which any one matches the last word.
-    completions: list[str]
+    #: For a term that no document holds, the terms of which any one matches it.
+    stand_ins: dict[str, list[str]]
     #: The word, as typed, that each term came from.
     spellings: dict[str, str]
     runs: set[tuple[str, ...]]
@@ -38,7 +40,7 @@ class Query:
     @property
     def scale(self) -> float:
         """A long text shares words with everything, so each of them counts for less."""
-        return math.sqrt(_USUAL_TERMS / max(len(self.weights), _USUAL_TERMS))
+        return math.sqrt(_USUAL_TERMS / max(size(self.weights), _USUAL_TERMS))
 
     def words_in(self, held: Collection[str]) -> list[str]:
         held = set(held)
@@ -49,30 +51,55 @@ class Query:
         return not self.runs.isdisjoint(_runs(held))
 
 
-def is_short(prompt: str) -> bool:
-    """Too short to be taken for a task by its length alone, as "yes, go on" is."""
-    return len(set(terms(prompt[:_END_CHARACTERS]))) <= _SHORT_TERMS
+def length(text: str) -> float:
+    """In words that are no stop words."""
+    return size(set(terms(text[:_END_CHARACTERS])))
 
 
-def read_query(text: str, selection: Selection[Key], *, unfinished: bool) -> Query:
-    """With `unfinished`, an unknown last word also stands for the words that it begins."""
+def size(found: Iterable[str]) -> float:
+    """About how many words these terms are. A Chinese or Japanese word makes several."""
+    return sum(0.3 if is_unspaced(term) else 1 for term in found)
+
+
+def read_query(
+    text: str, selection: Selection[Key], *, unfinished: bool, loosely: bool = False
+) -> Query:
+    """With `unfinished`, an unknown last word also stands for the words that it begins.
+
+    With `loosely`, any unknown word stands for its other forms and the compounds that share it.
+    In English, where the stemmer finds the forms, that would only add false matches.
+    """
     if len(text) > 2 * _END_CHARACTERS:
         text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
     found = [(term, word) for word, its_terms in words(text) for term in its_terms]
     in_order, spellings = [term for term, _ in found], dict(found)
     weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
-    completions = []
-    if unfinished and in_order and not selection.holds(last := in_order[-1]):
-        completions = _completions(last, selection)
-        spellings |= dict.fromkeys(completions, spellings[last])
-    if completions:
-        weights.pop(in_order[-1], None)
-    return Query(weights, completions, spellings, set(_runs(in_order)))
+    stand_ins, loosely = {}, loosely and not is_english(text)
+    for term in [term for term in weights if (loosely or unfinished) and not selection.holds(term)]:
+        if unfinished and term == in_order[-1] and (others := _completions(term, selection)):
+            stand_ins[term] = others
+        elif loosely and (others := _relatives(term, selection)):
+            stand_ins[term] = others
+            weights[term] *= _RELATIVE_WEIGHT
+    spellings |= {other: spellings[term] for term in stand_ins for other in stand_ins[term]}
+    return Query(weights, stand_ins, spellings, set(_runs(in_order)))
 
 
 def _weight(term: str) -> float:
-    # One Chinese character says much less than the pairs that it is part of.
-    return 0.3 if len(term) == 1 else 1
+    # One Chinese character says much less than the pairs that it is part of, and Japanese writes
+    # its endings and particles in hiragana.
+    return 0.3 if len(term) == 1 or _HIRAGANA.search(term) else 1
+
+
+def _relatives(term: str, selection: Selection[Key]) -> list[str]:
+    """The stemmer knows only English, so "Rechnungen" finds "Rechnung" by their letters."""
+    if len(term) < _SHORTEST_STEM or not term.isalpha():
+        return []
+    corpus, ends = selection.corpus, range(_SHORTEST_STEM, len(term) + 1)
+    parts = (term[start:end] for end in ends for start in range(end - _SHORTEST_STEM + 1))
+    root = term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)]
+    found = chain(filter(corpus.postings.__contains__, parts), corpus.containing(root))
+    return list(dict.fromkeys(islice(filter(selection.holds, found), _COMPLETIONS)))
 
 
 def _runs(terms: Sequence[str]) -> Iterator[tuple[str, ...]]:

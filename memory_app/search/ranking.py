@@ -8,7 +8,7 @@ from typing import Generic
 import numpy as np
 
 from memory_app.search.postings import DIGITS, IndexedDocument, Key, Mask, Scores, Selection
-from memory_app.search.queries import Query, read_query
+from memory_app.search.queries import Query, read_query, size
 from memory_app.text.embeddings import Vector
 from memory_app.text.terms import terms
 
@@ -25,8 +25,13 @@ LOOSE_COSINE = 0.25  # with a shared word
 ENOUGH_COVERAGE = 0.33
 COVERAGE_ALONE = 0.2  # with no cosine to ask
 ENOUGH_WORDS = 2.0
-USUAL_COSINE = 0.1
-ERROR_FLOOR = 0.45
+
+# A task's scores count a cosine from the project's average, which differs by model and language.
+USUAL_COSINE = 0.1  # stands in for that average while there are few notes
+_FEW = 10
+PATH_WORDS = 0.2
+_FULL_QUERY = 4  # words. To cover all of a shorter one says less.
+ERROR_FLOOR = 0.5
 
 _SHORTLIST = 30
 _WORDS_SHOWN = 6
@@ -42,18 +47,20 @@ class Hit(Generic[Key]):
 
 @dataclass(frozen=True, slots=True)
 class Quota(Generic[Key]):
-    """Up to `limit` documents that score at least `floor`, from `among` or from all."""
+    """Up to `limit` documents that score above `floor`, from `among` or from all."""
 
     limit: int
-    floor: float = 0
+    floor: float = -math.inf
     among: Collection[Key] | None = None
+    paths: Sequence[str] = ()  # those being worked on, whose words count beside the task's
+    leeway: float = 0  # by which one of these documents may fall short of a clear fit
 
 
 def search(
     selection: Selection[Key], text: str, vector: Vector | None, limit: int
 ) -> list[Hit[Key]]:
-    query = read_query(text, selection, unfinished=True)
-    strength, coverage = selection.match(query.weights, any_of=query.completions)
+    query = read_query(text, selection, unfinished=True, loosely=True)
+    strength, coverage = selection.match(query.weights, query.stand_ins)
     cosines = selection.cosines(text, vector)
     scores = _meaning(cosines, coverage) + WORDS * query.scale * strength + COVERAGE * coverage
     relevant = (
@@ -61,12 +68,7 @@ def search(
         | (coverage >= np.where(np.isnan(cosines), COVERAGE_ALONE, ENOUGH_COVERAGE))
         | (strength >= ENOUGH_WORDS)
     )
-    entries = selection.corpus.entries
-    quoting = {
-        slot
-        for slot in selection.best(scores, strength > 0, _SHORTLIST)
-        if query.shares_run(entries[slot].terms)
-    }
+    entries, quoting = selection.corpus.entries, _quoting(selection, query, scores, strength > 0)
     scores[list(quoting)] += QUOTE
     relevant[list(quoting)] = True
     return [
@@ -78,30 +80,71 @@ def search(
 
 
 def for_task(
-    selection: Selection[Key], text: str, vector: Vector | None, quotas: Sequence[Quota[Key]]
+    selection: Selection[Key],
+    text: str,
+    vector: Vector | None,
+    quotas: Sequence[Quota[Key]],
+    clear_fit: float,
 ) -> list[Hit[Key]]:
-    query = read_query(text, selection, unfinished=False)
-    strength, coverage = selection.match(query.weights)
-    cosines = selection.cosines(text, vector)
-    scores = _meaning(cosines - USUAL_COSINE, coverage) + WORDS * query.scale * strength
-    slots = {
-        slot
-        for quota in quotas
-        for slot in selection.best(
-            scores, (scores > quota.floor) & _among(selection, quota.among), quota.limit
-        )
-    }
+    query, scores, cosines = _fit(selection, text, vector)
+    is_clear = np.max(scores, where=selection.mask, initial=0) >= clear_fit
+    found: dict[int, float] = {}
+    for quota in quotas:
+        among = _among(selection, quota.among)
+        own = scores + PATH_WORDS * _path_words(selection, quota.paths, among)
+        above = (own > quota.floor) & ((own > 0) | ~np.isnan(cosines))
+        if not is_clear:
+            above &= scores >= clear_fit - quota.leeway
+        found |= {slot: own[slot] for slot in selection.best(own, among & above, quota.limit)}
+    scores[list(found)] = list(found.values())
     entries = selection.corpus.entries
     return [
         _hit(entries[slot], scores[slot], query, cosines[slot], [])
-        for slot in selection.ordered(slots, scores)
+        for slot in selection.ordered(found, scores)
     ]
 
 
 def for_error(
     selection: Selection[Key], text: str, vector: Vector | None, among: Collection[Key], limit: int
 ) -> list[Hit[Key]]:
-    return for_task(selection, text, vector, [Quota(limit, ERROR_FLOOR, among)])
+    query, scores, cosines = _fit(selection, text, vector)
+    allowed, entries = _among(selection, among), selection.corpus.entries
+    quoting = _quoting(selection, query, scores, allowed)
+    scores[list(quoting)] += QUOTE
+    return [
+        _hit(
+            entries[slot], scores[slot], query, cosines[slot], ["same wording"] * (slot in quoting)
+        )
+        for slot in selection.best(scores, allowed & (scores >= ERROR_FLOOR), limit)
+    ]
+
+
+def _fit(
+    selection: Selection[Key], text: str, vector: Vector | None
+) -> tuple[Query, Scores, Scores]:
+    """The text as a query, how well each document fits it, and their cosines."""
+    query = read_query(text, selection, unfinished=False, loosely=True)
+    strength, coverage = selection.match(query.weights, query.stand_ins)
+    cosines = selection.cosines(text, vector)
+    known = selection.mask & ~np.isnan(cosines)
+    average = (cosines[known].sum() + _FEW * USUAL_COSINE) / (np.count_nonzero(known) + _FEW)
+    meaning = _meaning(cosines - average, coverage * min(size(query.weights) / _FULL_QUERY, 1))
+    return query, meaning + WORDS * query.scale * strength, cosines
+
+
+def _path_words(selection: Selection[Key], paths: Sequence[str], among: Mask) -> Scores | float:
+    """Less what all of these documents share, such as the name of their folder."""
+    if not paths or not (among & selection.mask).any():
+        return 0
+    query = read_query(" ".join(paths), selection, unfinished=False)
+    strength = query.scale * selection.match(query.weights).strength
+    return np.asarray(strength - strength[among & selection.mask].min())
+
+
+def _quoting(selection: Selection[Key], query: Query, scores: Scores, among: Mask) -> set[int]:
+    entries = selection.corpus.entries
+    shortlist = selection.best(scores, among, _SHORTLIST)
+    return {slot for slot in shortlist if query.shares_run(entries[slot].terms)}
 
 
 def _among(selection: Selection[Key], keys: Collection[Key] | None) -> Mask:

@@ -35,6 +35,7 @@ _TOKEN = re.compile(
     rf"|(?P<language>\b[cCfF](?:\+\+|#)(?!{_LETTER}))"
     rf"|{_LETTER}+(?:[_-]+{_LETTER}+)*"
 )
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 # Between the parts of snake_case, kebab-case, camelCase and HTTPServer, but not inside "URLs".
 _JOINT = re.compile(r"[_-]+|(?<=[a-z\d])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -62,6 +63,16 @@ def words(text: str) -> Iterator[Word]:
             yield word, (word.lower().removeprefix("v"),)
         elif found := _word_terms(word[:_LONGEST_WORD]):
             yield word[:_LONGEST_WORD], found
+
+
+def is_english(text: str) -> bool:
+    """Probably: about a third of English words are stop words, and few words of other languages."""
+    found = text.lower().split()
+    return 6 * sum(word in STOP_WORDS for word in found) > len(found)
+
+
+def is_unspaced(term: str) -> bool:
+    return _UNSPACED_CHARACTER.match(term) is not None
 
 
 def _character_pairs(run: str) -> Iterator[Word]:

@@ -43,7 +43,7 @@ def hook(tmp_path, monkeypatch, project, developer, with_token):
 
     def hook(moment, agent="claude-code", **payload):
         payload = {"session_id": "s1", "cwd": str(checkout), **payload}
-        answer = run._handle(Call(AGENTS[agent], payload), moment)
+        answer = run.handle(Call(AGENTS[agent], payload), moment)
         return json.dumps(answer) if answer else ""
 
     hook.queries, hook.too_late = [], False

@@ -25,7 +25,7 @@ def test_a_hit_has_its_line_and_says_why(write, search):
 
 def test_an_empty_result_suggests_other_words(write, search):
     write("Invoices are numbered per customer.")
-    assert search("invoises") == {"items": [], "ids": [], "suggestions": ["Invoices"]}
+    assert search("invioces") == {"items": [], "ids": [], "suggestions": ["Invoices"]}
 
 
 def test_search_and_fetch_respect_scope_and_standing(write, lead, developer, search):

@@ -1,13 +1,16 @@
-from benchmarks.quality.recall import rank, report
+from benchmarks.quality.delivery import Session, summary
+from benchmarks.quality.installation import recall
 
 
-def test_a_task_is_ranked_within_its_project_and_needs_no_labels():
-    notes = [{"id": p, "project": p, "scope": "", "statement": "Use Redis."} for p in "ab"]
-    tasks = [{"project": project, "task": "start redis"} for project in "bc"]
-    assert rank(notes, tasks, lambda _: None) == [["b"], []]
+def test_recall_is_averaged_over_the_tasks_that_have_relevant_notes():
+    tasks = [{"relevant": relevant} for relevant in (["a", "b"], ["c"], [])]
+    assert recall(tasks, [["a", "x"], ["c"], ["x"]]) == "0.750"
 
 
-def test_recall_is_averaged_over_the_tasks_that_have_relevant_notes(capsys):
-    tasks = [{"relevant": relevant} for relevant in (["a", "b"], ["c"], [], [])]
-    report("run", tasks, [["a", "x"], ["c"], [], ["x"]])
-    assert "0.750 over 2 tasks; nothing given to 1 of 2" in capsys.readouterr().out
+def test_every_note_of_a_session_counts_whenever_it_came():
+    tasks = [{"relevant": ["a"]}, {"relevant": []}, {"relevant": []}]
+    sessions = [Session(["a"], [], []), Session(["x"], ["y"], ["z"]), Session(["x"], ["y"], [])]
+    assert summary(tasks, sessions) == (
+        "1.000 of needed notes, in 2.0 notes a session; 1 of 2 tasks with no relevant note got at "
+        "most 2; chatter brought 1"
+    )

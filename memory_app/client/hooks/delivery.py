@@ -127,7 +127,7 @@ class Delivery:
         if not first:
             return ""
         context.worked_in(first)
-        return self._serve(self._ask("touch", path=first, earlier=context.work()["earlier"]))
+        return self._serve(self._ask("touch", path=first, **context.work()))
 
     def _starting_paths(self) -> list[str]:
         from memory_app.client.hooks.changed_paths import changed_paths

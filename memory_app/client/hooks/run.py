@@ -32,14 +32,14 @@ def run_hook(arguments: list[str]) -> int:
         name, moment = arguments
         agent = AGENTS[name]
         call = Call(agent, dict(json.loads(sys.stdin.buffer.read())))
-        if moment in agent.events and (answer := _handle(call, moment)):
+        if moment in agent.events and (answer := handle(call, moment)):
             os.write(sys.stdout.fileno(), json.dumps(answer).encode() + b"\n")
     except Exception as error:
         home.log(f"hook {' '.join(arguments)}: {type(error).__name__}: {error}")
     return 0
 
 
-def _handle(call: Call, moment: str) -> Json:
+def handle(call: Call, moment: str) -> Json:
     if call.is_foreign or (call.sub_agent and moment in ("stop", "end")):
         return {}
     state_file = state.state_file(call.agent.name, call.session)
