@@ -9,13 +9,9 @@ the rest. The other cards are ranked before and after. Turns labelled unclear ar
 
 import argparse
 import os
-import tempfile
 from pathlib import Path
 
-import django
-from django.core.management import call_command
-
-from memory_app.text.embeddings import default_folder, download_embedder
+from benchmarks.scratch import scratch_installation
 
 
 def main() -> None:
@@ -23,15 +19,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--splits", type=int, default=100)
     options = parser.parse_args()
-    download_embedder(default_folder())
-    # Never the real database, broker or paid model.
-    for name in list(os.environ):
-        if name.startswith(("MEMORY_LLM_", "DATABASE_URL", "REDIS_URL")):
-            del os.environ[name]
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(MEMORY_HOME=home, DJANGO_SETTINGS_MODULE="memory_app.settings")
-        django.setup()
-        call_command("migrate", verbosity=0, skip_checks=True)
+    for name in [name for name in os.environ if name.startswith("MEMORY_LLM_")]:
+        del os.environ[name]  # never a paid model
+    with scratch_installation():
         from benchmarks.replay import replay  # it imports models, which need Django set up
 
         replay(options.data, options.splits)

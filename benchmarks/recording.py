@@ -71,6 +71,17 @@ def stand_in(record: Path | None, answers: Sequence[Path]) -> Iterator[Recording
     if not (record or answers):
         yield recording
         return
+    with standing_in(recording):
+        yield recording
+    missing = recording.unanswered
+    if record:
+        record.write_text("".join(f"{json.dumps(line)}\n" for line in missing), encoding="utf-8")
+    if missing:
+        print(f"{len(missing)} requests have no answer, so this run is partial.", file=sys.stderr)
+
+
+@contextmanager
+def standing_in(recording: Recording) -> Iterator[None]:
     with _serving(recording) as port:
         variables = {
             "MEMORY_LLM_BACKEND": "openai",
@@ -80,12 +91,7 @@ def stand_in(record: Path | None, answers: Sequence[Path]) -> Iterator[Recording
             "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy', '')}",
         }
         with patch.dict(os.environ, variables):
-            yield recording
-    missing = recording.unanswered
-    if record:
-        record.write_text("".join(f"{json.dumps(line)}\n" for line in missing), encoding="utf-8")
-    if missing:
-        print(f"{len(missing)} requests have no answer, so this run is partial.", file=sys.stderr)
+            yield
 
 
 @contextmanager

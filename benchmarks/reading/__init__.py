@@ -1,0 +1,1 @@
+"""How well a model reads whole sessions, through the real pipeline. All data here is invented."""
