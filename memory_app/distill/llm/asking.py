@@ -27,6 +27,13 @@ class Answer(BaseModel):
 
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
 
+    @classmethod
+    def described(cls) -> str:
+        """Some servers constrain the answer to the schema without showing it to the model."""
+        return (
+            f"\nAnswer with one JSON object of this schema:\n{json.dumps(cls.model_json_schema())}"
+        )
+
 
 _Shape = TypeVar("_Shape", bound=Answer)
 
@@ -45,8 +52,7 @@ class Model:
 
     def ask(self, instructions: str, data: object, shape: type[_Shape]) -> _Shape:
         schema = shape.model_json_schema()
-        # Some servers constrain the answer to the schema without showing it to the model.
-        instructions += f"\nAnswer with one JSON object of this schema:\n{json.dumps(schema)}"
+        instructions += shape.described()
         question = Question(instructions, _encode(data), schema)
         usage = Usage(self.backend.settings.model, 0, 0)
         self.check_cap()

@@ -8,7 +8,7 @@ from memory_app.distill.drafts import Usage
 Ending = Literal["complete", "truncated", "refused"]
 
 TIMEOUT_SECONDS = 120
-CHUNK_CHARACTERS = 24_000
+CHUNK_CHARACTERS = 48_000
 # Many times what an answer needs, because a reasoning model's thinking counts too.
 MAX_OUTPUT_TOKENS = 16_000
 # For servers that refuse that, such as one whose whole context is smaller.

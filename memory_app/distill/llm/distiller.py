@@ -11,12 +11,13 @@ from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.errors import TooLong
 from memory_app.distill.llm.instructions import INSTRUCTIONS
 from memory_app.distill.llm.prompt import Lesson, Lessons, Prompt, prompt_for
-from memory_app.distill.llm.selection import selected, worth_a_call
+from memory_app.distill.llm.selection import selected_with_places, worth_a_call
 from memory_app.distill.llm.source_instructions import SOURCE_INSTRUCTIONS
 from memory_app.distill.topics import suggest_topic
 from memory_app.text.strings import one_line
 
 _SMALLEST_CHUNK = 500  # characters; below this, what overflows is not the session
+_CONTEXT = 5000  # characters of earlier turns
 _LONGEST_STATEMENT, _LONGEST_REASON, _LONGEST_PHRASE = 2000, 1000, 300  # what a note can hold
 _MOST_QUOTES = 20
 _TOPIC = re.compile(r"[a-z0-9][a-z0-9-]{0,23}/[a-z0-9][a-z0-9-]{0,54}")
@@ -45,9 +46,7 @@ class LLMDistiller:
     def read(self, chunk: Chunk) -> Reading:
         """Verified drafts for the whole chunk, or a ModelError and none: never a part of it."""
         reading = Reading()
-        sent = chunk  # a source holds nothing routine
-        if not chunk.source:
-            sent = replace(chunk, events=selected(chunk.events), earlier=selected(chunk.earlier))
+        sent = chunk if chunk.source else _selection(chunk)  # a source holds nothing routine
         self._read_in_parts(sent, self.chunk_characters, reading)
         reading.drafts = verified(reading.drafts, chunk)
         return reading
@@ -61,7 +60,7 @@ class LLMDistiller:
             if not worth_a_call(events):
                 continue
             try:
-                self._ask(prompt_for(part, characters // 4), part, reading)
+                self._ask(prompt_for(part, min(characters // 4, _CONTEXT)), part, reading)
             except TooLong:
                 # Over half, since parts end at an event and would otherwise leave a small third.
                 smaller = min(sum(map(size, events)), characters) * 3 // 5
@@ -78,6 +77,13 @@ class LLMDistiller:
         if reading.saw_ending and (work := answer.handoff):
             asked_in = _event_id(prompt, work.event)
             reading.unfinished = Unfinished(work.objective, work.open_items, work.pick_up, asked_in)
+
+
+def _selection(chunk: Chunk) -> Chunk:
+    """Made of both lists at once, since a new turn may answer the last of the earlier ones."""
+    chosen = list(selected_with_places([*chunk.earlier, *chunk.events]))
+    earlier = [event for place, event in chosen if place < len(chunk.earlier)]
+    return replace(chunk, earlier=earlier, events=[event for _, event in chosen[len(earlier) :]])
 
 
 def _draft(lesson: Lesson, prompt: Prompt, branch: str) -> Draft:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import Literal
+from typing import Any, Literal
 
 from memory_app.distill.checks import speaker
 from memory_app.distill.drafts import Chunk, Known, Likeness, NoteKind
@@ -65,6 +65,25 @@ class Lessons(Answer):
     left_out: int
     handoff: UnfinishedWork | None
 
+    @classmethod
+    def described(cls) -> str:
+        """An outline is a quarter of the schema's length, and this is sent for every session."""
+        schema = cls.model_json_schema()
+        return f"\nAnswer with one JSON object, with every field:\n{_outline(schema, schema)}"
+
+
+def _outline(part: Mapping[str, Any], schema: Mapping[str, Any]) -> str:
+    if "$ref" in part:
+        return _outline(schema["$defs"][part["$ref"].rpartition("/")[2]], schema)
+    if "anyOf" in part:
+        return "|".join(_outline(choice, schema) for choice in part["anyOf"])
+    if "enum" in part:
+        return "|".join(f'"{choice}"' for choice in part["enum"])
+    if "items" in part:
+        return f"[{_outline(part['items'], schema)}]"
+    fields = [f'"{name}":{_outline(f, schema)}' for name, f in part.get("properties", {}).items()]
+    return f"{{{','.join(fields)}}}" if fields else str(part["type"])
+
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
@@ -112,10 +131,9 @@ def _passages(events: Sequence[Event]) -> Iterator[str]:
 def _context(earlier: Sequence[Event], characters: int) -> list[Event]:
     """The last of what was said. Tool output would crowd out the turn that "that" refers to."""
     kept: list[Event] = []
-    longest = characters // 2
     for event in reversed(earlier):
         if speaker(event) != "tool" and event.text and characters > 0:
-            text = event.text[-min(characters, longest) :]
+            text = event.text[-characters:]
             kept.insert(0, Event(event.id, speaker(event), text))
             characters -= len(text)
     return kept
@@ -137,7 +155,7 @@ def _step(number: int, event: Event, author: str) -> dict[str, object]:
         "event": number,
         "role": speaker(event),
         "author": author,
-        "tool": event.tool,
+        "tool": event.tool if speaker(event) == "human" or not event.command else "",
         "command": event.command,
         "edited": event.paths,
         "ok": event.ok,

@@ -6,7 +6,8 @@ from dataclasses import replace
 from memory_app.distill.checks import speaker
 from memory_app.transcripts.events import Event
 
-_LONGEST_CLOSING = 6000  # characters
+_LONGEST_CLOSING = 3000  # characters; the person's reply may agree to any part of it
+_LONGEST_UNANSWERED = 1000
 _LONGEST_COMMAND = 240
 _LONGEST_FAILURE = 400
 _LONGEST_SUCCESS = 100
@@ -22,11 +23,13 @@ def selected(events: Sequence[Event]) -> list[Event]:
 def selected_with_places(events: Sequence[Event]) -> Iterator[tuple[int, Event]]:
     closing = set(_closing_messages(events))
     mending = {step for place, _ in enumerate(events) for step in _mending(events, place)}
+    last_said = max((place for place, event in enumerate(events) if _is_said(event)), default=-1)
     for place, event in enumerate(events):
         if _is_said(event):
             yield place, event
         elif place in closing:
-            yield place, replace(event, text=_ends(event.text, _LONGEST_CLOSING))
+            longest = _LONGEST_CLOSING if place < last_said else _LONGEST_UNANSWERED
+            yield place, replace(event, text=_ends(event.text, longest))
         elif _failed(event):
             yield place, _brief(event, _LONGEST_FAILURE)
         elif place in mending:

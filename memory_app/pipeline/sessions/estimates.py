@@ -1,6 +1,5 @@
 """How many tokens a model will take to read sessions, without calling one."""
 
-import json
 import math
 from dataclasses import dataclass
 from datetime import timedelta
@@ -90,7 +89,7 @@ def _tokens(session: Session) -> float:
 
 @cache
 def _tokens_of_a_call() -> int:
-    return estimate_tokens(INSTRUCTIONS + json.dumps(Lessons.model_json_schema())) + TOKENS_BESIDE
+    return estimate_tokens(INSTRUCTIONS + Lessons.described()) + TOKENS_BESIDE
 
 
 def _rounded(tokens: float) -> int:

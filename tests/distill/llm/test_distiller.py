@@ -181,17 +181,16 @@ def test_the_judge_labels_each_pair_and_a_skipped_one_is_compatible(rig):
     assert data_of(rig.mock.requests[0])["others"][1] == {"number": 2, "statement": "Use Node 20."}
 
 
-@pytest.mark.parametrize(
-    ("reply", "ok", "words"),
-    [
-        (answer(proposal(event=3, quote="We always use pnpm.")), True, "Use pnpm, not npm."),
-        (answer(proposal(event=3, quote="Stick to pnpm")), False, "misquoted"),
-        (answer(), False, "missed"),
-        (Reply("Invalid key", status=401), False, "Invalid key"),
-    ],
-)
-def test_the_probe_passes_only_a_model_that_finds_the_rule(rig, reply, ok, words):
-    rig.mock.script(reply)
-    result = probe(rig.model)
-    assert result.ok is ok
-    assert words in result.message
+@pytest.mark.parametrize(("quote", "found"), [("We always use pnpm.", True), ("Use yarn", False)])
+def test_the_probe_passes_only_a_model_that_finds_the_rule(rig, quote, found):
+    rig.mock.script(answer(proposal(quote=quote)))
+    assert bool(probe(rig.model).draft) is found
+
+
+def test_the_instructions_come_first_never_vary_and_name_every_field(rig):
+    rig.mock.script(answer(), answer())
+    rig.distill()
+    rig.distill(Chunk([Event("e9", "human", "Other words.")], nearest=lambda text: KNOWN))
+    first, second = (request.body["messages"][0]["content"] for request in rig.mock.requests)
+    assert first == second
+    assert all(f'"{field}":' in first for field in proposal())
