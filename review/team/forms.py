@@ -91,11 +91,20 @@ class RemovalForm(forms.Form):
         super().__init__(data)
         others = member.project.memberships.exclude(pk=member.pk).exclude(role=Role.VIEWER)
         self.fields["heir"] = forms.ModelChoiceField(
-            others.select_related("user", "project").order_by("-role", "user__username"),
+            others.filter(user__is_bot=False)
+            .select_related("user", "project")
+            .order_by("-role", "user__username"),
             label="Their notes’ new owner",
             required=False,
             empty_label=None,
         )
+
+
+class BotForm(forms.Form):
+    name = forms.SlugField(max_length=150, widget=forms.TextInput({"placeholder": "cloud-agent"}))
+    read_only = forms.BooleanField(
+        required=False, label="Read only: it gets memory and guards, and uploads nothing"
+    )
 
 
 class InviteForm(forms.Form):

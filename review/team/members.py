@@ -17,6 +17,8 @@ def change_role(member: Membership, role: str, actor: User | None) -> None:
         member = _current(member)
         if member.role == role:
             return
+        if member.user.is_bot and role == Role.LEAD:
+            raise ValidationError(f"{member.user} is a bot, and only a person can be a lead.")
         _keep_a_lead(member)
         invitations.withdraw_all(member)
         member.role = role
@@ -73,7 +75,8 @@ def _default_heir(member: Membership, actor: User | None) -> Membership | None:
 
 def _checked_heir(member: Membership, heir: Membership) -> Membership:
     heir = _current(heir)
-    if heir == member or heir.project_id != member.project_id or not heir.can_propose:
+    may_own = heir.can_propose and not heir.user.is_bot
+    if heir == member or heir.project_id != member.project_id or not may_own:
         raise ValidationError("The new owner must be another lead or developer of this project.")
     return heir
 

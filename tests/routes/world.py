@@ -16,6 +16,7 @@ from memory_app.pipeline.sessions.uploads import receive
 from memory_app.recall.pulls import Ask, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams import invitations, users
+from memory_app.teams.bots import create_bot
 from memory_app.teams.models import Membership, Project, User
 from memory_app.teams.tokens import create_token
 from memory_app.transcripts.events import Event, Session
@@ -52,6 +53,7 @@ def build(project, join, write, propose):
     set_owners(project, "/web/ @owner", lead)
     write, propose = partial(write, paths=PATHS), partial(propose, paths=PATHS)
     names = {"slug": project.slug, "member": join("extra").memberships.get().pk}
+    names |= {"bot": project.memberships.get(user__username="bot").pk}
     names |= _cards(project, people, propose) | _notes(project, lead, write)
     names |= _sharing(project, people, join, write) | _findings(project, lead, write)
     names |= _accounts(project, people) | _organisation(project, people, write)
@@ -79,6 +81,14 @@ def _callers(people):
     Membership.objects.create(project=other, user=people["lead"], role="lead")
     for name in ("author", "developer", "owner"):
         Membership.objects.create(project=other, user=people[name], role="viewer")
+    shop = Project.objects.get(slug="shop")
+    for name, project, read_only in [
+        ("bot", shop, False),
+        ("read-only-bot", shop, True),
+        ("other-bot", other, False),
+    ]:
+        bot = create_bot(project, name, people["lead"], read_only=read_only)
+        callers[f"{name}'s token"] = token(bot.user, project=project)
     callers["read-only token"] = token(people["lead"], scope="read")
     callers["other project's token"] = token(people["lead"], project=other)
     return callers

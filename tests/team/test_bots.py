@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -95,3 +96,22 @@ def test_leads_read_and_erase_a_bots_sessions(bot, upload, signed_in, lead, deve
     assert "Erase for good" in signed_in(lead).get(page).text
     signed_in(lead).post(f"{page}delete/")
     assert bot.sessions.get().deleted
+
+
+def test_a_lead_adds_a_bot_and_replaces_its_token(signed_in, lead, project):
+    def token_on(page):
+        return re.search(r'id="secret">(\S+)<', page.text)[1]
+
+    browser, page = signed_in(lead), "/p/shop/settings/bots/"
+    first = token_on(browser.post(page, {"name": "cloud"}))
+    assert authenticate(first).project == project
+    assert first not in browser.get(page).text
+    assert "is taken" in browser.post(page, {"name": "Cloud"}).text
+    bot = project.memberships.get(user__is_bot=True)
+    second = token_on(browser.post(f"{page}{bot.pk}/token/"))
+    assert (authenticate(first), authenticate(second).user) == (None, bot.user)
+    assert browser.post(f"{page}{lead.memberships.get().pk}/token/").status_code == 404
+    refused = browser.post(f"/p/shop/settings/members/{bot.pk}/", {"role": "lead"})
+    assert "only a person can be a lead" in refused.text
+    browser.post(f"/p/shop/settings/members/{bot.pk}/remove/")
+    assert authenticate(second) is None

@@ -34,7 +34,7 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 @admin_view
 def password_link(request: HttpRequest, pk: int) -> HttpResponse:
-    person = get_object_or_404(User, pk=pk)
+    person = get_object_or_404(User, pk=pk, is_bot=False)
     text = f"Made a password link for {person.username}, as this installation's admin."
     TeamChange.objects.bulk_create(
         TeamChange(project_id=member.project_id, actor=signed_in_user(request), text=text)
@@ -49,6 +49,10 @@ def _page(request: HttpRequest, **context: object) -> HttpResponse:
         project=OuterRef("pk"), user=signed_in_user(request), role=Role.LEAD
     )
     projects = repositories().annotate(size=Count("memberships"), led=Exists(leading))
-    people = User.objects.prefetch_related("memberships__project").order_by("username")
+    people = (
+        User.objects.filter(is_bot=False)
+        .prefetch_related("memberships__project")
+        .order_by("username")
+    )
     context |= {"projects": projects.order_by("slug"), "people": people}
     return render(request, "team/admin.html", context)
