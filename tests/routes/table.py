@@ -10,11 +10,12 @@ MEMBERS = WRITERS | {"viewer"}
 ADMIN = {"admin"}
 KEEPERS = ADMIN | {"outsider"}  # of the organisation's rules
 SIGNED_IN = MEMBERS | ADMIN | {"outsider", "removed"}
-ANYONE = SIGNED_IN | {"nobody", "lead's token"}
+ANYONE = SIGNED_IN | {"nobody", "lead's token", "bot's token"}
 
-WRITING_TOKENS = {f"{name}'s token" for name in WRITERS}
-READING_TOKENS = WRITING_TOKENS | {"viewer's token", "read-only token"}
-TOKENS = READING_TOKENS | {f"{name}'s token" for name in SIGNED_IN} | {"other project's token"}
+WRITING_TOKENS = {f"{name}'s token" for name in WRITERS | {"bot"}}
+READING_TOKENS = WRITING_TOKENS | {"viewer's token", "read-only token", "read-only-bot's token"}
+TOKENS = READING_TOKENS | {f"{name}'s token" for name in SIGNED_IN}
+TOKENS |= {"other project's token", "other-bot's token"}
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,9 @@ INSTALLATION = [
     get("/healthz", ANYONE),
     get("/metrics", set()),  # it takes a token of its own
     get("/memory.pyz", ANYONE),
+    get(P + "settings/bots/", LEADS),
+    post(P + "settings/bots/", LEADS, name="nightly"),
+    post(P + "settings/bots/{bot}/token/", LEADS),
     get("/projects/new/", LEADS | ADMIN | {"outsider"}),  # who leads another project
     post("/projects/new/", LEADS | ADMIN | {"outsider"}, slug="new"),
     get("/invite/", LEADS | {"outsider"}),
