@@ -46,15 +46,13 @@ def clean_content(event: Event) -> None:
         elif event.role == "tool" and event.ok:
             limit = SUCCESS_LIMIT
         event.tool = clean_name(event.tool, NAME_LIMIT)
-        event.command = clean_text(event.command, COMMAND_LIMIT)
-    event.text = clean_text(event.text, limit)
+        event.command = event.command and clean_text(event.command, COMMAND_LIMIT)
+    event.text = event.text and clean_text(event.text, limit)
     if event.paths:
         event.paths = tuple(clean_name(path, PATH_LIMIT) for path in event.paths[:MAX_PATHS])
 
 
 def clean_text(text: str, limit: int) -> str:
-    if not text:
-        return ""
     text = strip_served(without_private(storable(_without_colours(text)))).strip()
     if len(text) > limit:
         text = _outer_lines(text, limit)

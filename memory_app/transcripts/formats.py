@@ -5,7 +5,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
+from itertools import filterfalse, islice
 from typing import BinaryIO, TextIO
 
 from memory_app.transcripts.agents import aider, specstory, vscode
@@ -51,9 +52,7 @@ def as_text(file: BinaryIO) -> Iterator[TextIO]:
 
 def lines(text: TextIO) -> Iterator[str]:
     """Lines that are not blank. One past the limit comes in pieces, which do not parse."""
-    while line := text.readline(MAX_RECORD_CHARACTERS):
-        if not line.isspace():
-            yield line
+    return filterfalse(str.isspace, iter(partial(text.readline, MAX_RECORD_CHARACTERS), ""))
 
 
 def json_lines(text: TextIO, noise: re.Pattern[str] | None = None) -> Iterator[object]:

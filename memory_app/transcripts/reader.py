@@ -152,7 +152,8 @@ class Reader:
             return None
         edited = self._relative(paths) if paths and ok is not False else ()
         event = Event("", role, text, cleaning.timestamp(at), "", tool, command, ok, edited, signal)
-        self._limit_cleaning(event)
+        if not self.on_disk:
+            self._limit_cleaning(event)
         cleaning.clean_content(event)
         if not event.text and role != "tool":
             return None
@@ -191,7 +192,8 @@ class Reader:
     def held_back(self, text: str) -> str:
         """A person's words that wait for a later record, cleaned because they go in the cursor."""
         self.heed(text)
-        self._limit_cleaning(Event("", "human", text))
+        if not self.on_disk:
+            self._limit_cleaning(Event("", "human", text))
         return "" if self.private else cleaning.clean_text(text, cleaning.TEXT_LIMITS["human"])
 
     def origin_by_position(self, event: Event) -> str:
@@ -252,8 +254,6 @@ class Reader:
 
     def _limit_cleaning(self, event: Event) -> None:
         """A file that is not on this machine came in a request, which must not last for minutes."""
-        if self.on_disk:
-            return
         self.secret_names += cleaning.secret_names(event)
         if self.secret_names > MAX_UPLOADED_SECRET_NAMES:
             raise NotATranscript(

@@ -14,11 +14,12 @@ class Turns:
     records: dict[str, int] = field(default_factory=dict)  # a record, and the prompts up to it
     latest: int = 0  # the prompts up to the latest record
 
-    def link(self, record: str, parent: str) -> None:
+    def link(self, record: object, parent: object) -> None:
         """Place a record of a transcript that is a tree. An unknown parent is the latest record."""
-        if parent:
+        if isinstance(parent, str):
             self.latest = self.records.setdefault(parent, self.latest)
-        self.records[record] = self.latest
+        if isinstance(record, str):
+            self.records[record] = self.latest
 
     def begin(self, record: str = "") -> None:
         self.latest = self.records[record] = self.count = self.count + 1

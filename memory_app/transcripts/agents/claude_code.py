@@ -27,7 +27,9 @@ _QUEUED_BY_THE_AGENT = re.compile(r'\{"|/[\w:-]+(?:\s|$)|<[a-z]+[-_]')
 @dataclass
 class ClaudeCode(Reader):
     agent = "claude-code"
-    noise = re.compile(r'\{[^{]*"type": ?"(?:progress|file-history-snapshot)",')
+    noise = re.compile(
+        r'\{(?:[^{y]++|y(?!pe":))*+(?<="t)ype": ?"(?:progress|file-history-snapshot)",'
+    )
 
     queued: list[str] = field(default_factory=list)  # typed while the agent was working
     delivered: list[list[Any]] = field(default_factory=list)  # left the queue in mid-turn
@@ -47,18 +49,19 @@ class ClaudeCode(Reader):
         return (folder / f"{parent}.jsonl" for folder in path.parents)
 
     def read(self, record: Record) -> None:
-        kind = record["type"]
-        if kind in _LINKED and not record.get("isSidechain"):
+        kind, is_sub_agents = record["type"], record.get("isSidechain")
+        if kind in _LINKED and not is_sub_agents:
             # The results of parallel calls name their calls as parents, which is no rewind.
-            parent = "" if "toolUseResult" in record else string(record.get("parentUuid"))
-            self.turns.link(string(record.get("uuid")), parent)
+            parent = None if "toolUseResult" in record else record.get("parentUuid")
+            self.turns.link(record.get("uuid"), parent)
         if kind in ("user", "assistant", "attachment"):
             # A resumed file can open with records that name the session it came from.
             if (named := record.get("sessionId")) != self.session_id and string(named):
                 self.session_id, self.is_linked = string(named), False
-            if record.get("isSidechain") and self.stem != self.session_id:
+            if is_sub_agents and self.stem != self.session_id:
                 self.parent = self.session_id
-            self.branch = string(record.get("gitBranch")) or self.branch
+            if (branch := record.get("gitBranch")) != self.branch:
+                self.branch = string(branch) or self.branch
             if not self.cwd:
                 self.locate(record.get("cwd"))
             if kind == "assistant":
@@ -80,9 +83,9 @@ class ClaudeCode(Reader):
         message = record["message"]
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
-        asked_in = string(record.get("requestSessionId"))  # a fork's copies keep the original's
-        if asked_in != self.session_id:
-            self.parent = self.parent or asked_in
+        # A fork's copies keep the id of the session in which they were asked for.
+        if record.get("requestSessionId", self.session_id) != self.session_id:
+            self.parent = self.parent or string(record["requestSessionId"])
         reply = string(message.get("id"))
         if reply != self.anchor:
             self.anchor, self.position = reply, 0

@@ -21,7 +21,7 @@ class Pi(Reader):
         return record.get("type") == "session" and "id" in record
 
     def read(self, record: Record) -> None:
-        self.turns.link(string(record.get("id")), string(record.get("parentId")))
+        self.turns.link(record.get("id"), record.get("parentId"))
         if record["type"] == "session":
             self.session_id = string(record["id"])
             source = PurePosixPath(string(record.get("parentSession")))  # <time>_<id>.jsonl

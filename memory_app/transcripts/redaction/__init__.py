@@ -31,7 +31,7 @@ def secret_spans(text: str) -> list[Span]:
     data = text.encode("ascii", "replace")
     lowered = data.lower()
     searched = lowered.decode()  # `in` is several times faster on short text than on bytes
-    spans = [*key_spans(data, searched), *nearby_spans(text, data)]
+    spans = key_spans(data, searched) + nearby_spans(text, data)
     for word in _WORDS:
         if word in searched:
             if word in NAMES:

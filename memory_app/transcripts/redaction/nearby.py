@@ -1,7 +1,6 @@
 """Find values that look random near a word that names a secret, whatever lies between."""
 
 import re
-from collections.abc import Iterator
 from itertools import takewhile
 
 from memory_app.transcripts.redaction.provider_keys import Span
@@ -23,11 +22,13 @@ _GIVEN = re.compile(r"""(?:["'`=:：]|\b(?:is|to|as|value|body)) *$""")
 _CELL_BORDERS = ("|", "│", "\t", ",", ";", "  ")
 
 
-def nearby_spans(text: str, data: bytes) -> Iterator[Span]:
+def nearby_spans(text: str, data: bytes) -> list[Span]:
+    spans = []
     for start, end in random_values(data):
         if _is_secret(text, start, end):
-            # Base64's padding belongs to the value.
-            yield start, end + len(text[end : end + 2]) - len(text[end : end + 2].lstrip("="))
+            padding = text.startswith("=", end) + text.startswith("==", end)  # of base64
+            spans.append((start, end + padding))
+    return spans
 
 
 def may_be_named_earlier(text: str) -> bool:

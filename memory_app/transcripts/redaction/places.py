@@ -35,12 +35,12 @@ _SOURCES = {
         rb"echo " + _ARGUMENT + rb" ?\|" + _SAME_COMMAND + b"--password-stdin",
         rb"sshpass -p ?" + _ARGUMENT,
     ),
-    " -": (
-        rb" -(?:u ?|-user[ =])[\"']?[\w.@-]{1,100}:(?!\d{1,6}\b|//)([^\s\"'`]{4,})",
+    " -": (rb" -(?:u ?|-user[ =])[\"']?[\w.@-]{1,100}:(?!\d{1,6}\b|//)([^\s\"'`]{4,})",),
+    " -p": (
         rb"m(?:ysql|ariadb)" + _SAME_COMMAND + rb" -p(?!\d{1,5}\b)" + _ARGUMENT,
         *(program + _SAME_COMMAND + rb" -p " + _ARGUMENT for program in _TAKE_A_PASSWORD),
-        rb"redis-cli" + _SAME_COMMAND + rb" -a " + _ARGUMENT,
     ),
+    "redis-cli": (rb"redis-cli" + _SAME_COMMAND + rb" -a " + _ARGUMENT,),
 }
 PLACES = {word: [re.compile(source) for source in sources] for word, sources in _SOURCES.items()}
 

@@ -61,10 +61,11 @@ _PLAIN_NAME = re.compile(rb"(?:[a-z]{0,15}[_-]){1,40}[a-z]{0,15}")
 _REST_OF_KEY = re.compile(rb"[\w.~+/=:-]*")
 
 
-def key_spans(data: bytes, lowered: str) -> Iterator[Span]:
+def key_spans(data: bytes, lowered: str) -> list[Span]:
     # Every shape holds 20 key characters in a row. Finding such runs takes two C calls, and
     # spares the large pattern nearly all of the text.
     runs = data.translate(_AS_RUNS) + b" "
+    spans: list[Span] = []
     scanned = end = 0
     while (start := runs.find(_LONG_RUN, end)) >= 0:
         end = runs.find(b" ", start)
@@ -73,11 +74,13 @@ def key_spans(data: bytes, lowered: str) -> Iterator[Span]:
             continue
         begin = max(scanned, start - _LONGEST_PREFIX, data.rfind(b" ", scanned, start))
         scanned = end = _REST_OF_KEY.match(data, end).end()  # type: ignore[union-attr]
-        yield from (key.span() for key in _KEY.finditer(data, begin, end))
-    if "akia" in lowered or "aws" in lowered:
-        yield from (key.span() for key in _AWS_SECRET.finditer(data) if _is_scrambled(key[0]))
-    if "private key" in lowered:
-        yield from _private_key_spans(data)
+        spans += (key.span() for key in _KEY.finditer(data, begin, end))
+    # Slashes can cut AWS's secret into shorter runs, and `in` finds one character fastest.
+    if (end or "/" in lowered or "+" in lowered) and ("akia" in lowered or "aws" in lowered):
+        spans += (key.span() for key in _AWS_SECRET.finditer(data) if _is_scrambled(key[0]))
+    if "-----" in lowered:
+        spans += _private_key_spans(data)
+    return spans
 
 
 def _private_key_spans(data: bytes) -> Iterator[Span]:

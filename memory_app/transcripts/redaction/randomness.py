@@ -1,7 +1,6 @@
 """Find values that look generated, as opposed to words, names in code and numbers."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 
@@ -57,12 +56,14 @@ _AS_KINDS = _translation({"a": ascii_lowercase, "A": ascii_uppercase, "0": digit
 # For the first, quick search capitals and digits are one kind, X, because `re` skips fast only to
 # a single character. It passes over words with one capital, and plain numbers.
 _AS_OUTLINE = _translation({"a": ascii_lowercase, "X": ascii_uppercase + digits, "-": _SIGNS})
-_IRREGULAR = re.compile(rb"X(?:Xa|X{11}|(?<=[a-]X)(?:a*+-?X|(?<=aX)a?[ -]))")
+_IRREGULAR = re.compile(rb"X(?<=aX)(?:a*+-?X|a?(?![aX])|(?<=XaX)|(?<=XaaX)|(?<=XXaaaX))")
+_NO_LOWER_CASE = b"X" * 11  # is made to look irregular, which spares the pattern a second branch
 
 
-def random_values(data: bytes) -> Iterator[Span]:
+def random_values(data: bytes) -> list[Span]:
     """Each run of letters, digits and the signs that passwords hold, if it looks random."""
-    outline = data.translate(_AS_OUTLINE) + b" "
+    outline = data.translate(_AS_OUTLINE).replace(_NO_LOWER_CASE, b"aX" + _NO_LOWER_CASE[2:]) + b" "
+    spans = []
     end = 0
     while irregular := _IRREGULAR.search(outline, end):
         start = outline.rfind(b" ", 0, irregular.start()) + 1
@@ -70,7 +71,8 @@ def random_values(data: bytes) -> Iterator[Span]:
         if start and data[start - 1 : start + 1] in (b"\\n", b"\\t", b"\\r"):
             start += 1
         if end - start >= _SHORTEST and is_random(data[start : min(end, start + 200)].decode()):
-            yield start, end
+            spans.append((start, end))
+    return spans
 
 
 def is_hex(value: str) -> bool:
