@@ -6,7 +6,17 @@ from django.http import HttpRequest
 from ninja import NinjaAPI
 from ninja.parser import Parser
 
-from memory_app.api import candidates, checks, errors, guards, me, recall, sessions, sources
+from memory_app.api import (
+    candidates,
+    checks,
+    errors,
+    guards,
+    importing,
+    me,
+    recall,
+    sessions,
+    sources,
+)
 from memory_app.api.auth import BearerToken
 from memory_app.api.limits import read_json
 
@@ -31,6 +41,7 @@ api.add_router("/projects/{slug}/", recall.router)
 api.add_router("/projects/{slug}/", checks.router)
 api.add_router("/projects/{slug}/", guards.router)
 api.add_router("/projects/{slug}/", sources.router)
+api.add_router("/projects/{slug}/", importing.router)
 
 for refusal in errors.REFUSALS:
     api.add_exception_handler(refusal, errors.refuse)  # type: ignore[arg-type]

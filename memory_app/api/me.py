@@ -4,6 +4,7 @@ from ninja import Router
 from pydantic import BaseModel
 
 from memory_app.api.auth import ApiRequest, reachable
+from memory_app.pipeline.models import RuleFile
 
 router = Router(tags=["me"])
 
@@ -14,6 +15,7 @@ class ProjectOut(BaseModel):
     role: str
     remotes: list[str]
     default_branch: str
+    has_rule_files: bool
 
 
 class MeOut(BaseModel):
@@ -25,6 +27,8 @@ class MeOut(BaseModel):
 def me(request: ApiRequest) -> MeOut:
     """The projects that this token reaches, with the git remotes by which a checkout finds one."""
     memberships = reachable(request.auth).prefetch_related("project__remotes")
+    files = RuleFile.objects.filter(project__in=memberships.values("project"))
+    with_rule_files = set(files.values_list("project", flat=True).distinct())
     projects = [
         ProjectOut(
             slug=member.project.slug,
@@ -32,6 +36,7 @@ def me(request: ApiRequest) -> MeOut:
             role=member.role,
             remotes=[remote.address for remote in member.project.remotes.all()],
             default_branch=member.project.default_branch,
+            has_rule_files=member.project_id in with_rule_files,
         )
         for member in memberships.order_by("project__slug")
     ]

@@ -1,5 +1,6 @@
 """`memory connect`."""
 
+import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
@@ -9,9 +10,11 @@ from urllib.parse import urlsplit
 
 from memory_app.client import home, server
 from memory_app.client.agents import AGENTS, Agent
+from memory_app.client.checking.history import Git
 from memory_app.client.commands.mcp import save_tool_list
 from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
+from memory_app.client.importing import default_branch, offer
 from memory_app.client.install import agent_settings, installing
 from memory_app.client.install.bundle import build_zipapp
 from memory_app.client.projects import current_repository, find_project
@@ -25,6 +28,7 @@ from memory_app.client.settings import (
     settings_file,
 )
 from memory_app.client.terminal import ask
+from memory_app.common.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,6 +38,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--agent", action="append", choices=AGENTS, help="repeatable; default: all that are present"
     )
     parser.add_argument("--dry-run", action="store_true", help="only say what would change")
+    parser.add_argument(
+        "--import",
+        dest="offer",
+        action="store_true",
+        help="offer again to bring in rule files, earlier sessions and the agents' own memories",
+    )
+    parser.add_argument("-y", "--yes", action="store_true", help="bring those in without asking")
 
 
 def run(arguments: Namespace) -> int:
@@ -41,6 +52,7 @@ def run(arguments: Namespace) -> int:
     settings = load_settings()
     url = arguments.url or settings.url_for(repository.key)
     url = clean_url(url or ask("Server address: ", "Run `memory connect URL`, or set MEMORY_URL."))
+    is_piped = not settings.token_for(url)  # the token comes from standard input, as answers can
     connection, me = _sign_in(settings, url)
     saved = settings.repositories.get(repository.key, {})
     still_mine = saved.get("url") == url and any(
@@ -68,8 +80,38 @@ def run(arguments: Namespace) -> int:
         print("No coding agent was found. Install one and run `memory connect` again.")
     done = [_install_agent(agent, arguments.dry_run) for agent in agents]
     if all(done) and not arguments.dry_run:
-        print("New sessions now get the team's memory. `memory backfill` uploads earlier ones.")
+        print("New sessions now get the team's memory.")
+
+    connection = connection._replace(project=project["slug"])
+    is_scripted = bool(os.environ.get("MEMORY_URL") and os.environ.get("MEMORY_TOKEN"))
+    can_answer = not is_scripted and (is_piped or sys.stdin.isatty())
+    arguments.offer |= arguments.yes or (can_answer and not still_mine)
+    if project["role"] != "viewer":
+        done += _bring_in(arguments, connection, project, repository, may_ask=not is_scripted)
     return 0 if all(done) else 1
+
+
+def _bring_in(
+    arguments: Namespace,
+    connection: Connection,
+    project: Json,
+    repository: Repository,
+    *,
+    may_ask: bool,
+) -> list[bool]:
+    """Whether each step that was taken succeeded."""
+    if not arguments.dry_run:
+        default_branch.report(connection, project, Git(repository.root))
+    steps = offer.show_steps(connection, project, repository) if arguments.offer else []
+    if arguments.dry_run or (arguments.offer and not steps):
+        return []
+    chosen = steps if arguments.yes else offer.choose(steps) if steps and may_ask else []
+    if not chosen:
+        print(
+            "To bring in rule files, earlier sessions and your agents' own memories, run "
+            f"`memory connect {'--import' if may_ask else '--yes'}`."
+        )
+    return [step.take() == 0 for step in chosen]
 
 
 def _sign_in(settings: Settings, url: str) -> tuple[Connection, Json]:

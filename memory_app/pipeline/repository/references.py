@@ -30,6 +30,7 @@ from memory_app.text.strings import fingerprint, one_line
 from memory_app.transcripts.redaction import redact
 from memory_app.waking import wake
 
+MOST_ADOPTED = 200  # in one request
 MOST_BYTES = 4 * MOST_CHARACTERS
 LONGEST_PATH = 500
 

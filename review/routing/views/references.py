@@ -8,14 +8,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.pipeline.models import LastCheck
-from memory_app.pipeline.repository.references import MOST_BYTES, Importing, forget_rule_file
+from memory_app.pipeline.repository.references import (
+    MOST_ADOPTED,
+    MOST_BYTES,
+    Importing,
+    forget_rule_file,
+)
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.pages.access import developer_view, lead_view, member_view
 from review.routing.forms import RuleFilesForm
 from review.routing.items import catch_up
 
-MOST_ADOPTED = 200
 MOST_REFUSALS = 10
 
 
