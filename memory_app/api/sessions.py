@@ -66,6 +66,11 @@ class SessionIn(SessionName):
     ended: bool = False
     backfill: bool = Field(False, description="An old session, which waits behind fresh ones.")
     events: list[EventIn] = Field(max_length=LONGEST_LIST)
+    rewound: list[Id] = Field(
+        [],
+        max_length=LONGEST_LIST,
+        description="Earlier events that the person undid. They are erased, with the replies.",
+    )
 
 
 class SessionOut(BaseModel):
@@ -106,6 +111,7 @@ def upload(request: ApiRequest, slug: Path[str], body: SessionIn) -> SessionOut:
             "each is checked for a secret. Send fewer or shorter events at once.",
         )
     session = Session(body.agent, body.id, body.branch or "", ended=body.ended, events=events)
+    session.rewound = body.rewound
     return _received(slug, receive(member, session, backfill=body.backfill))
 
 

@@ -111,3 +111,27 @@ def test_a_routed_card_stands_as_an_approved_one_does(say, lead):
     card.refresh_from_db()
     assert (card.status, card.statement, card.evidence.get().quote) == ("routed", PNPM, PNPM)
     assert not is_stored("zanzibar")
+
+
+def test_a_rewind_withdraws_the_card_and_erases_the_turn_that_were_already_sent(say):
+    first = events.Event("u1", "human", PNPM)
+    undone = [
+        events.Event("u2", "human", SECRET),
+        events.Event("a2", "assistant", "Zanzibar it is."),
+    ]
+    say(first, *undone, id="one")
+    assert Candidate.objects.filter(status="pending", statement=SECRET).exists()
+    for _ in range(2):  # the hook, and then a backfill
+        later = [events.Event("a3", "assistant", "Back."), events.Event("u3", "human", "Go on.")]
+        session = say(first, *later, id="one", rewound=["u2"])
+    kept = session.events.filter(erased=False).order_by("position")
+    assert [event.text for event in kept] == [PNPM, "Back.", "Go on."]
+    assert Candidate.objects.filter(status="pending", statement=PNPM).exists()
+    assert not Candidate.objects.filter(statement__contains="Zanzibar").exists()
+
+
+def test_a_late_word_of_a_rewind_spares_the_prompts_that_came_after_it(upload):
+    turns = [events.Event(own, "human", own) for own in ("undone", "stands", "undone too", "last")]
+    upload(*turns, id="one")
+    session = upload(id="one", rewound=["undone", "undone too"])
+    assert {event.text for event in session.events.filter(erased=False)} == {"stands", "last"}

@@ -1,7 +1,9 @@
-"""Erasing transcripts: when their developer deletes them, and when retention ends (law 6)."""
+"""Erasing transcripts: when their developer deletes or rewinds them, and when retention ends."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import groupby
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -30,23 +32,54 @@ def delete_session(session: Session) -> None:
         Session.objects.filter(pk=session.pk).update(
             deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
         )
-        # A repeat joins a note with no reviewer looking, so it goes too.
-        unapproved = session.evidence.filter(Q(note=None) | Q(candidate=None)).exclude(
-            candidate__status=Candidate.Status.ROUTED  # approved, though for the repository
-        )
-        drawn = list(unapproved.values_list("candidate", "note"))
-        unapproved.delete()
-        session.evidence.update(excerpt=[])
-        for note in Note.objects.filter(pk__in=[note for _, note in drawn]):
-            count_people(note)
-        cards = Candidate.objects.filter(pk__in=[card for card, _ in drawn])
-        # A card that was distilled, or that this session's agent proposed, goes with its quotes.
-        from_sessions = Q(source=Candidate.Source.DISTILLED) | Q(session=session)
-        unquoted = cards.filter(from_sessions, evidence=None, note=None)
-        _erase_cards(unquoted, "Its session was deleted.")
-        rerank(*cards.filter(status=Candidate.Status.PENDING))
+        drawn = _withdraw(session, session.evidence.all(), "Its session was deleted.")
     if _erase(session.events.all()) or drawn:
         transaction.on_commit(_scrub_now_or_soon)
+
+
+@transaction.atomic
+def erase_rewound(session: Session, event_ids: Sequence[str]) -> None:
+    """Erase words that their speaker has undone, the replies, and what was drawn from them.
+
+    Call this before storing the events that follow the rewind, which would pass for such replies.
+    """
+    undone = session.events.filter(external_id__in=event_ids[-BATCH:], erased=False)
+    if not (positions := sorted(undone.values_list("position", flat=True))):
+        return
+    lock_projects([session.project_id])
+    events = session.events.filter(position__gte=positions[0])
+    standing = events.filter(role=Event.Role.HUMAN, erased=False).exclude(position__in=positions)
+    # An undone turn runs to the next prompt that stands, which an older client may have sent.
+    ends = list(standing.order_by("position").values_list("position", flat=True))
+    turns = Q()
+    for end, starts in groupby(positions, lambda start: next((e for e in ends if e > start), None)):
+        turns |= Q(position__range=(next(starts), end - 1 if end else session.event_count))
+    # A worker that is reading those words now loses its lease, and with it its drafts.
+    Session.objects.filter(pk=session.pk).exclude(lease="").update(
+        lease="", not_before=None, attempts=0, error=""
+    )
+    quotes = session.evidence.filter(event__in=events.filter(turns))
+    _withdraw(session, quotes, "Its developer rewound the session to before those words.")
+    _erase(events.filter(turns))
+
+
+def _withdraw(session: Session, quotes: QuerySet[Evidence], why: str) -> bool:
+    """Delete those of a session's quotes that no reviewer approved. Whether there were any."""
+    # A repeat joins a note with no reviewer looking, so it goes too.
+    unapproved = quotes.filter(Q(note=None) | Q(candidate=None)).exclude(
+        candidate__status=Candidate.Status.ROUTED  # approved, though for the repository
+    )
+    drawn = list(unapproved.values_list("candidate", "note"))
+    unapproved.delete()
+    quotes.update(excerpt=[])
+    for note in Note.objects.filter(pk__in=[note for _, note in drawn]):
+        count_people(note)
+    cards = Candidate.objects.filter(pk__in=[card for card, _ in drawn])
+    # A card that was distilled, or that this session's agent proposed, goes with its quotes.
+    from_sessions = Q(source=Candidate.Source.DISTILLED) | Q(session=session)
+    _erase_cards(cards.filter(from_sessions, evidence=None, note=None), why)
+    rerank(*cards.filter(status=Candidate.Status.PENDING))
+    return bool(drawn)
 
 
 def _scrub_now_or_soon() -> None:

@@ -44,7 +44,7 @@ class Loading:
     def _receive(self, session: Session) -> bool:
         """False if there is nothing in it."""
         self.skipped += session.skipped
-        if not (session.events or session.private):
+        if not (session.events or session.private or session.rewound):
             return False
         session.ended = True
         intake = receive(self.member, session, backfill=not _is_fresh(session))
