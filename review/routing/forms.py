@@ -51,7 +51,7 @@ class RouteForm(ContentForm):
             super().__init__(data, **editor_options(seen))
         else:
             super().__init__(data, project=member.project, content=seen.revision)
-        self.initial |= chosen
+        self.initial.update(chosen)
         self.rule_files = files_for(member.project, self.initial["paths"])
         self.fields["to"].choices = [(key, key) for key in self.homes]  # type: ignore[attr-defined]
         self.fields["file"].choices = [(path, path) for path in self.rule_files]  # type: ignore[attr-defined]

@@ -52,7 +52,7 @@ class Support:
     agents: set[str] = field(default_factory=set)
     times: list[datetime] = field(default_factory=list)
     vouchers: set[int] = field(default_factory=set)
-    similar: set[int] = field(default_factory=set)  # people behind pending likely duplicates
+    similar: set[int | str] = field(default_factory=set)  # people behind pending likely duplicates
     said_lately: bool = False  # in a session that was no backfill, or in a proposal
     remarks: set[tuple[float, str]] = field(default_factory=set)
 
@@ -124,9 +124,9 @@ def support_for(cards: Sequence[Candidate]) -> dict[int, Support]:
     likenesses = Likeness.objects.filter(card__in=ids).values_list(
         "card", "label", "other__status", "note__status", "other__author", "other__author__is_bot"
     )
-    for pk, label, status, note_status, author, is_bot in likenesses:
+    for pk, label, status, note_status, user, is_bot in likenesses:
         if status == Status.PENDING and label in (Label.DUPLICATE, Label.SIMILAR):
-            supports[pk].similar.update([] if is_bot else [author])
+            supports[pk].similar.update([] if is_bot else [user])
         elif remark := _REMARKS.get((label, status or note_status)):
             supports[pk].remarks.add(remark)
     return supports
