@@ -9,7 +9,7 @@ from memory_app.transcripts.records import digest
 MOST_PATHS = 10
 MOST_POSTS = 50
 _MOST_SOURCES = 40  # in one upload, which is one session and may add as many cards
-_MOST_CHARACTERS = 20_000  # likewise, so that a model reads it in one call
+_MOST_CHARACTERS = 40_000  # likewise, so that a model reads it in one call
 
 
 def post(key: str, author: str, text: str, at: str | None, link: str) -> Json:
