@@ -45,10 +45,14 @@ class Laptop:
         line = html.unescape(re.search(r'id="line">(.*?)<', page)[1])
         return self.run("sh", "-c", line)
 
-    def session(self, prompt, *replies, resume=False):
-        """Run the agent until its uploads have gone. Gives what the model was last sent."""
+    def script(self, *replies):
+        """What the model answers in the next session."""
         self.model.requests.clear()
         self._replies.extend(replies)
+
+    def session(self, prompt, *replies, resume=False):
+        """Run the agent until its uploads have gone. Gives what the model was last sent."""
+        self.script(*replies)
         self.run(*self.agent.command(prompt, resume))
         assert not self._replies, "The agent stopped before the script did."
         waiting = self.home / ".team-memory/waiting"

@@ -17,6 +17,7 @@ from memory_app.client.home import Json
 from memory_app.client.importing import default_branch, offer
 from memory_app.client.install import agent_settings, installing
 from memory_app.client.install.bundle import build_zipapp
+from memory_app.client.install.committed import write_for_cloud_agents
 from memory_app.client.projects import current_repository, find_project
 from memory_app.client.settings import (
     Connection,
@@ -36,6 +37,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", metavar="SLUG", help="when the git remote does not find it")
     parser.add_argument(
         "--agent", action="append", choices=AGENTS, help="repeatable; default: all that are present"
+    )
+    parser.add_argument(
+        "--repository",
+        action="store_true",
+        help="instead of setting up this machine, write the files to commit for cloud agents",
     )
     parser.add_argument("--dry-run", action="store_true", help="only say what would change")
     parser.add_argument(
@@ -60,6 +66,9 @@ def run(arguments: Namespace) -> int:
     )
     slug = arguments.project or (saved["project"] if still_mine else "")
     project = find_project(me, repository, slug)
+    if arguments.repository:
+        write_for_cloud_agents(repository.root, url, project["slug"], dry_run=arguments.dry_run)
+        return 0
 
     if arguments.dry_run:
         print(f"Would connect {repository.key} to {project['slug']} at {url}.")

@@ -5,6 +5,7 @@ Each function takes a parsed file and changes it in place.
 
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from memory_app.client.agents import Agent
 from memory_app.client.home import Json
 from memory_app.common.protocol import SERVER_NAME
 
+# Given an agent and a moment: the hook's shell command, and the seconds that it may take.
+HookCommand = Callable[[Agent, str], tuple[str, int]]
+
+COMMITTED_SCRIPT = "team-memory.sh"
 _SECONDS = 5
 _CLAUDE_RULE = f"mcp__{SERVER_NAME}"  # every tool of our server, and nothing else
 _END_SECONDS = 3  # the most that Codex allows
@@ -32,14 +37,21 @@ def client_command(*arguments: str) -> list[str]:
     return [interpreter(), "-I", "-S", str(zipapp_path()), *arguments]
 
 
-def add_hooks(agent: Agent, settings: Json) -> None:
+def _on_this_machine(agent: Agent, moment: str) -> tuple[str, int]:
+    command = shlex.join(client_command("hook", agent.name, moment))
+    return command, _END_SECONDS if moment == "end" else _SECONDS
+
+
+def add_hooks(agent: Agent, settings: Json, command: HookCommand = _on_this_machine) -> None:
     if agent.context_key:
         settings.setdefault("version", 1)
     hooks = _member(settings, "hooks", dict)
     for event in dict.fromkeys(agent.events.values()):
         entries = _member(hooks, event, list)
         ours = [
-            _hook_entry(agent, m) for m, its_event in agent.events.items() if its_event == event
+            _hook_entry(agent, moment, *command(agent, moment))
+            for moment, its_event in agent.events.items()
+            if its_event == event
         ]
         # Left in place if they are there, because Codex trusts a hook by its position too.
         if any(entry not in entries for entry in ours):
@@ -111,13 +123,13 @@ def remove_mcp(settings: Json, original: Json) -> None:
 def is_ours(entry: object) -> bool:
     if not isinstance(entry, dict):
         return False
-    return any(".team-memory/memory.pyz" in str(entry.get(k)) for k in ("command", "bash", "args"))
+    run = str([entry.get(key) for key in ("command", "bash", "args")])
+    return ".team-memory/memory.pyz" in run or f".claude/{COMMITTED_SCRIPT}" in run
 
 
-def _hook_entry(agent: Agent, moment: str) -> Json:
+def _hook_entry(agent: Agent, moment: str, command: str, seconds: int) -> Json:
     # Python exits 2 if the zipapp has been deleted, and agents take 2 as "block this prompt".
-    command = shlex.join(client_command("hook", agent.name, moment)) + " || true"
-    seconds = _END_SECONDS if moment == "end" else _SECONDS
+    command += " || true"
     if agent.name == "copilot":
         return {"type": "command", "bash": command, "timeoutSec": seconds}
     if agent.name == "cursor":

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from shutil import which
 from typing import NamedTuple
@@ -88,28 +89,38 @@ def _forget_original(path: Path) -> None:
 
 
 def _plan(agent: Agent, rewrite: Callable[[Agent, Path, str | None], str | None]) -> list[Change]:
-    changes = []
-    for path in dict.fromkeys([agent.hooks_path, agent.mcp_path]):
-        try:
-            before = path.read_bytes().decode() if path.exists() else None
-            after = rewrite(agent, path, before)
-        except (ValueError, OSError) as error:
-            raise ClientError(f"{path} was left alone: {error}.") from None
-        if after != before:
-            changes.append(Change(path, before, after))
-    return changes
+    paths = dict.fromkeys([agent.hooks_path, agent.mcp_path])
+    changes = (plan_change(path, partial(rewrite, agent)) for path in paths)
+    return [change for change in changes if change.after != change.before]
+
+
+def plan_change(path: Path, rewrite: Callable[[Path, str | None], str | None]) -> Change:
+    try:
+        before = path.read_bytes().decode() if path.exists() else None
+        return Change(path, before, rewrite(path, before))
+    except (ValueError, OSError) as error:
+        raise ClientError(f"{path} was left alone: {error}.") from None
+
+
+def with_edited_json(edit: Callable[[Json], None], path: Path, text: str | None) -> str | None:
+    """The file's text after the edit, laid out as it was."""
+    settings = _parse(path, text)
+    edit(settings)
+    return text if settings == _parse(path, text) else _dump_like(text or "\n", settings)
 
 
 def _installed(agent: Agent, path: Path, text: str | None) -> str | None:
     if path.suffix == ".toml":
         return _with_table(text or "", agent_settings.mcp_entry(agent))
-    settings = _parse(path, text)
-    if path == agent.hooks_path:
-        agent_settings.add_hooks(agent, settings)
-        agent_settings.add_permission(agent, settings)
-    if path == agent.mcp_path:
-        agent_settings.add_mcp(agent, settings)
-    return text if settings == _parse(path, text) else _dump_like(text or "\n", settings)
+
+    def add_ours(settings: Json) -> None:
+        if path == agent.hooks_path:
+            agent_settings.add_hooks(agent, settings)
+            agent_settings.add_permission(agent, settings)
+        if path == agent.mcp_path:
+            agent_settings.add_mcp(agent, settings)
+
+    return with_edited_json(add_ours, path, text)
 
 
 def _removed(agent: Agent, path: Path, text: str | None) -> str | None:
