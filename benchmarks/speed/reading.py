@@ -109,7 +109,7 @@ def new_turn_seconds(path: Path) -> float:
     _, cursor = read_new(path, None)
     with path.open("a", encoding="utf-8") as file:
         file.writelines(turn(random.Random(1)))
-    return min(seconds(lambda: read_new(path, cursor)) for _ in range(30))
+    return median(seconds(lambda: read_new(path, cursor)) for _ in range(30))
 
 
 def measure() -> dict[str, float]:

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cached_property, partial
 from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
@@ -19,10 +19,12 @@ from urllib.parse import urlencode
 
 from benchmarks.services import HOST, Postgres, Process, Product, free_port, wait_for
 from benchmarks.speed import recall_text as text
+from memory_app.common.protocol import ASKED_FOR
 from memory_app.text.embeddings import default_folder, download_embedder
 
 ROUNDS = 200
 APPROVALS = 20
+HOOKED = {"asks_again": True, "max_bytes": ASKED_FOR}
 SIZES = {"small": 1_000, "usual": text.NOTES, "large": 100_000}
 
 
@@ -54,16 +56,38 @@ class Agent:
         return self.pull_paths(slug, paths)
 
     def pull_paths(self, slug: str, paths: list[str]) -> float:
-        elapsed = self.get(
-            f"/api/v1/projects/{slug}/memory",
-            format="json",
-            agent="claude-code",
-            session=self.random.randbytes(16).hex(),
-            branch="main",
-            path=paths,
-        )
+        elapsed = self._memory(slug, path=paths)
         assert len(json.loads(self.body)["notes"]) > 20
         return elapsed
+
+    def hooked_start(self) -> float:
+        paths = text.session_paths(self.random, SIZES["usual"])
+        return self._memory("usual", path=paths, **HOOKED, spent=0)
+
+    def prompt(self) -> float:
+        """A task, in a session that has had its start and has some changed files."""
+        elapsed = self._memory(
+            "usual",
+            moment="prompt",
+            task=text.query(self.random),
+            recent_path=text.session_paths(self.random, SIZES["usual"])[1:],
+            **HOOKED,
+            **self.held,
+        )
+        assert json.loads(self.body)["notes"]
+        return elapsed
+
+    @cached_property
+    def held(self) -> dict[str, object]:
+        self._memory("usual", **HOOKED, spent=0)
+        start = json.loads(self.body)
+        have = " ".join(f"{note['id']}.{note['revision']}" for note in start["notes"])
+        return {"have": have, "spent": len(start["text"].encode())}
+
+    def _memory(self, slug: str, **query: object) -> float:
+        session = self.random.randbytes(16).hex()
+        usual = {"format": "json", "agent": "claude-code", "session": session, "branch": "main"}
+        return self.get(f"/api/v1/projects/{slug}/memory", **usual, **query)
 
     def wait_for_index(self, slug: str) -> None:
         """It is built in the background, which would slow both sides of a ratio alike."""
@@ -134,11 +158,20 @@ def _fill(product: Product, slug: str) -> None:
 
 
 def _against_floors(agent: Agent) -> dict[str, float]:
+    def floor() -> float:
+        return agent.get("/floor/usual")
+
+    def floor_with_query() -> float:
+        return agent.get("/floor/usual", q=text.query(agent.random))
+
+    full, lean = (
+        _ratio("full pull", agent.pull, floor),
+        _ratio("lean pull", agent.hooked_start, floor),
+    )
     return {
-        "pull_vs_floor": _ratio("pull", agent.pull, lambda: agent.get("/floor/usual")),
-        "search_vs_floor": _ratio(
-            "search", agent.search, lambda: agent.get("/floor/usual", q=text.query(agent.random))
-        ),
+        "pull_vs_floor": max(full, lean),
+        "search_vs_floor": _ratio("search", agent.search, floor_with_query),
+        "prompt_vs_floor": _ratio("prompt", agent.prompt, floor_with_query),
     }
 
 

@@ -20,19 +20,20 @@ from memory_app.search.queries import length
 from memory_app.text.embeddings import Vector
 
 # How many notes one request may bring while the whole budget is free.
-MOST_FOR_TASK = 15
+MOST_FOR_TASK = 17
 MOST_FOR_PATHS = 9
 MOST_FOR_ERROR = 3
 MOST_FOR_ANY_TASK = 2
 # The least fit that is worth sending. A path is evidence too, so less will do there.
-TASK_FLOOR = 0.15
+TASK_FLOOR = 0.1
+SHARE_OF_BEST = 0.2
 PATH_FLOOR = 0.05
 PATH_LEEWAY = 0.1
 FLOOR_RISE = 0.3  # by the time that the budget is used up
 # Nearly every text shares a word with some note, so the best note has to fit clearly, or none is
 # sent. A greeting must not pass for a task, and a caller that names a task wants an answer.
 CLEAR_FIT = 0.42
-CLEAR_FIT_IF_SHORT = 0.52
+CLEAR_FIT_IF_SHORT = 0.58
 CLEAR_FIT_IF_ASKED = 0.2
 SHORT = 3.5  # words, not counting stop words
 MAY_CONTINUE = 6  # a prompt of so few may only carry on the one before
@@ -54,7 +55,8 @@ def for_task(
     `share` is how much of the session's budget is still free. Each task takes less than the one
     before, so that a long session's later tasks still get their best notes.
     """
-    quotas = [Quota(math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + FLOOR_RISE * (1 - share))]
+    limit, floor = math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + FLOOR_RISE * (1 - share)
+    quotas = [Quota[int](limit, floor, share_of_best=SHARE_OF_BEST)]
     if nearby := selector.ordinary_notes(selector.scopes_of(paths)):
         quotas.append(_path_quota(nearby, paths, share))
     return _fitting(selector, _current_work(prompts), quotas, Reason.TASK, asked=asked)

@@ -31,7 +31,9 @@ USUAL_COSINE = 0.1  # stands in for that average while there are few notes
 _FEW = 10
 PATH_WORDS = 0.2
 _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
-ERROR_FLOOR = 0.5
+# Any error is somewhat like any note about an error, so the floor is higher with a cosine.
+ERROR_FLOOR = 0.75
+ERROR_FLOOR_BY_WORDS = 0.55
 
 _SHORTLIST = 30
 _WORDS_SHOWN = 6
@@ -54,6 +56,7 @@ class Quota(Generic[Key]):
     among: Collection[Key] | None = None
     paths: Sequence[str] = ()  # those being worked on, whose words count beside the task's
     leeway: float = 0  # by which one of these documents may fall short of a clear fit
+    share_of_best: float = 0  # raises the floor to this share of the best score of all
 
 
 def search(
@@ -87,13 +90,14 @@ def for_task(
     clear_fit: float,
 ) -> list[Hit[Key]]:
     query, scores, cosines = _fit(selection, text, vector)
-    is_clear = np.max(scores, where=selection.mask, initial=0) >= clear_fit
+    best = np.max(scores, where=selection.mask, initial=0)
     found: dict[int, float] = {}
     for quota in quotas:
         among = _among(selection, quota.among)
         own = scores + PATH_WORDS * _path_words(selection, quota.paths, among)
-        above = (own > quota.floor) & ((own > 0) | ~np.isnan(cosines))
-        if not is_clear:
+        floor = max(quota.floor, quota.share_of_best * best) if quota.share_of_best else quota.floor
+        above = (own > floor) & ((own > 0) | ~np.isnan(cosines))
+        if best < clear_fit:
             above &= scores >= clear_fit - quota.leeway
         found |= {slot: own[slot] for slot in selection.best(own, among & above, quota.limit)}
     scores[list(found)] = list(found.values())
@@ -111,11 +115,12 @@ def for_error(
     allowed, entries = _among(selection, among), selection.corpus.entries
     quoting = _quoting(selection, query, scores, allowed)
     scores[list(quoting)] += QUOTE
+    floors = np.where(np.isnan(cosines), ERROR_FLOOR_BY_WORDS, ERROR_FLOOR)
     return [
         _hit(
             entries[slot], scores[slot], query, cosines[slot], ["same wording"] * (slot in quoting)
         )
-        for slot in selection.best(scores, allowed & (scores >= ERROR_FLOOR), limit)
+        for slot in selection.best(scores, allowed & (scores >= floors), limit)
     ]
 
 
