@@ -9,13 +9,16 @@ from django.utils import timezone
 from benchmarks.speed import recall_data
 from benchmarks.speed import recall_text as text
 from memory_app.notes.models import Candidate, Decision, Evidence, Kind
+from memory_app.recall.vectors import vector_for
 from memory_app.teams.models import Project, User
 from memory_app.text.strings import fingerprint
+from review.desk.card_list import DAY_SIZE
 
 
 def fill(slug: str, notes: int, pending: int) -> None:
     recall_data.fill(slug, notes, embedded=True)
     project, lead = Project.objects.get(slug=slug), User.objects.get(username="lead")
+    Project.objects.filter(pk=project.pk).update(created_at=timezone.now() - timedelta(days=365))
     random, yesterday = Random(pending), timezone.now() - timedelta(days=1)
     cards = Candidate.objects.bulk_create(
         (_card(random, project, lead, notes + number) for number in range(pending + notes // 5)),
@@ -44,6 +47,10 @@ def fill(slug: str, notes: int, pending: int) -> None:
         ),
         batch_size=500,
     )
+    # A worker embeds each card as it proposes it. Only the day's list is ever opened here.
+    waiting = project.candidates.filter(status=Candidate.Status.PENDING)
+    for card in waiting.order_by("-rank")[:DAY_SIZE]:
+        vector_for(card.statement)
     if connection.vendor == "postgresql":  # as autovacuum soon would
         connection.cursor().execute("ANALYZE")
 

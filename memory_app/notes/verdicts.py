@@ -1,15 +1,23 @@
 """Labelling a pair of statements: by the facts, then by a model's verdict, then by a guess."""
 
 from collections.abc import Iterable
-from typing import Self, cast
+from typing import Protocol, Self, cast
 
 from django.db.models import Q
 
 from memory_app.judging.compare import FACTS, LABELS, Label, compare
-from memory_app.notes.models import Content, Reference, Verdict
+from memory_app.notes.models import Verdict
 from memory_app.teams.models import Project
 
-Worded = Content | Reference
+
+class Worded(Protocol):
+    """A card, a note or a line of a rule file."""
+
+    @property
+    def statement(self) -> str: ...
+
+    @property
+    def fingerprint(self) -> str: ...
 
 
 class Verdicts:

@@ -1,5 +1,6 @@
 """The live notes and references that a statement may repeat or contradict."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import get_args
 
@@ -10,7 +11,7 @@ from memory_app.notes.models import Content, Note, Reference, Revision
 from memory_app.notes.verdicts import Verdicts
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
-from memory_app.recall.items import Item, with_revisions
+from memory_app.recall.items import Item, load_words
 from memory_app.recall.vectors import vector_for
 from memory_app.search.index import Document
 from memory_app.teams.models import Project
@@ -18,6 +19,8 @@ from memory_app.text.embeddings import Vector
 
 LIMIT = 10
 COMPARED = 15  # of notes, and again of references
+_ORDER: tuple[Label, ...] = get_args(Label)
+RELATED = tuple(label for label in _ORDER if label != "compatible")
 _BADGES = {
     "contradiction": "Contradiction",
     "duplicate": "Duplicate",
@@ -48,27 +51,32 @@ def prepare(project: Project, statement: str) -> None:
     catalogue.part(_references).current()
 
 
-def neighbours(project: Project, content: Content) -> list[Neighbour]:
+def neighbours(
+    project: Project, content: Content, labels: Collection[Label] = _ORDER, limit: int = LIMIT
+) -> list[Neighbour]:
     """Those in overlapping scope: contradictions first, then duplicates, then the nearest."""
     catalogue, vector = catalogue_of(project), vector_for(content.statement)
     verdicts = Verdicts.of(project, content)
-
-    def labelled(other: Content | Reference, near: float | None, note: Note | None) -> Neighbour:
-        reference = other if isinstance(other, Reference) else None
-        label = verdicts.label(content, other, near)
-        return Neighbour(note, reference, other.statement, label, near)
-
     items = _near_notes(catalogue, content, vector)
     references = _near_references(catalogue, content, vector)
     if tied := verdicts.related_to(content):
         items = dict.fromkeys(_notes_saying(catalogue, content, tied)) | items
         lines = project.references.filter(fingerprint__in=tied)
         references = dict.fromkeys(r for r in lines if content.reaches(r.paths)) | references
-    notes = Note.objects.select_related("revision", "project").in_bulk([i.note_pk for i in items])
-    found = [labelled(its, items[item], notes[item.note_pk]) for item, its in with_revisions(items)]
-    found += [labelled(reference, near, None) for reference, near in references.items()]
-    found.sort(key=lambda near: (get_args(Label).index(near.label), -(near.similarity or 0)))
-    return found[:LIMIT]
+    load_words(items)
+    near: list[tuple[Item | Reference, float | None]] = [*items.items(), *references.items()]
+    labelled = [(other, verdicts.label(content, other, cosine), cosine) for other, cosine in near]
+    labelled.sort(key=lambda each: (_ORDER.index(each[1]), -(each[2] or 0)))
+    wanted = [each for each in labelled if each[1] in labels][:limit]
+    # Reading a note costs more than comparing with it, so only those that are wanted are read.
+    keys = [other.note_pk for other, _, _ in wanted if isinstance(other, Item)]
+    notes = Note.objects.select_related("revision", "project").in_bulk(keys)
+    return [
+        Neighbour(notes[other.note_pk], None, other.statement, label, cosine)
+        if isinstance(other, Item)
+        else Neighbour(None, other, other.statement, label, cosine)
+        for other, label, cosine in wanted
+    ]
 
 
 def _notes_saying(catalogue: Catalogue, content: Content, fingerprints: list[str]) -> list[Item]:
@@ -107,6 +115,8 @@ def _near_references(
     catalogue: Catalogue, content: Content, vector: Vector | None
 ) -> dict[Reference, float | None]:
     index = catalogue.part(_references).current()
+    if not index:
+        return {}
     near = index.neighbours(content.statement, vector, limit=8 * COMPARED)
     rows = Reference.objects.in_bulk([neighbour.key for neighbour in near])
     found = [(rows[n.key], n.similarity) for n in near if n.key in rows]

@@ -43,10 +43,10 @@ def _require_no_closer_look(card: Candidate, batch_began: datetime) -> None:
         raise Refused("It carries a guard, which a lead approves on its own card.")
     if card.snoozed_until and card.snoozed_until > batch_began:
         raise Refused("It is snoozed, or waits for its author's answer.")
-    for near in neighbours(card.project, card):
+    for near in neighbours(card.project, card, ["duplicate", "refines", "similar"]):
         # The reviewer saw the cards of one batch side by side, so among them only a fact counts.
         same_batch = near.note is not None and near.note.created_at > batch_began
-        if near.label == "duplicate" or (near.label in ("similar", "refines") and not same_batch):
+        if near.label == "duplicate" or not same_batch:
             raise Refused(
                 f"Memory may say this already: “{near.statement}” Open the card to merge it, or "
                 "to approve it all the same."

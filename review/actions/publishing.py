@@ -48,6 +48,8 @@ def publish_elsewhere(decision: Decision, project: Project, shared: Collection[N
 
 
 def _as_accepted(project: Project, notes: Collection[Note]) -> Live:
+    if not notes:
+        return {}
     live: Live = {note.pk: None for note in notes}
     shares = Share.objects.filter(project=project, note__in=notes, note__status=Note.Status.ACTIVE)
     return live | {share.note_id: share.revision for share in shares.select_related("revision")}

@@ -74,19 +74,15 @@ def check_risk(entry: OpenDecision, draft: Revision, answers: Answers) -> None:
 def contradictions(
     project: Project, draft: Revision, ignoring: Collection[Note] = ()
 ) -> list[Neighbour]:
-    if draft.kind == Kind.HANDOFF:
+    found = [] if draft.kind == Kind.HANDOFF else neighbours(project, draft, ["contradiction"])
+    if not found:
         return []
     links = Link.objects.filter(
         Q(source__in=ignoring) | Q(target__in=ignoring), relation=Link.Relation.BOTH_HOLD
     )
     settled = {note_id for pair in links.values_list("source", "target") for note_id in pair}
     settled |= {note.pk for note in ignoring}
-    return [
-        neighbour
-        for neighbour in neighbours(project, draft)
-        if neighbour.label == "contradiction"
-        and not (neighbour.note and neighbour.note.pk in settled)
-    ]
+    return [near for near in found if not (near.note and near.note.pk in settled)]
 
 
 def check_contradictions(

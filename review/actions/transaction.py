@@ -192,7 +192,7 @@ class OpenDecision:
             self._carry_to_sharing_projects()
         publish_at_home(self.decision, self.notes.values(), self._shared.pop(self.project.pk, ()))
         # One of them may have accepted a note while we waited, and so not be locked yet.
-        for project in lock_projects(list(self._shared)).values():
+        for project in lock_projects(list(self._shared)).values() if self._shared else ():
             publish_elsewhere(self.decision, project, self._shared[project.pk])
         self.decision.save()
 

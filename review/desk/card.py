@@ -8,7 +8,7 @@ from django.db.models import Q
 from memory_app.judging.compare import GUESSES
 from memory_app.notes.models import Candidate, Comment, Decision, Evidence, Kind, Note
 from memory_app.pipeline.queue.ranking import why_here
-from memory_app.recall.neighbours import Neighbour, neighbours
+from memory_app.recall.neighbours import RELATED, Neighbour, neighbours
 from memory_app.teams.models import Membership
 from review.actions.permissions import may_decide_card
 from review.desk.editing import as_proposed, editor_for, kept_edit
@@ -142,36 +142,28 @@ class Card:
         return note.revision.differences(self.content) if note and self.has_own_wording else []
 
     @cached_property
-    def _neighbours(self) -> list[Neighbour]:
-        candidate = self.candidate
-        if not candidate.is_pending or candidate.operation == Operation.RETIRE:
-            return []
-        found = (
-            [] if candidate.kind == Kind.HANDOFF else neighbours(candidate.project, self.content)
-        )
-        others = [near for near in found if not near.note or near.note != candidate.target_note]
-        return others[:MOST_NEAREST]
-
-    @property
     def nearest(self) -> list[Neighbour]:
         """Only those that bear on the card: every statement has some nearest note."""
-        return [near for near in self._neighbours if near.label != "compatible"]
+        card = self.candidate
+        if not card.is_pending or card.operation == Operation.RETIRE or card.kind == Kind.HANDOFF:
+            return []
+        found = neighbours(card.project, self.content, RELATED, MOST_NEAREST)
+        return [near for near in found if not near.note or near.note != card.target_note]
 
     @property
     def conflicts(self) -> list[Neighbour]:
-        return [near for near in self._neighbours if near.label == "contradiction"]
+        return [near for near in self.nearest if near.label == "contradiction"]
 
     @cached_property
     def choices(self) -> list[Choice]:
         candidate = self.candidate
-        active = candidate.project.notes.filter(status=Note.Status.ACTIVE).select_related(
-            "revision"
-        )
+        active = candidate.project.notes.filter(status=Note.Status.ACTIVE)
         choices = []
         # A note that was found by searching is still there after a refusal.
         if words := self.wanted or self._chosen_id:
             found = active.filter(Q(public_id=words) | Q(revision__statement__icontains=words))
-            choices += [Choice(note) for note in found.order_by("id")[:MOST_NEAREST]]
+            found = found.select_related("revision").order_by("id")
+            choices += [Choice(note) for note in found[:MOST_NEAREST]]
         if (target := candidate.target_note) and target.is_active:
             choices.append(Choice(target))
         holders = active.filter(topic=candidate.topic, scope_key=candidate.scope_key)

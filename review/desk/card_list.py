@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import urlencode
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
@@ -23,6 +23,9 @@ PAGE_SIZE = 20
 UNDO_WINDOW = timedelta(hours=1)
 TABS = {"today": "Today", "backlog": "Backlog", "snoozed": "Snoozed", "archive": "Archive"}
 Status = Candidate.Status
+# What a row of the list shows.
+LISTED = ["project", "public_id", "statement", "created_at", "status", "note", "source"]
+LISTED += ["operation", "answered", "risk", "hint", "needs_wording"]
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,9 @@ class CardList:
 
     @cached_property
     def _all(self) -> QuerySet[Candidate]:
-        cards = Candidate.objects.exclude(IN_HANDOFF_LANE)
         if self.project:
-            return cards.filter(project=self.project)
+            return self.project.candidates.exclude(IN_HANDOFF_LANE).only(*LISTED)
+        cards = Candidate.objects.exclude(IN_HANDOFF_LANE).select_related("project").only(*LISTED)
         members = list(self.user.memberships.all())
         mine = Q(project__in=[member.project_id for member in members if member.is_lead])
         if others := [m.project_id for m in members if m.can_propose and not m.is_lead]:
@@ -101,7 +104,7 @@ class CardList:
         """With one card more than is shown, if there is one."""
         start = (self.page - 1) * PAGE_SIZE
         if self.tab == "today":
-            return list(self._waiting.select_related("project")[: self.today_count])
+            return list(self._waiting[: self.today_count])
         cards = self.filter.apply(self._all)
         if self.tab == "backlog":
             cards, start = self._waiting, start + self.today_count
@@ -111,7 +114,7 @@ class CardList:
         else:
             cards = cards.exclude(status__in=[Status.PENDING, Status.APPROVED, Status.MERGED])
             cards = cards.order_by("-id")
-        return list(cards.select_related("project")[start : start + PAGE_SIZE + 1])
+        return list(cards[start : start + PAGE_SIZE + 1])
 
     @property
     def cards(self) -> list[Candidate]:
@@ -130,6 +133,10 @@ class CardList:
         ]
 
     @property
+    def filter_fields(self) -> str:
+        return str(self.filter) if self.filter.narrows else _blank_filter()
+
+    @cached_property
     def home(self) -> str:
         return self.project.get_absolute_url() if self.project else reverse("inbox")
 
@@ -177,11 +184,21 @@ class CardList:
         live = NoteChange.objects.filter(
             decision=OuterRef("pk"), note=OuterRef("note"), status=Note.Status.ACTIVE
         )
-        recent = recent.annotate(published=Subquery(live.values("revision__statement")[:1]))
-        return recent.select_related("project", "candidate", "note__revision").order_by("id").last()
+        recent = recent.annotate(
+            published=Subquery(live.values("revision__statement")[:1]),
+            slug=F("project__slug"),
+            card_id=F("candidate__public_id"),
+        )
+        return recent.order_by("id").last()
 
     def _standing_decisions(self, since: datetime) -> QuerySet[Decision]:
         projects = [self.project] if self.project else self.user.memberships.values("project")
         return Decision.objects.filter(
             actor=self.user, project__in=projects, at__gte=since, undoes=None, undone_by=None
         )
+
+
+@cache
+def _blank_filter() -> str:
+    """Drawing its options for every card would take a tenth of a decision's time."""
+    return str(CardFilter(auto_id="filter-%s"))

@@ -90,7 +90,7 @@ class ContentForm(EditForm, DecisionForm):
         field.field.widget.attrs |= {
             "list": f"{field.auto_id}-options",
             "hx-get": reverse("complete-paths", args=[self.project.slug]),
-            "hx-trigger": "input delay:150ms",
+            "hx-trigger": "focus once, input delay:150ms",
             "hx-target": "next datalist",
             "hx-swap": "innerHTML",
             "hx-sync": "this:replace",
@@ -114,7 +114,8 @@ class ContentForm(EditForm, DecisionForm):
     @property
     def is_unfolded(self) -> bool:
         """An edit or an error is never out of sight."""
-        return any(field.errors or field.name in self.retyped for field in self.folded_fields)
+        faulty_or_edited = {*self.errors, *self.retyped}
+        return self.is_bound and any(field.name in faulty_or_edited for field in self.folded_fields)
 
     @property
     def edits(self) -> Edits:

@@ -86,7 +86,11 @@ class Candidate(Content):
             )
         ]
         indexes = [
-            models.Index(fields=["project", "status", "-rank", "id"], name="queue_order"),
+            # The last three let the desk count a long queue from the index alone.
+            models.Index(
+                fields=["project", "status", "-rank", "id", "snoozed_until", "kind", "operation"],
+                name="queue_order",
+            ),
         ]
 
     def get_absolute_url(self) -> str:

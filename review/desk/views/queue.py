@@ -13,7 +13,7 @@ from review.desk.card import Card
 from review.desk.card_list import CardList
 from review.desk.forms import REJECTION_REASONS
 from review.pages.access import enter_project, member_view, signed_in_user
-from review.pages.responses import page_or_part
+from review.pages.responses import page_or_part, wants_part
 
 
 @login_required
@@ -56,8 +56,7 @@ def candidate(request: HttpRequest, member: Membership, public_id: str) -> HttpR
 
 
 def candidate_for(member: Membership, public_id: str) -> Candidate:
-    candidates = readable_candidates(member).select_related("author", "target__note__revision")
-    return get_object_or_404(candidates, public_id=public_id)
+    return get_object_or_404(readable_candidates(member), public_id=public_id)
 
 
 def card_list_for(request: HttpRequest, member: Membership) -> CardList:
@@ -71,6 +70,8 @@ def show_desk(
         "card_list": card_list,
         "card": card,
         "reasons": REJECTION_REASONS,
+        # Whoever gets a fragment has script, and can fetch the editor's rare fields when wanted.
+        "folds_lazily": wants_part(request) and "unfold" not in request.GET,
     }
     if card:
         context |= {
