@@ -283,6 +283,8 @@ HTTP = [
     get(API + "check", READING_TOKENS),
     post(API + "check", WRITING_TOKENS, notes=[], rule_files=[], branches=[], **CHECK),
     post(API + "check/branches", WRITING_TOKENS, patch_ids={}),
+    post(API + "rule-files", WRITING_TOKENS, path="AGENTS.md", text="- Use pnpm."),
+    post(API + "default-branch", {"lead's token"}, name="master"),
     get(API + "guards", READING_TOKENS),
     post(API + "sources/preview", WRITING_TOKENS, sizes={}),
     post(API + "sources", WRITING_TOKENS, kind="docs", sources=[SOURCE]),
