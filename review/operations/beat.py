@@ -25,7 +25,7 @@ class Scheduler(beat.Scheduler):
         record_heartbeat(Heartbeat.Process.BEAT)
         now = self.app.now()
         # The clock was set back, and each task would wait for it to catch up with its last run.
-        if any(entry.last_run_at > now for entry in self.schedule.values()):
+        if any((entry.last_run_at or now) > now for entry in self.schedule.values()):
             self._make_all_due()
         return super().tick(*args, **kwargs)
 

@@ -43,8 +43,9 @@ def celery(role: str) -> None:
         app.Beat(quiet=True).run()
         return
     # One process with one copy of the model. SQLite has one writer at a time anyway.
-    alone = {"concurrency": 1, "without_mingle": True, "without_gossip": True}
-    worker = app.Worker(pool_cls="solo", quiet=True, **alone)
+    worker = app.Worker(
+        pool_cls="solo", concurrency=1, quiet=True, without_mingle=True, without_gossip=True
+    )
     worker.start()
     sys.exit(worker.exitcode)
 

@@ -15,5 +15,5 @@ def missing_model() -> dict[str, User | None] | None:
     with suppress(Misconfigured):
         current = current_model()
         if current is None or current.only_for:
-            return {"only_for": current and current.only_for}
+            return {"only_for": current.only_for if current else None}
     return None

@@ -38,7 +38,7 @@ def machine(driver, team, tmp_path):
     with MockModel() as model:
         machine = Laptop(tmp_path, driver, model)
         machine.environment["MEMORY_TOKEN"] = token
-        machine.run("memory", "connect", team.product.url, "--repository")
+        machine.run("memory", "connect", team.product.url, "--repository", "--project=shop")
         assert not (machine.home / ".team-memory").exists()
         yield machine
         print(machine.problems())

@@ -4,9 +4,11 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def describe_the_past(apps, schema_editor):
+def describe_the_past(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     calls = apps.get_model("pipeline", "ModelCall").objects
     calls.exclude(error="").update(failure="down")
     # No session recorded who read it, but no model can have done so before its first answer.
