@@ -128,6 +128,6 @@ def _outer_lines(text: str, limit: int) -> str:
     if not 0 <= head_end < tail_start - len(GAP):
         return text
     tail = text[tail_start:]
-    if "PRIVATE KEY" in text or may_be_named_earlier(tail):  # the secrets that span lines
+    if "PRIVATE KEY" in text or may_be_named_earlier(tail):  # secrets that span lines
         return text
     return text[:head_end] + GAP + tail

@@ -36,9 +36,9 @@ _GENERATED_OPENINGS = (
     "Perform any necessary follow-up actions",
 )
 # These stand under a title or a skill's body.
-_GENERATED_LINES = (
-    "\nBase directory for this skill:",
-    "\nImplement the plan as specified, it is attached for your reference",
+_GENERATED_LINE = re.compile(
+    "\n(?:Base directory for this skill:"
+    "|Implement the plan as specified, it is attached for your reference)"
 )
 _REQUEST = re.compile(r"## My request(?: for Codex)?:")  # Codex puts an editor's context before it
 _REFERENCED_FILES = "--- Content from referenced files ---"  # Gemini appends each `@file`
@@ -53,9 +53,9 @@ def typed_text(text: str) -> str:
     if "# " in text:
         text = _without_context(text)
     text = (_without_wrappers(text) if "<" in text else text).strip()
-    if text.startswith(_GENERATED_OPENINGS) or any(map(f"\n{text}".__contains__, _GENERATED_LINES)):
-        return ""
-    return text
+    return (
+        "" if text.startswith(_GENERATED_OPENINGS) or _GENERATED_LINE.search(f"\n{text}") else text
+    )
 
 
 def is_template(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -64,7 +65,7 @@ def command_of(arguments: Record) -> str:
 
 def edited_paths(tool: str, arguments: object) -> list[str]:
     """The files that a call would change, by its path argument or its patch."""
-    if not _EDITING_TOOL.search(tool.lower()) or tool.startswith("mcp"):
+    if not _edits(tool[:100]):
         return []
     named = mapping(arguments)
     for key in _PATH_ARGUMENTS:
@@ -73,8 +74,13 @@ def edited_paths(tool: str, arguments: object) -> list[str]:
     return patched_paths(string(named.get("input") or named.get("patchText") or arguments))
 
 
+@lru_cache(maxsize=128)
+def _edits(tool: str) -> bool:
+    return bool(_EDITING_TOOL.search(tool.lower())) and not tool.startswith("mcp")
+
+
 def patched_paths(patch: str) -> list[str]:
-    return _PATCHED_FILE.findall(patch)
+    return _PATCHED_FILE.findall(patch) if "*" in patch else []
 
 
 def digest(text: str) -> str:

@@ -24,10 +24,10 @@ _OUR_COMMAND = re.compile(
 
 def strip_served(text: str) -> str:
     """Remove our marked block, the memory file and single note lines. Other words stay."""
-    is_named = "memory:" in text  # as both the marker and the title do; one search is faster
-    if is_named and BLOCK_BEGIN in text:
+    # `in` finds one character many times faster than a word, so the rarest is sought first.
+    if "!" in text and BLOCK_BEGIN in text:
         text = _without_blocks(text)
-    if "[n-" in text or (is_named and _TITLE in text):
+    if ("[" in text and "[n-" in text) or ("#" in text and _TITLE in text):
         text = _without_served_lines(text)
     return text
 

@@ -110,9 +110,9 @@ class ClaudeCode(Reader):
             if block.get("type") == "tool_result":
                 in_mid_turn = True
                 self._tool_result(record, block, index)
-        text = text_of(content)
-        generated = record.get("isMeta") or record.get("isCompactSummary")
-        if not text or generated or record.get("isSidechain") or not _from_person(record):
+        if not (text := text_of(content)) or record.get("isSidechain"):
+            return
+        if record.get("isMeta") or record.get("isCompactSummary") or not _from_person(record):
             return
         # Editors drive the SDK too, but only `claude -p` has this entry point.
         self.scripted = record.get("entrypoint") == "sdk-cli" and "origin" not in record
@@ -168,7 +168,8 @@ class ClaudeCode(Reader):
                 self.answer(question, answer, id=own and f"{own}:{number}", at=at)
         else:
             # Reminders, which can hold hook output, are appended to results too.
-            text = text.partition("<system-reminder>")[0]
+            if "<" in text:
+                text = text.partition("<system-reminder>")[0]
             event = self.result(call, text, ok=not failed, id=own or call, at=at)
             if event and not own:  # version 1's copies keep the call's id, but not its time
                 event.origin = digest(f"{self.agent}|{call}|{event.command}")
@@ -217,12 +218,8 @@ class ClaudeCode(Reader):
 
 def _id(record: Record, part: int | str = "") -> str:
     """Version 1 gave new uuids to the history on each resume: only its reply ids can be trusted."""
-    uuid = string(record.get("uuid"))
-    return (
-        f"{uuid}:{part}"
-        if uuid and not string(record.get("version")).startswith(("0.", "1."))
-        else ""
-    )
+    uuid, is_old = record.get("uuid"), str(record.get("version"))[:2] in ("0.", "1.")
+    return f"{uuid}:{part}" if uuid and isinstance(uuid, str) and not is_old else ""
 
 
 def _from_person(record: Record) -> bool:

@@ -8,11 +8,15 @@ name (`nearby`).
 from memory_app.transcripts.redaction.assignments import NAMES, named_spans
 from memory_app.transcripts.redaction.nearby import nearby_spans
 from memory_app.transcripts.redaction.places import PLACES, placed_spans
-from memory_app.transcripts.redaction.provider_keys import Span, key_spans
+from memory_app.transcripts.redaction.provider_keys import Span, aws_spans, key_spans
+from memory_app.transcripts.redaction.randomness import random_values
 
 REDACTED = "[REDACTED]"
 
-_WORDS = tuple(dict.fromkeys([*NAMES, *PLACES]))
+# A word's patterns run only if it occurs. Its rarest letter is sought first, because `in` finds one
+# character many times faster than a word.
+_BY_FREQUENCY = " etaoinsrlcdupmhfgbyvwk-@"
+_WORDS = [(max(word, key=_BY_FREQUENCY.index), word) for word in dict.fromkeys([*NAMES, *PLACES])]
 
 
 def redact(text: str) -> str:
@@ -31,9 +35,11 @@ def secret_spans(text: str) -> list[Span]:
     data = text.encode("ascii", "replace")
     lowered = data.lower()
     searched = lowered.decode()  # `in` is several times faster on short text than on bytes
-    spans = key_spans(data, searched) + nearby_spans(text, data)
-    for word in _WORDS:
-        if word in searched:
+    spans = key_spans(data, searched)
+    if randoms := random_values(data):
+        spans += [*nearby_spans(text, randoms), *aws_spans(data, searched)]
+    for letter, word in _WORDS:
+        if letter in searched and word in searched:
             if word in NAMES:
                 spans += named_spans(word, data, lowered)
             if word in PLACES:

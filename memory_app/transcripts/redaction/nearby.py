@@ -1,6 +1,7 @@
 """Find values that look random near a word that names a secret, whatever lies between."""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from memory_app.transcripts.redaction.provider_keys import Span
@@ -22,13 +23,12 @@ _GIVEN = re.compile(r"""(?:["'`=:：]|\b(?:is|to|as|value|body)) *$""")
 _CELL_BORDERS = ("|", "│", "\t", ",", ";", "  ")
 
 
-def nearby_spans(text: str, data: bytes) -> list[Span]:
-    spans = []
-    for start, end in random_values(data):
+def nearby_spans(text: str, randoms: list[Span]) -> Iterator[Span]:
+    """Those of the random values in `text` that are secrets."""
+    for start, end in randoms:
         if _is_secret(text, start, end):
             padding = text.startswith("=", end) + text.startswith("==", end)  # of base64
-            spans.append((start, end + padding))
-    return spans
+            yield start, end + padding
 
 
 def may_be_named_earlier(text: str) -> bool:

@@ -35,8 +35,8 @@ _SOURCES = {
         rb"echo " + _ARGUMENT + rb" ?\|" + _SAME_COMMAND + b"--password-stdin",
         rb"sshpass -p ?" + _ARGUMENT,
     ),
-    " -": (rb" -(?:u ?|-user[ =])[\"']?[\w.@-]{1,100}:(?!\d{1,6}\b|//)([^\s\"'`]{4,})",),
-    " -p": (
+    "-u": (rb"-(?<= -)(?:u ?|-user[ =])[\"']?[\w.@-]{1,100}:(?!\d{1,6}\b|//)([^\s\"'`]{4,})",),
+    "-p": (
         rb"m(?:ysql|ariadb)" + _SAME_COMMAND + rb" -p(?!\d{1,5}\b)" + _ARGUMENT,
         *(program + _SAME_COMMAND + rb" -p " + _ARGUMENT for program in _TAKE_A_PASSWORD),
     ),

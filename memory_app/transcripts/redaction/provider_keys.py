@@ -57,7 +57,7 @@ _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
 _AS_RUNS = bytes(ord("a") if byte in _KEY_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"a" * 20
 _LONGEST_PREFIX = 100
-_PLAIN_NAME = re.compile(rb"(?:[a-z]{0,15}[_-]){1,40}[a-z]{0,15}")
+_PLAIN_NAME = re.compile(rb"(?:[a-z]{0,15}[_-]){1,40}[a-z]{0,15}|(?:[A-Z]{0,15}_){1,40}[A-Z]{0,15}")
 _REST_OF_KEY = re.compile(rb"[\w.~+/=:-]*")
 
 
@@ -69,18 +69,21 @@ def key_spans(data: bytes, lowered: str) -> list[Span]:
     scanned = end = 0
     while (start := runs.find(_LONG_RUN, end)) >= 0:
         end = runs.find(b" ", start)
-        # Most runs are only short lower-case words, joined.
+        # Most runs are only short words, joined.
         if _PLAIN_NAME.fullmatch(data, start, end):
             continue
         begin = max(scanned, start - _LONGEST_PREFIX, data.rfind(b" ", scanned, start))
         scanned = end = _REST_OF_KEY.match(data, end).end()  # type: ignore[union-attr]
         spans += (key.span() for key in _KEY.finditer(data, begin, end))
-    # Slashes can cut AWS's secret into shorter runs, and `in` finds one character fastest.
-    if (end or "/" in lowered or "+" in lowered) and ("akia" in lowered or "aws" in lowered):
-        spans += (key.span() for key in _AWS_SECRET.finditer(data) if _is_scrambled(key[0]))
-    if "-----" in lowered:
+    if "-" in lowered and "-----" in lowered:
         spans += _private_key_spans(data)
     return spans
+
+
+def aws_spans(data: bytes, lowered: str) -> list[Span]:
+    if "akia" not in lowered and "aws" not in lowered:
+        return []
+    return [key.span() for key in _AWS_SECRET.finditer(data) if _is_scrambled(key[0])]
 
 
 def _private_key_spans(data: bytes) -> Iterator[Span]:
