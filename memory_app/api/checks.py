@@ -175,7 +175,11 @@ def _refresh_references(member: Membership, files: list[RuleFileIn]) -> list[str
     for file in files:
         try:
             if file.text is not None and is_team_rule_file(file.path):
-                store_rule_file(member.project, member.user, read_rule_file(file.path, file.text))
+                store_rule_file(
+                    member.project,
+                    member.user,
+                    read_rule_file(file.path, file.text, member.project.slug),
+                )
         except ValueError as error:
             refusals.append(str(error))
     present = {file.path for file in files}

@@ -7,6 +7,7 @@ from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.hooks import changed_paths
 from memory_app.client.settings import Connection, load_settings
+from memory_app.common.remotes import repository_of
 from memory_app.common.repository import Repository, find_repository
 
 NOT_CONNECTED = "This repository is not connected. Run `memory connect` in it."
@@ -42,9 +43,10 @@ def find_project(me: Json, repository: Repository, slug: str = "") -> Json:
         raise ClientError(f"You are in no project called {slug}. Your projects: {yours}.")
     remotes = changed_paths.remotes(repository)
     for remote in remotes:
-        for project in projects:
-            if remote in project["remotes"]:
-                return project
+        exact = [project for project in projects if remote in project["remotes"]]
+        alike = [p for p in projects if repository_of(remote) in map(repository_of, p["remotes"])]
+        if exact or alike:
+            return (exact or alike)[0]
     cause = (
         f"None of your projects has the remote {' or '.join(remotes)}. Ask a lead to add it, or"
         if remotes

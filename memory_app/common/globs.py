@@ -1,9 +1,9 @@
 """The path globs of a note's scope, relative to the repository.
 
 `*` and `?` stay within one name, `**` spans folders and `{a,b}` offers a choice. A plain name
-covers whatever lies under it, and a lone pattern such as `*.py` applies in every folder. Square
-brackets are ordinary characters, as in `app/[id]/page.tsx`. Matching never backtracks: its cost
-is the product of the two lengths.
+covers whatever lies under it. A lone pattern such as `*.py` applies in every folder, and `/*.py`
+only at the root. Square brackets are ordinary characters, as in `app/[id]/page.tsx`. Matching
+never backtracks: its cost is the product of the two lengths.
 """
 
 from __future__ import annotations
@@ -18,7 +18,10 @@ MOST_CHOICES = 64
 
 def clean_glob(text: str) -> str:
     """The stored spelling of a glob as a person typed it."""
-    glob = text.strip().strip("`\"'").strip().replace("\\", "/")
+    glob = text.strip().strip("`\"'").strip()
+    if "\\]" in glob:  # no Windows path has that, so the brackets were escaped
+        glob = glob.replace("\\[", "[").replace("\\]", "]")
+    glob = glob.replace("\\", "/")
     if len(glob) > LONGEST:
         raise ValueError(f"A path pattern is at most {LONGEST} characters long.")
     if not glob.isprintable() or "`" in glob:
@@ -27,7 +30,11 @@ def clean_glob(text: str) -> str:
         raise ValueError(f"{glob}: a path pattern cannot exclude. List the paths that it covers.")
     if glob.startswith("~/") or glob[1:3] == ":/":
         raise ValueError(f"{glob}: write the path relative to the repository.")
-    glob = "/".join(_names(glob))
+    names = _names(glob)
+    at_root = (
+        glob.startswith(("/", "./")) and len(names) == 1 and _is_wild(glob) and names != ["**"]
+    )
+    glob = "/" * at_root + "/".join(names)
     if not glob:
         raise ValueError("The path pattern is empty. Leave it out to cover the whole repository.")
     if any(".." in _names(choice) for choice in _choices(glob)):
@@ -47,7 +54,7 @@ def touches(glob: str, path: str) -> bool:
     A last name with an extension is taken for a file, unless a slash follows it.
     """
     names = _names(path)
-    is_file = bool(names) and "." in names[-1][1:] and not path.endswith("/")
+    is_file = _is_file(path)
     for pattern in _patterns(glob):
         reached = _follow(pattern, names)
         if len(pattern) in reached or (reached and not is_file):
@@ -71,7 +78,26 @@ def covers(outer: Sequence[str], inner: Sequence[str]) -> bool:
     """Whether one scope surely reaches all that another does. No globs mean everything."""
     if not outer or not inner:
         return not outer
-    return all(any(a == b or matches(a, b) for a in outer) for b in inner)
+    wide = [pattern for glob in outer for pattern in _patterns(glob)]
+    narrow = (
+        # A plain last name with an extension is taken for a file, so nothing lies under it.
+        tuple(_names(choice)) if _is_file(choice) else pattern
+        for glob in inner
+        for choice in _choices(glob)
+        for pattern in _patterns(choice)
+    )
+    return all(any(_holds(a, b) for a in wide) for b in narrow)
+
+
+def _is_file(path: str) -> bool:
+    last = path.rpartition("/")[2]
+    return "." in last[1:] and not _is_wild(last)
+
+
+def _holds(wide: tuple[str, ...], narrow: tuple[str, ...]) -> bool:
+    """Whether every path that `narrow` matches is matched by `wide`."""
+    wide = wide[:-1] if wide[-2:] == ("**", "*") else wide
+    return len(wide) in _follow(wide, narrow)
 
 
 def _names(path: str) -> list[str]:
@@ -103,7 +129,7 @@ def _patterns(glob: str) -> tuple[tuple[str, ...], ...]:
         names = _names(choice)
         if not names or not _is_wild(names[-1]):
             names.append("**")
-        elif len(names) == 1:
+        elif len(names) == 1 and not choice.startswith("/"):
             names.insert(0, "**")
         patterns.add(tuple(names))
     return tuple(patterns)
@@ -113,15 +139,18 @@ def _is_wild(name: str) -> bool:
     return "*" in name or "?" in name
 
 
-def _follow(pattern: Sequence[str], names: list[str]) -> set[int]:
-    """Every position in the pattern at which reading `names` can end."""
+def _follow(pattern: Sequence[str], names: Sequence[str]) -> set[int]:
+    """Every position in the pattern at which reading `names` can end.
+
+    A wildcard among the names is matched only by one that is at least as wide.
+    """
     reached = _past_stars(pattern, {0})
     for name in names:
         moved = set()
         for at in reached - {len(pattern)}:
             if pattern[at] == "**":
                 moved.add(at)
-            elif _name_matches(pattern[at], name):
+            elif name != "**" and _name_matches(pattern[at], name):
                 moved.add(at + 1)
         if not moved:
             return moved
@@ -141,7 +170,16 @@ def _name_matches(pattern: str, name: str) -> bool:
         return pattern == name
     if pattern[0] == "*" and not _is_wild(pattern[1:]):
         return name.endswith(pattern[1:])
-    return _names_meet(pattern, name)
+    reached = {0}
+    for character in (*name, ""):
+        for at, mark in enumerate(pattern):
+            if mark == "*" and at in reached:
+                reached.add(at + 1)
+        if character:
+            fits = (character, "?") if character != "*" else ()
+            stay = {at for at in reached if pattern[at : at + 1] == "*"}
+            reached = stay | {at + 1 for at in reached if pattern[at : at + 1] in fits}
+    return len(pattern) in reached
 
 
 def _names_meet(a: str, b: str) -> bool:

@@ -14,6 +14,9 @@ _SSH_HOSTS = {
     "altssh.gitlab.com": "gitlab.com",
     "altssh.bitbucket.org": "bitbucket.org",
 }
+_AZURE = "dev.azure.com"
+_WITHOUT_SCM = ("github.com", "gitlab.com", "bitbucket.org", _AZURE)  # there, it is somebody's name
+_BITBUCKET_SERVER = re.compile(r"(?:[^/]+/)?scm/([^/]+/[^/]+)")
 
 
 def normalise_remote(url: str) -> str:
@@ -37,3 +40,23 @@ def normalise_remote(url: str) -> str:
     if host == "dev.azure.com":
         path = path.replace("/_git/", "/")
     return f"{_SSH_HOSTS.get(host, host)}/{path}"
+
+
+def repository_of(address: str) -> str:
+    """The same for all normalised addresses of one repository, where a forge gives it several.
+
+    Addresses are stored as they were given, because installed clients look for that spelling.
+    """
+    host, _, path = address.partition("/")
+    if host == "vs-ssh.visualstudio.com":
+        host, path = _AZURE, path.removeprefix("v3/")
+    elif host.endswith(".visualstudio.com"):
+        organisation = host.partition(".")[0]
+        host, path = _AZURE, f"{organisation}/{path.removeprefix('defaultcollection/')}"
+    if host == _AZURE:
+        names = [name for name in path.split("/") if name != "_git"]
+        # An address leaves out the project's name when the repository has the same.
+        path = "/".join([*names, names[-1]] if len(names) == 2 else names)
+    elif host not in _WITHOUT_SCM and (found := _BITBUCKET_SERVER.fullmatch(path)):
+        path = found[1]
+    return f"{host}/{path}"

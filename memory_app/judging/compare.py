@@ -1,5 +1,6 @@
 """How two statements stand to each other, as far as code can tell without a model."""
 
+import re
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise, takewhile
@@ -23,6 +24,7 @@ LABELS: dict[str, Label] = {
 
 # The mean of the cosine and the share of terms in common, from which a pair is pointed out.
 _ALIKE = 0.55
+_SAME_HEADINGS = re.compile(r"(.*(?:: | > )).*\n\1")
 _SHARED_WORDING = 0.6  # of the words in order, for the rest to count as swapped
 _COMPARED_WORDS = 100  # aligning words takes time by the square of their number
 
@@ -33,6 +35,9 @@ def compare(a: str, b: str, similarity: float | None) -> Label:
         return "duplicate"
     if opposite_negation(a, b):
         return "contradiction"
+    # Lines of one rule file begin with the same headings, which would make them all look alike.
+    if headings := _SAME_HEADINGS.match(f"{a}\n{b}"):
+        a, b, similarity = a.removeprefix(headings[1]), b.removeprefix(headings[1]), None
     shared = shared_terms(a, b)
     if (shared + (shared if similarity is None else similarity)) / 2 < _ALIKE:
         return "compatible"

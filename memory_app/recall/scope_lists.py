@@ -57,7 +57,7 @@ _touches = lru_cache(maxsize=16_384)(touches)
 
 def plain_start(glob: str) -> Scope:
     """The names before the first wildcard."""
-    return tuple(takewhile(lambda name: not set(name) & set("*?{"), glob.split("/")))
+    return tuple(takewhile(lambda name: not set(name) & set("*?{"), glob.lstrip("/").split("/")))
 
 
 class ScopeList:

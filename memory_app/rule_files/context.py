@@ -1,70 +1,39 @@
-"""Give a line of a rule file the heading or lead-in without which it means something else."""
+"""The headings and tags that a line of a rule file stands under.
+
+Any of them may turn the line into a ban or limit it, and no list of words can tell which. So all
+are kept with the line, except for the few that are known to say nothing.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from memory_app.text.strings import estimate_tokens
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_BAN = _pattern(
-    r"\b(?:never|don['’]?ts?|do not|must not|not to|forbidden|prohibited|banned|not allowed"
-    r"|disallowed|off[- ]limits|avoid)\b|[❌🚫⛔]|禁止|不要|严禁"
-)
-# Under such a title some teams list the faults and others the advice against them.
-_FAULTS = _pattern(r"anti-?patterns?|mistakes|pitfalls|\b(?:bad|wrong|incorrect|deprecated)\b")
-_MIXED = _pattern(r"\b(?:do['’]?s?|always) ?(?:and|&|/|vs\.?) ?(?:don|never|do not)")
-_SAYS_NO_FIRST = _pattern(r"\W*(?:never|no|don['’]?t|do not|avoid)\b|禁止|不要|严禁")
-_SAYS_NO = _pattern(r"\b(?:never|no|not|don['’]?t|avoid|instead|rather|prefer|always)\b")
-_CONDITION = _pattern(
-    r"^\W*(?:when|if|before|after|while|for|on|in|during|unless|to|how to"
-    r"|(?!testing|coding|logging|naming|linting)\w{3,}ing (?:an?|the|new|to|with|from|\w+s$))\b"
-    r"|\b(?:before|after|only|ask|approval|permission|allowed|optional|windows|macos|linux|legacy)\b"
-)
-_LEANS_BACK = _pattern(
-    r"(?:it|its|they|these|those|this|all of these|both|located|run with|see|fix:|cause:|solution:"
-    r"|likely|requires?|uses|runs|supports|exclusions|available)(?!\w)|在?这些|本节|本规范"
-)
-_CONTINUES = _pattern(
-    r"(?:exceptions?|except|unless|otherwise|why:|reason:|examples?:|e\.g\.|for example"
-    r"|this (?:applies|means|ensures|keeps|prevents|includes))(?!\w)|示例：|例如|(?:`[^`]+`, ){3}"
-)
-_GENERIC = _pattern(
+_SAYS_NOTHING = re.compile(
     r"\W*(?:(?:general|important|key|core|critical|project|other|additional|quick|common) )*"
     r"(?:rules?|guidelines?|notes?|overview|instructions?|reminders?|conventions?|principles?"
-    r"|details|tips|learnings|best practices|important|general|in particular|\S+\.md)?\W*"
+    r"|details|important|general|(?:agents|claude|gemini)\.md)?\W*",
+    re.IGNORECASE,
 )
-_COMMAND = _pattern(
-    r"\W*(?:use|never|no|do|don['’]?t|always|avoid|prefer|keep|run|write|add|remove|follow|put"
-    r"|place|install|export|include|maintain|support|update|make|ensure|commit)\s"
-)
-_FRAGMENT_TOKENS = 14
+_SIGNS = re.compile(r"[^\w\x00-\x7f：]")  # a cross or a stop sign does say something
+_TAG = re.compile(r"""[ \t]*<(?P<name>[A-Za-z][\w.-]*)(?P<rest>\s(?:"[^"]*"|[^">])*)?>""")
+_LAYOUT = {"a", "center", "div", "p", "picture", "span"}
+_NO_WORDS = re.compile(r"^[ \t]*(?:<(?:br|hr|img|source)\b[^<>\n]*>[ \t]*)+$", re.MULTILINE)
+_BULLET = re.compile(r"([ \t]*)(?:[-*+]|\d+[.)])[ \t]")
+_FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
+_MOST_NESTED = 10
+
+OPENS, CLOSES = 0, -1
 
 
-def in_context(text: str, lead_in: str, headings: Sequence[str]) -> str:
-    """`headings` runs from the outermost to the nearest."""
-    labels = [heading for heading in headings if _governs(heading, text, heading == headings[-1])]
-    if lead_in and not _GENERIC.fullmatch(lead_in) and not _repeats_ban(lead_in, text):
-        labels.append(lead_in)
-    if headings and not labels and _is_fragment(text) and _names_subject(headings[-1]):
-        labels.append(headings[-1])
-    for label in reversed(dict.fromkeys(labels)):
-        text = labelled(label, text)
-    return text
+@dataclass(frozen=True)
+class Mark:
+    line: int
+    level: int  # a heading's, or OPENS or CLOSES for a tag
+    label: str = ""
 
 
-def continues(text: str) -> bool:
-    """Whether this only qualifies the rule before it."""
-    return _CONTINUES.match(text) is not None
-
-
-def is_instruction(heading: str) -> bool:
-    """Some teams write the rule as a heading and its reasons underneath."""
-    unfinished = re.search(r"(?:following|these|this|:)$", heading, re.IGNORECASE)
-    return bool(_COMMAND.match(heading)) and len(heading.split()) >= 3 and not unfinished
+def says_nothing(label: str) -> bool:
+    return len(label) < 100 and not _SIGNS.search(label) and bool(_SAYS_NOTHING.fullmatch(label))
 
 
 def labelled(label: str, text: str) -> str:
@@ -72,30 +41,71 @@ def labelled(label: str, text: str) -> str:
     return f"{label} {text}" if label.endswith((".", "?", "!", "。")) else f"{label}: {text}"
 
 
-def is_procedure(title: str) -> bool:
-    """Whether a numbered list under this title holds steps, as opposed to numbered rules."""
-    return not (_GENERIC.fullmatch(title) or _BAN.search(title) or "rule" in title.lower())
+def chains(marks: Iterable[Mark]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """From each mark's line on, the labels in force, the outermost first."""
+    above: list[Mark] = []
+    outside: list[list[Mark]] = []
+    for mark in sorted(marks, key=lambda mark: mark.line):
+        if mark.level == CLOSES:
+            above = outside.pop()
+        elif mark.level == OPENS:
+            outside.append(above)
+            above = [*above, mark]
+        else:
+            above = [*(each for each in above if each.level < mark.level), mark]
+        yield mark.line, tuple(each.label for each in above if each.label)
 
 
-def _names_subject(heading: str) -> bool:
-    return not any((_GENERIC.fullmatch(heading), _FAULTS.search(heading), _BAN.search(heading)))
+def without_tags(markdown: str) -> tuple[str, list[Mark]]:
+    """The text with the same line numbers, and where each enclosing tag opens and closes.
+
+    A tag inside a list item or a code block is part of that, and stays.
+    """
+    lines, marks, names = _NO_WORDS.sub("", markdown).split("\n"), list[Mark](), list[str]()
+    closed = set(re.findall(r"</([\w:.-]+)>", markdown))
+    fence, previous, item_indent = "", "", None
+    for number, line in enumerate(lines, 1):
+        indent = len(line) - len(line.lstrip())
+        in_item = item_indent is not None and indent > item_indent
+        if (found := _FENCE.match(line)) and found[1].startswith(fence):
+            fence = "" if fence else found[1]
+        elif not fence and not in_item and (tag := _opening(line, closed, len(names))):
+            names.append(tag["name"].lower())
+            marks.append(Mark(number, OPENS, _label(tag)))
+            # A rule ends any list that is under way. A lead-in still needs the list that follows.
+            end_of_list = "" if previous.endswith(":") else "***"
+            lines[number - 1] = line[tag.end() :].strip() or end_of_list
+        elif not fence and (name := _closing(line, names)):
+            alone = not (words := line.rpartition("</")[0]).strip()
+            lines[number - 1] = "***" if alone else words
+            while name in names:
+                marks.append(Mark(number + (not alone), CLOSES))
+                if names.pop() == name:
+                    break
+        if not (fence or in_item) and line.strip():
+            item_indent = indent if _BULLET.match(line) else None
+        previous = line.strip() or previous
+    return "\n".join(lines), marks
 
 
-def _repeats_ban(title: str, text: str) -> bool:
-    return bool(_BAN.fullmatch(title.strip(": ")) and _SAYS_NO_FIRST.match(text))
+def _opening(line: str, closed: set[str], depth: int) -> re.Match[str] | None:
+    """A tag alone on its line, or one before words that closes on a later line."""
+    tag = _TAG.match(line)
+    if not tag or tag[0].endswith("/>") or depth == _MOST_NESTED:
+        return None
+    name, words = tag["name"], line[tag.end() :].strip()
+    return tag if not words or (name in closed and f"</{name}>" not in words) else None
 
 
-def _governs(heading: str, text: str, nearest: bool) -> bool:
-    if _MIXED.search(heading):
-        return False
-    if _BAN.search(heading):
-        return not _SAYS_NO_FIRST.match(text)
-    if _FAULTS.search(heading):
-        return not _SAYS_NO.search(text)
-    return bool(_CONDITION.search(heading)) and (nearest or estimate_tokens(heading) < 10)
+def _closing(line: str, names: list[str]) -> str:
+    found = re.search(r"</([\w:.-]+)>\s*$", line)
+    if found and found[1].lower() in names and f"<{found[1]}" not in line:
+        return found[1].lower()
+    return ""
 
 
-def _is_fragment(text: str) -> bool:
-    if _LEANS_BACK.match(text):
-        return True
-    return estimate_tokens(text) <= _FRAGMENT_TOKENS and not _COMMAND.match(text)
+def _label(tag: re.Match[str]) -> str:
+    if tag["name"].lower() in _LAYOUT:
+        return ""
+    name, attributes = tag["name"].replace("_", " "), (tag["rest"] or "").strip()
+    return f"{name} ({attributes})" if attributes else name

@@ -1,6 +1,7 @@
 """Cut Markdown into passages that each state one thing and can be read alone."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,20 +9,15 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from memory_app.rule_files.context import (
-    continues,
-    in_context,
-    is_instruction,
-    is_procedure,
-    labelled,
-)
+from memory_app.rule_files.context import Mark, chains, labelled, says_nothing, without_tags
 from memory_app.text.strings import estimate_tokens, one_line
 
 # Emphasis would eat the marks of `__tests__` and `src/**/*.py`, and HTML those of `List<T>`.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("emphasis")
+# What is indented inside a tag is no code.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["emphasis", "code"])
 _BOLD = re.compile(r"(`+).*?\1|(?P<bold>(?<![/*])\*\*(?![/*]))")
 _COMMENT = re.compile(r"`[^`\n]*`|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL)
-_TAG_LINE = re.compile(r"^[ \t]*</?[A-Za-z][^<>\n]*>[ \t]*$", re.MULTILINE)
+_SUMMARY = re.compile(r"^[ \t]*(<details>)?<summary>(.*)</summary>[ \t]*$", re.MULTILINE)
 _LIST_MARK = re.compile(r"^([ \t]*)[•·▪◦][ \t]+", re.MULTILINE)
 # An import, a link that Git checked out as its target's name, a stock preamble, or no words.
 _NO_RULE = re.compile(r"(?:@\S+ ?)+|[\w./-]+\.md|This file provides guidance to [^,]{0,99}|[\W_]*")
@@ -29,9 +25,13 @@ _LAST_SENTENCE = re.compile(r"(.*(?:(?<!e\.g)(?<!i\.e)[.!?] |。))([A-Z\u4e00-\u
 _ANNOUNCES = re.compile(
     r"\b(?:the following|these)\b[^.]{0,40}\.?$|^\W*(?:never|do not|don.t|avoid)\W*$", re.IGNORECASE
 )
+_CONTINUES = re.compile(
+    r"(?:exceptions?|except|unless|otherwise|why:|reason:|examples?:|e\.g\.|for example"
+    r"|this (?:applies|means|ensures|keeps|prevents|includes))(?!\w)|示例：|例如|(?:`[^`]+`, ){3}",
+    re.IGNORECASE,
+)
 _SHELLS = {"sh", "bash", "shell", "zsh", "console", "powershell"}
 _LISTS = {"bullet_list", "ordered_list"}
-_CODE = {"fence", "code_block"}
 # Up to this many characters, a rule stays in one piece with its steps or its example.
 _WHOLE = 700
 _EXAMPLE = 300
@@ -40,51 +40,65 @@ _EXAMPLE = 300
 @dataclass(frozen=True)
 class Passage:
     text: str
-    heading: str
     line: int
+    chain: tuple[str, ...] = ()  # the headings and tags above it, the outermost first
+    lead_in: str = ""
 
 
 def passages(markdown: str) -> list[Passage]:
-    markdown = _COMMENT.sub(_blank_comment, markdown)
-    markdown = _LIST_MARK.sub(r"\1- ", _TAG_LINE.sub("", markdown))
-    return [
-        passage
-        for headings, line, blocks in _sections(Node(_MARKDOWN.parse(markdown)))
-        for passage in _read_section(headings, line, blocks)
+    markdown = _LIST_MARK.sub(r"\1- ", _COMMENT.sub(_blank_comment, markdown))
+    markdown, marks = without_tags(_SUMMARY.sub(_as_tag, markdown))
+    blocks = [
+        block
+        for node in Node(_MARKDOWN.parse(markdown)).children
+        for block in (node.children if node.type == "blockquote" else [node])
     ]
+    headings = [Mark(_line(b), int(b.tag[1]), _title(b)) for b in blocks if b.type == "heading"]
+    starts, above = zip((0, ()), *chains([*marks, *headings]), strict=True)
+
+    def chain_at(line: int) -> tuple[str, ...]:
+        return tuple(above[bisect_right(starts, line) - 1])
+
+    found: list[Passage] = []
+    for heading, section in _sections(blocks):
+        for text, lead_in, line in _read(section, "", _title(heading) if heading else ""):
+            if found and found[-1].chain == chain_at(line) and _CONTINUES.match(text):
+                found[-1] = replace(found[-1], text=f"{found[-1].text.rstrip('.')}. {text}")
+            elif not _NO_RULE.fullmatch(text):
+                found.append(Passage(text, line, chain_at(line), lead_in))
+    # Some teams write the rule as a heading, with nothing but an example under it.
+    used = {passage.chain[:depth] for passage in found for depth in range(len(passage.chain) + 1)}
+    used |= {chain_at(heading.line)[:-1] for heading in headings}
+    found += [
+        Passage(heading.label, heading.line, chain_at(heading.line)[:-1])
+        for heading in headings
+        if chain_at(heading.line) not in used and len(heading.label.split()) >= 3
+    ]
+    return sorted(found, key=lambda passage: passage.line)
 
 
-def _read_section(headings: list[str], heading_line: int, blocks: list[Node]) -> list[Passage]:
-    heading = headings[-1] if headings else ""
-    # "Changelog > Format" says more than "Format". The outermost is usually the file's title.
-    trail = " > ".join(headings[1:] or headings)
-    found = [Passage(heading, trail, heading_line)] if is_instruction(heading) else []
-    for text, lead_in, line in _read(blocks, "", heading):
-        if found and continues(text):
-            found[-1] = replace(found[-1], text=f"{found[-1].text.rstrip('.')}. {text}")
-        elif not _NO_RULE.fullmatch(text):
-            found.append(Passage(in_context(text, lead_in, headings), trail, line))
-    return found
+def _as_tag(summary: re.Match[str]) -> str:
+    """A summary is the heading of its `<details>`."""
+    return f"{summary[1] or ''}###### {re.sub(r'</?(?:b|strong)>', '', summary[2])}"
 
 
 def _blank_comment(match: re.Match[str]) -> str:
     return "\n" * match[0].count("\n") if match["comment"] else match[0]
 
 
-def _sections(root: Node) -> Iterator[tuple[list[str], int, list[Node]]]:
-    """Each run of blocks with the headings above it and the line of the nearest."""
-    above: dict[str, str] = {}
-    blocks: list[Node] = []
-    line = 1
-    for node in root.children:
-        if node.type != "heading":
-            blocks += node.children if node.type == "blockquote" else [node]
-            continue
-        yield list(above.values()), line, blocks
-        above = {tag: text for tag, text in above.items() if tag < node.tag}
-        above[node.tag] = re.sub(r"^\d+[.)] ", "", _text(node))
-        blocks, line = [], _line(node)
-    yield list(above.values()), line, blocks
+def _sections(blocks: Sequence[Node]) -> Iterator[tuple[Node | None, list[Node]]]:
+    heading, section = None, list[Node]()
+    for node in blocks:
+        if node.type == "heading":
+            yield heading, section
+            heading, section = node, []
+        else:
+            section.append(node)
+    yield heading, section
+
+
+def _title(heading: Node) -> str:
+    return re.sub(r"^\d+[.)] ", "", _text(heading))
 
 
 def _read(blocks: Sequence[Node], outer: str, heading: str) -> Iterator[tuple[str, str, int]]:
@@ -93,7 +107,7 @@ def _read(blocks: Sequence[Node], outer: str, heading: str) -> Iterator[tuple[st
     for node, following in zip(blocks, [*blocks[1:], None], strict=False):
         if node.type == "paragraph" and following and _introduces(node, following):
             match = _LAST_SENTENCE.fullmatch(text := _text(node))
-            if match and following.type not in _CODE:
+            if match and following.type != "fence":
                 yield match[1].strip(), outer, _line(node)
                 text = match[2]
             lead_in = labelled(outer, text) if outer else text
@@ -101,9 +115,9 @@ def _read(blocks: Sequence[Node], outer: str, heading: str) -> Iterator[tuple[st
         if node.type in _LISTS:
             yield from _read_list(node, lead_in, heading)
         elif node.type == "table":
-            yield from ((text, lead_in or heading, line) for text, line in _rows(node))
-        elif node.type in _CODE:
-            yield from _read_code(node, lead_in, heading)
+            yield from ((text, lead_in, line) for text, line in _rows(node))
+        elif node.type == "fence":
+            yield from _read_code(node, lead_in)
         else:
             yield _text(node), lead_in, _line(node)
         lead_in = outer
@@ -120,24 +134,25 @@ def _introduces(paragraph: Node, following: Node) -> bool:
 
 def _read_list(node: Node, lead_in: str, heading: str) -> Iterator[tuple[str, str, int]]:
     whole = _text(node)
-    steps = node.type == "ordered_list" and is_procedure(lead_in or heading)
+    title = lead_in or heading
+    steps = node.type == "ordered_list" and not (says_nothing(title) or "rule" in title.lower())
     names = all(estimate_tokens(_text(item)) <= 5 for item in node.children)
     if len(whole) <= _WHOLE and (steps or (names and lead_in)):
-        yield whole, lead_in or heading, _line(node)
+        yield whole, lead_in, _line(node)
         return
     for item in node.children:
         text = _text(item)
         if len(text) <= _WHOLE or len(item.children) == 1:
-            yield text, lead_in or (heading if steps else ""), _line(item)
+            yield text, lead_in, _line(item)
         else:
             yield from _read(item.children, lead_in, heading)
 
 
-def _read_code(node: Node, lead_in: str, heading: str) -> Iterator[tuple[str, str, int]]:
-    if node.type == "fence" and node.info.strip() in _SHELLS and "#" in node.content:
+def _read_code(node: Node, lead_in: str) -> Iterator[tuple[str, str, int]]:
+    if node.info.strip() in _SHELLS and "#" in node.content:
         yield from ((text, lead_in, line) for text, line in _commands(node))
     elif lead_in or len(node.content) <= _EXAMPLE:
-        yield _text(node), lead_in or heading, _line(node)
+        yield _text(node), lead_in, _line(node)
 
 
 def _commands(node: Node) -> Iterator[tuple[str, int]]:
@@ -170,7 +185,7 @@ def _text(node: Node) -> str:
     if node.type == "inline" and node.token:
         text = "".join(_inline(node.token.children or []))
         return one_line(_BOLD.sub(lambda match: "" if match["bold"] else match[0], text))
-    if node.type in _CODE:
+    if node.type == "fence":
         return (
             _quoted(node.content)
             if len(node.content) <= _EXAMPLE

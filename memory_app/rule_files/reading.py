@@ -3,37 +3,37 @@
 import re
 import textwrap
 from dataclasses import dataclass
-from pathlib import PurePosixPath, PureWindowsPath
 
-from memory_app.common.globs import clean_glob
-from memory_app.common.rule_paths import is_rule_file
+from memory_app.rule_files.context import labelled, says_nothing
 from memory_app.rule_files.markdown import Passage, passages
+from memory_app.rule_files.scope import Scope, scope_of
 from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END, NOTE_BULLET
 
 MOST_CHARACTERS = 500_000
 MOST_LINES = 10_000
 LONGEST_STATEMENT = 2_000
+_LONGEST_CONTEXT = 1_000
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?=\s*[\w-]+:|#).*?\n)?---[ \t]*$", re.S | re.M)
 _FIELD = re.compile(r"^([\w-]+):(.*(?:\n(?:[ \t-].*)?$)*)", re.M)
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
+_OUR_FRAME = ("> ", "# Team memory:", "## Notes: ", "## Handoff")
 _MEMORY_TYPE = re.compile(r"^\s*type:\s*[\"']?(user|feedback|project|reference)\b", re.M)
-_AGENT_FOLDERS = {".claude", ".cursor", ".github", ".gemini", ".codex"}
-_EVERYWHERE = {"*", "**", "**/*"}
 
 
 @dataclass(frozen=True)
 class Rule:
-    statement: str
+    statement: str  # it begins with the headings, tags and lead-in that it stands under
     heading: str
     paths: tuple[str, ...]
     file: str
     line: int
+    is_manual: bool = False  # agents are not given it unless someone asks for it
 
 
-def parse_rules(path: str, text: str) -> list[Rule]:
+def parse_rules(path: str, text: str, project: str = "") -> list[Rule]:
     """Split a file into rules. `path` counts from the repository's root and sets their scope.
 
+    A title that is only the `project`'s name is left out of the statements.
     Raises ValueError, naming the file and the cause, when the file cannot be read as rules.
     """
     if len(text) > MOST_CHARACTERS or len(text.splitlines()) > MOST_LINES:
@@ -48,16 +48,38 @@ def parse_rules(path: str, text: str) -> list[Rule]:
     front, body = _split_front_matter(text)
     fields = {key.lower(): value.strip() for key, value in _FIELD.findall(front)}
     found = passages(without_our_block(body))
-    paths: tuple[str, ...]
     if _MEMORY_TYPE.search(front):
-        found, paths, excepted = _one_memory(fields, found), (), ""
-    else:
-        paths, excepted = _scope(file, fields)
+        return _one_memory(file, fields, found)
+    try:
+        scope = scope_of(file, fields)
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from error
+    occasion = _occasion(file, fields) if scope.is_manual else ""
     return [
-        Rule(piece + excepted, passage.heading, paths, file, passage.line)
+        Rule(statement, " > ".join(passage.chain), scope.paths, file, passage.line, scope.is_manual)
         for passage in found
-        for piece in _fitted(passage.text, LONGEST_STATEMENT - len(excepted))
+        for statement in _statements(passage, scope, [occasion, *passage.chain], project)
     ]
+
+
+def _occasion(file: str, fields: dict[str, str]) -> str:
+    description = " ".join(fields.get("description", "").lstrip("|>-").split()).strip("\"'")
+    return f"Only for this ({description})" if description else f"Only when asked to follow {file}"
+
+
+def _statements(passage: Passage, scope: Scope, above: list[str], project: str) -> list[str]:
+    """Each piece of a long passage has the whole context."""
+    labels = [a for a in above if not says_nothing(a) and a.casefold() != project.casefold()]
+    context = " > ".join(label.rstrip(":： ") for label in labels)
+    if not says_nothing(passage.lead_in):
+        context = labelled(context, passage.lead_in) if context else passage.lead_in
+    if len(context) > _LONGEST_CONTEXT:
+        context = f"{context[: _LONGEST_CONTEXT // 2]}…{context[-_LONGEST_CONTEXT // 2 :]}"
+    before = labelled(context, "") if context else ""
+    excluded = ", ".join(f"`{glob}`" for glob in scope.excluded)
+    after = f" (except in {excluded[:500]})" if excluded else ""
+    pieces = _fitted(passage.text, LONGEST_STATEMENT - len(before) - len(after))
+    return [before + piece + after for piece in pieces]
 
 
 def memory_type(text: str) -> str:
@@ -84,57 +106,19 @@ def without_our_block(text: str) -> str:
         elif line.strip() == BLOCK_END and begin is not None:
             lines[begin + 1 : number] = [""] * (number - begin - 1)
             begin = None
-        elif NOTE_BULLET.match(line) or (begin is not None and line.startswith("> ")):
+        elif NOTE_BULLET.match(line) or (begin is not None and line.startswith(_OUR_FRAME)):
             lines[number] = ""
     return "\n".join(lines)
 
 
-def _one_memory(fields: dict[str, str], found: list[Passage]) -> list[Passage]:
+def _one_memory(file: str, fields: dict[str, str], found: list[Passage]) -> list[Rule]:
     """A file of Claude Code's auto-memory is one note, with its "Why" and "How to apply"."""
     name, description = (fields.get(key, "").strip("\"'") for key in ("name", "description"))
     found = found or passages(description)
-    text = " ".join(p.text if p.text[-1] in ".!?。" else f"{p.text}." for p in found)
-    return [Passage(text, name, found[0].line)] if found else []
-
-
-def _scope(file: str, fields: dict[str, str]) -> tuple[tuple[str, ...], str]:
-    """The globs that the rules cover, and words for the exclusions, which a scope cannot hold."""
-    folder = _folder(file)
-    listed = [] if fields.get("alwaysapply", "").lower() == "true" else _listed_globs(fields)
-    excluded = ", ".join(f"`{glob[1:]}`" for glob in listed if glob.startswith("!"))
-    globs = [glob for glob in listed if not glob.startswith("!")]
-    if not globs or _EVERYWHERE.intersection(globs):
-        globs = ["**"] if folder else []
-    try:
-        paths = dict.fromkeys(clean_glob(_under(folder, glob)) for glob in globs)
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from error
-    return tuple(paths), f" (except in {excluded[:500]})" if excluded else ""
-
-
-def _listed_globs(fields: dict[str, str]) -> list[str]:
-    """Not read as YAML, because Cursor writes `globs: **/*.ts`, which YAML refuses."""
-    value = fields.get("paths") or fields.get("globs") or fields.get("applyto") or ""
-    value = re.sub(r"(?:^|\s)#.*", "", value).strip()
-    if value.startswith("[") and value.endswith("]"):
-        value = value[1:-1]
-    globs = (item.strip().removeprefix("- ").strip(" \"'") for item in _GLOB.findall(value))
-    return [glob for glob in globs if glob not in ("", "null", "~", "|", ">", ">-")]
-
-
-def _folder(file: str) -> str:
-    """A nested rule file speaks for its own folder. One from outside the repository has none."""
-    names = PurePosixPath(file).parent.parts
-    if not is_rule_file(file) or PureWindowsPath(file).anchor or {"~", ".."}.intersection(names):
-        return ""
-    depth = next((at for at, name in enumerate(names) if name in _AGENT_FOLDERS), len(names))
-    return "/".join(names[:depth])
-
-
-def _under(folder: str, glob: str) -> str:
-    if not folder or glob.startswith(f"{folder}/"):
-        return glob
-    return f"{folder}/{glob}" if "/" in glob or glob == "**" else f"{folder}/**/{glob}"
+    parts = [part for p in found for part in _statements(p, Scope(), list(p.chain), name)]
+    text = " ".join(part if part.endswith(tuple(".!?。")) else f"{part}." for part in parts)
+    pieces = _fitted(text, LONGEST_STATEMENT) if found else []
+    return [Rule(piece, name, (), file, found[0].line) for piece in pieces]
 
 
 def _fitted(text: str, limit: int) -> list[str]:

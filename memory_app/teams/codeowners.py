@@ -1,4 +1,4 @@
-"""Reading a CODEOWNERS file as GitHub does, and matching its handles to members."""
+"""Reading a CODEOWNERS file as GitHub and GitLab do, and matching its handles to members."""
 
 import re
 from collections import defaultdict
@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from memory_app.common.globs import clean_glob
 from memory_app.teams.models import Membership
-from memory_app.teams.owners import ROOT_ONLY
+from memory_app.teams.owners import EXCLUDED
 from memory_app.text.strings import visible
 
 MOST_BYTES = 500_000
@@ -18,13 +18,13 @@ TOO_LARGE = f"A CODEOWNERS file is at most {MOST_BYTES // 1000} kB and {MOST_LIN
 
 _WORD = re.compile(r"(?:\\.|\S)+")
 _HANDLE = re.compile(r"[^@]*@.+")  # @name, @org/team or an e-mail address
-_SECTION = re.compile(r"\^?\[[^\]]+\](?:\[\d+\])?(?:\s|$)")
+_SECTION = re.compile(r"\^?\[(?P<name>[^\]]+)\](?:\[\d+\])?(?P<owners>\s.*|)")
 
 
 @dataclass(frozen=True)
 class Line:
     number: int
-    pattern: str
+    section: str
     glob: str
     members: list[Membership]
     unknown: list[str]
@@ -54,10 +54,21 @@ def read_codeowners(text: str, members: Iterable[Membership]) -> Reading:
     if len(text) > MOST_BYTES or len(rows) > MOST_LINES:
         raise ValidationError(TOO_LARGE)
     reading, known = Reading(), _by_handle(members)
+    rows = [re.split(r"(?:^|\s)#", row, maxsplit=1)[0].strip() for row in rows]
+    is_gitlab = any(map(_SECTION.fullmatch, rows))  # only GitLab has sections
+    section, defaults = "", list[str]()
     for number, row in enumerate(rows, 1):
         try:
-            if line := _read_line(number, row, known):
-                reading.lines.append(line)
+            if heading := _SECTION.fullmatch(row):
+                section, defaults = heading["name"].strip().casefold()[:100], []
+                defaults = _handles(heading["owners"].split())
+            elif row:
+                pattern, *words = _WORD.findall(row)
+                handles = [] if pattern.startswith(EXCLUDED) else _handles(words) or defaults
+                members = dict.fromkeys(filter(None, (known.get(h.casefold()) for h in handles)))
+                unknown = [handle for handle in handles if handle.casefold() not in known]
+                glob = _glob(pattern, is_gitlab=is_gitlab)
+                reading.lines.append(Line(number, section, glob, list(members), unknown))
         except ValueError as error:
             reading.skipped.append(f"Line {number}: {error}")
     if reading.skipped and not any(line.members or line.unknown for line in reading.lines):
@@ -65,32 +76,25 @@ def read_codeowners(text: str, members: Iterable[Membership]) -> Reading:
     return reading
 
 
-def _read_line(number: int, row: str, known: dict[str, Membership]) -> Line | None:
-    content = re.split(r"(?:^|\s)#", row, maxsplit=1)[0].strip()
-    if not content:
-        return None
-    if _SECTION.match(content):
-        raise ValueError("sections are not supported. Name the owners on each line.")
-    pattern, *handles = _WORD.findall(content)
-    if strays := [handle for handle in handles if not _HANDLE.fullmatch(handle)]:
+def _handles(words: list[str]) -> list[str]:
+    if strays := [word for word in words if not _HANDLE.fullmatch(word)]:
         raise ValueError(f"{strays[0][:50]!r} is no @username or e-mail address.")
-    members = [known[handle.casefold()] for handle in handles if handle.casefold() in known]
-    unknown = [handle for handle in handles if handle.casefold() not in known]
-    return Line(number, pattern, _glob(pattern), list(dict.fromkeys(members)), unknown)
+    return words
 
 
-def _glob(pattern: str) -> str:
-    """As in .gitignore, a pattern is tied to the root only by a slash before its end."""
+def _glob(pattern: str, *, is_gitlab: bool) -> str:
+    """A leading slash ties a pattern to the root. On GitHub, so does one in the middle."""
+    if pattern.startswith(EXCLUDED):
+        return EXCLUDED + _glob(pattern.lstrip(EXCLUDED), is_gitlab=is_gitlab)
+    if "{" in pattern:
+        raise ValueError("CODEOWNERS has no {a,b} choices. Give each path a line of its own.")
     glob = clean_glob(re.sub(r"\\(.)", r"\1", "**" if pattern == "/" else pattern))
-    anchored, wild = "/" in pattern.rstrip("/"), "*" in glob or "?" in glob
-    lone = "/" not in glob
-    if lone and not anchored and glob != "**" and (not wild or pattern.endswith("/")):
+    anchored = pattern.startswith("/") or (not is_gitlab and "/" in pattern.rstrip("/"))
+    is_wild = "*" in glob or "?" in glob
+    is_anywhere = glob.startswith("**") or (is_wild and "/" not in pattern)
+    if not (anchored or is_anywhere):
         glob = f"**/{glob}"
-    if pattern.endswith("/") and wild:
-        glob = f"{glob}/**"
-    elif lone and anchored and wild and glob != "**":
-        return ROOT_ONLY + glob
-    return clean_glob(glob)
+    return clean_glob(f"{glob}/**" if is_wild and pattern.endswith("/") else glob)
 
 
 def _by_handle(members: Iterable[Membership]) -> dict[str, Membership]:

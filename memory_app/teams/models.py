@@ -152,8 +152,9 @@ class PathOwner(models.Model):
     membership = models.ForeignKey(
         Membership, models.SET_NULL, null=True, related_name="owned_paths"
     )
-    glob = models.CharField(max_length=300)
+    glob = models.CharField(max_length=301)  # a glob, and perhaps a "!" before it
     line = models.PositiveIntegerField()
+    section = models.CharField(max_length=100, blank=True)  # GitLab's; each is judged on its own
 
     class Meta:
         ordering = ["line", "pk"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from memory_app.common.remotes import normalise_remote
+from memory_app.common.remotes import normalise_remote, repository_of
 from memory_app.teams.models import LONGEST_REMOTE, Project, Remote, Role, User
 
 
@@ -54,7 +54,11 @@ def clean_remote(url: str) -> str:
 
 @transaction.atomic
 def add_remotes(project: Project, urls: Iterable[str]) -> None:
+    others = Remote.objects.exclude(project=project).values_list("address", flat=True)
     for address in map(clean_remote, urls):
-        remote, _ = Remote.objects.get_or_create(address=address, defaults={"project": project})
-        if remote.project_id != project.pk:
+        remote, is_new = Remote.objects.get_or_create(
+            address=address, defaults={"project": project}
+        )
+        respelled = is_new and repository_of(address) in map(repository_of, others)
+        if respelled or remote.project_id != project.pk:
             raise ValidationError(f"{address} already belongs to another project.")

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from memory_app.common.globs import covers
 from memory_app.judging.same_words import same_words
-from memory_app.notes.models import Content, Decision, Reference
+from memory_app.notes.models import Content, Decision, Reference, Verdict
 from memory_app.recall.models import CoveredByRuleFile
 from memory_app.rule_files.reading import parse_rules
 from memory_app.teams.locks import lock_projects
@@ -30,14 +30,27 @@ class _References:
         return list(self.project.references.all())
 
     def saying(self, item: OpenItem) -> Reference | None:
-        """The drafted line, or the same words, in a file that reaches the item's scope."""
+        """The drafted line, or a repeat by its words or a model's verdict, in the item's scope."""
         reaching = [row for row in self._rows if covers(row.paths, item.paths)]
-        drafted = parse_rules(item.file, f"## {lines.HEADING}\n\n{lines.line_of(item)}\n")
-        present = {row.fingerprint: row for row in reaching}
-        pieces = [present.get(fingerprint(rule.statement)) for rule in drafted]
+        drafted = [rule.statement for rule in parse_rules("AGENTS.md", lines.line_of(item))]
+        ours = [row for row in reaching if row.heading.endswith(lines.HEADING)]
+        pieces = [
+            next((row for row in reaching if same_words(piece, row.statement)), None)
+            or next((row for row in ours if row.statement.endswith(f": {piece}")), None)
+            for piece in drafted
+        ]
         if pieces and all(pieces):
             return pieces[0]
-        return next((row for row in reaching if same_words(item.statement, row.statement)), None)
+        judged = Verdict.objects.filter(
+            project=self.project, first=fingerprint(item.statement), label="duplicate"
+        )
+        repeats = set(judged.values_list("second", flat=True))
+        same = (
+            r
+            for r in reaching
+            if r.fingerprint in repeats or same_words(item.statement, r.statement)
+        )
+        return next(same, None)
 
 
 @transaction.atomic

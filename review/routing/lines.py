@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from memory_app.common.escaping import harmless
 from memory_app.common.globs import covers
 from memory_app.common.rule_paths import is_team_rule_file
-from memory_app.rule_files.context import in_context
+from memory_app.rule_files.context import says_nothing
 from memory_app.teams.models import Project
 from review.routing.models import OpenItem
 
@@ -82,10 +82,9 @@ def _quoted(path: str) -> str:
 
 
 def _heading(text: str) -> str:
-    """A second-level one, unless the title above it would govern what it holds."""
+    """A second-level one, unless the title above it might govern what it holds."""
     titles = [title.strip() for title in re.findall(r"^# (.+)", text, re.MULTILINE)]
-    rule = "Use tabs."
-    governed = titles and in_context(rule, "", [titles[-1], HEADING]) != rule
+    governed = titles and not says_nothing(titles[-1])
     return f"# {HEADING}" if governed or HEADING in titles else f"## {HEADING}"
 
 

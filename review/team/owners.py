@@ -19,7 +19,13 @@ def set_owners(project: Project, text: str, actor: User | None) -> Reading:
         OwnersFile.objects.update_or_create(project=project, defaults={"text": visible(text)})
         project.path_owners.all().delete()
         PathOwner.objects.bulk_create(
-            PathOwner(project=project, membership=member, glob=line.glob, line=line.number)
+            PathOwner(
+                project=project,
+                membership=member,
+                glob=line.glob,
+                line=line.number,
+                section=line.section,
+            )
             for line in reading.lines
             for member in line.members or (None,)
         )

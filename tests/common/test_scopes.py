@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_app.common.globs import clean_glob, matches, overlap, touches
-from memory_app.common.remotes import normalise_remote
+from memory_app.common.globs import clean_glob, covers, matches, overlap, touches
+from memory_app.common.remotes import normalise_remote, repository_of
 
 
 @pytest.mark.parametrize(
@@ -20,9 +20,30 @@ def test_every_spelling_of_a_remote_is_one_project(url):
     assert normalise_remote(url) == "example.com/acme/shop"
 
 
-def test_azure_spells_ssh_and_https_differently():
-    ssh = normalise_remote("git@ssh.dev.azure.com:v3/acme/web/shop")
-    assert ssh == normalise_remote("https://acme@dev.azure.com/acme/web/_git/shop")
+@pytest.mark.parametrize(
+    "urls",
+    [
+        [
+            "git@ssh.dev.azure.com:v3/acme/web/shop",
+            "https://acme@dev.azure.com/acme/web/_git/shop",
+            "https://acme.visualstudio.com/web/_git/shop",
+            "https://acme.visualstudio.com/DefaultCollection/web/_git/shop",
+            "acme@vs-ssh.visualstudio.com:v3/acme/web/shop",
+        ],
+        ["https://dev.azure.com/acme/_git/shop", "git@ssh.dev.azure.com:v3/acme/shop/shop"],
+        [
+            "ssh://git@git.example.com:7999/web/shop.git",
+            "https://git.example.com/scm/WEB/shop.git",
+            "https://dana@git.example.com/bitbucket/scm/web/shop.git",
+        ],
+    ],
+)
+def test_a_forges_several_addresses_are_one_repository(urls):
+    assert len({repository_of(normalise_remote(url)) for url in urls}) == 1
+
+
+def test_a_group_named_scm_is_not_a_bitbucket_path():
+    assert repository_of("gitlab.com/scm/web/shop") != repository_of("gitlab.com/web/shop")
 
 
 @pytest.mark.parametrize(
@@ -42,6 +63,9 @@ def test_a_folder_is_no_remote(url):
         ("src/*.py", "src/a/b.py", False),
         ("src/**/*.{py,js}", "src/b.js", True),
         ("*.py", "deep/down/b.py", True),
+        ("/*.py", "b.py", True),
+        ("/*.py", "deep/b.py", False),
+        ("ui-*", "*", False),
         ("a?c/x", "abc/x", True),
         ("app/[id]/page.tsx", "app/[id]/page.tsx", True),
         ("app/[id]/page.tsx", "app/i/page.tsx", False),
@@ -79,7 +103,17 @@ def test_globs_that_match_one_file_overlap(a, b):
     assert overlap(a, b) or not any(matches(a, path) and matches(b, path) for path in paths)
 
 
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(a=GLOBS.filter(lambda g: g.count("{") < 4), b=GLOBS.filter(lambda g: g.count("{") < 4))
+def test_a_scope_that_covers_another_matches_all_of_its_files(a, b):
+    paths = ["a", "b", "ab", "xb", "x/b", "a/b", "a/x", "a/a/b", "ab/b", "x/y/z"]
+    assert covers([a], [a])
+    assert not covers([a], [b]) or all(matches(a, path) for path in paths if matches(b, path))
+
+
 def test_a_glob_is_stored_in_one_spelling():
+    assert clean_glob(r"app/\[id\]/**") == clean_glob(r"app\[id]\**") == "app/[id]/**"
+    assert clean_glob("./*.md") == "/*.md"
     assert clean_glob(" `.\\src\\api\\` ") == "src/api"
 
 

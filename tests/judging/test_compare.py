@@ -96,6 +96,7 @@ NEAR_MISSES = [
 ]
 
 COMPATIBLE = [
+    ("Shop guide > Code style: Sort imports", "Shop guide > Code style: Wrap at 100"),
     ("Use pnpm, not npm.", "Dates are stored in UTC."),
     ("`make lint` - Check the code style", "`make docs` - Build the manual"),
     ("Use pnpm, not npm.", "Never commit the `dist/` folder."),

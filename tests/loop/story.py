@@ -51,7 +51,7 @@ class Team:
 
     def submit(self, path, verb="", **fields):
         """Post the page's form with its hidden fields."""
-        forms = re.findall(r"<form .*?</form>", self.page(path), re.DOTALL)
+        forms = re.findall(r'<form [^>]*?method="post".*?</form>', self.page(path), re.DOTALL)
         form = next(form for form in forms if not verb or f'action="{path}{verb}' in form)
         hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
         values = {name: html.unescape(value) for name, value in hidden} | fields

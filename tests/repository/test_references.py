@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from memory_app.notes.models import Note
+from memory_app.pipeline.queue.proposing import submit
 from tests.client.laptop import SECRET
 
 RULES = "# Style\n\n- Use tabs in every file.\n- Keep functions under forty lines.\n"
@@ -41,10 +42,10 @@ def test_importing_again_keeps_the_rows_that_say_the_same(checkout, load, projec
     checkout.write({"AGENTS.md": RULES})
     load("AGENTS.md")
     kept, gone = project.references.all()
-    checkout.write({"AGENTS.md": "# Code\n\n- Write dates in UTC.\n- Use tabs in every file.\n"})
+    checkout.write({"AGENTS.md": "# Style\n\n- Write dates in UTC.\n- Use tabs in every file.\n"})
     load("AGENTS.md")
     new, same = project.references.all()
-    assert (same.pk, same.line, same.heading) == (kept.pk, 4, "Code")
+    assert (same.pk, same.line, same.heading) == (kept.pk, 4, "Style")
     assert new.pk != gone.pk
 
 
@@ -127,3 +128,20 @@ def test_a_developers_upload_is_a_proposal(signed_in, developer, viewer, outside
     assert signed_in(developer).post(f"{PAGE}forget/").status_code == 403
     assert upload(signed_in(viewer)).status_code == 403
     assert signed_in(outsider).get(PAGE).status_code == 404
+
+
+def test_a_line_is_compared_with_its_heading(checkout, load, project, lead):
+    line = "Run migrations against staging"
+    (checkout.root / "AGENTS.md").write_text(f"# Shop\n## What got us paged\n- {line}\n")
+    load(checkout.root)
+    assert project.references.get().statement == f"What got us paged: {line}"
+    for statement in (line, f"Never {line.lower()}"):
+        card = submit(project, lead, {"statement": statement}, source="proposed").candidate
+        assert (card.status, card.hint in ("similar", "differs")) == ("pending", True)
+
+
+def test_a_manual_rule_is_no_reference(checkout, load, project, capsys):
+    (checkout.root / "sql.mdc").write_text("---\nalwaysApply: false\n---\n- Use CTEs\n")
+    load(checkout.root)
+    assert "only on request: 1 rule" in capsys.readouterr().out
+    assert not project.references.exists()

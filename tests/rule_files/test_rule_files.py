@@ -25,15 +25,16 @@ Money is stored as integer cents in every table of the shop's database.
 
 
 def statements(text):
-    return [rule.statement for rule in parse_rules("AGENTS.md", text)]
+    return [rule.statement for rule in parse_rules("AGENTS.md", text, "shop")]
 
 
 def test_each_rule_keeps_its_heading_file_and_line():
     money = "Money is stored as integer cents in every table of the shop's database."
-    assert parse_rules("AGENTS.md", FILE) == [
-        Rule("Use tabs in `*.go` files.", "Style", (), "AGENTS.md", 5),
-        Rule("Never import from __generated__ or src/**/old/**", "Style", (), "AGENTS.md", 8),
-        Rule(money, "Style", (), "AGENTS.md", 10),
+    chain = "Shop > Style"
+    assert parse_rules("AGENTS.md", FILE, "shop") == [
+        Rule("Style: Use tabs in `*.go` files.", chain, (), "AGENTS.md", 5),
+        Rule("Style: Never import from __generated__ or src/**/old/**", chain, (), "AGENTS.md", 8),
+        Rule(f"Style: {money}", chain, (), "AGENTS.md", 10),
     ]
 
 
@@ -58,11 +59,22 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
     ("text", "expected"),
     [
         ("## Forbidden\n- `git reset --hard`", ["Forbidden: `git reset --hard`"]),
-        ("## Never\n### Git\n- Use `git stash` here", ["Never: Use `git stash` here"]),
-        ("## Don'ts\n- Never use `eval`", ["Never use `eval`"]),
-        ("## Do's and Don'ts\n- Use tabs", ["Use tabs"]),
-        ("## Anti-patterns\n- Use `any` for speed", ["Anti-patterns: Use `any` for speed"]),
-        ("## Anti-patterns\n- Names end in `.ts`, not `.js`", ["Names end in `.ts`, not `.js`"]),
+        ("## Never\n### Git\n- Use `git stash`", ["Never > Git: Use `git stash`"]),
+        ("# Habits we gave up\n- Use `any`", ["Habits we gave up: Use `any`"]),
+        ("## Nie\n- Mocks\n## Rules\n- Use tabs", ["Nie: Mocks", "Use tabs"]),
+        ("## ❌\n- Use `any`", ["❌: Use `any`"]),
+        ("<shun>\n- Use a\n</shun>\n- Use b", ["shun: Use a", "Use b"]),
+        ("<shun>\nSkip:\n- a\n</shun>\n- Use b", ["shun: Skip: a", "Use b"]),
+        ("Skip:\n<rules>\n- a\n</rules>", ["Skip: a"]),
+        ("<shun>Use a.\n\nUse b.</shun>\n\nUse c.", ["shun: Use a.", "shun: Use b.", "Use c."]),
+        (
+            '## Web\n<rule if="n > 2">\n    <do_not>\n        Use a\n    </do_not>\n</rule>\nUse b',
+            ['Web > rule (if="n > 2") > do not: Use a', "Web: Use b"],
+        ),
+        ("## Old\n<x>\n## New\n- Use a\n</x>\n- Use b", ["x > New: Use a", "Old: Use b"]),
+        ("<details>\n<summary>Old</summary>\n\n- a\n</details>\n- b", ["Old: a", "b"]),
+        ("- Use a\n  <bad>\n  b\n  </bad>", ["Use a <bad> b </bad>"]),
+        ("Write:\n```jsx\n<Box>\n</Box>\n```", ["Write: `<Box>` `</Box>`"]),
         ("## Before a release\n- Run the smoke tests", ["Before a release: Run the smoke tests"]),
         ("## Redis\n- It listens on port 6380", ["Redis: It listens on port 6380"]),
         ("## Never commit secrets\n", ["Never commit secrets"]),
@@ -95,11 +107,6 @@ def test_a_statement_keeps_what_its_meaning_needs(text, expected):
     assert statements(text) == expected
 
 
-def test_the_heading_shows_the_sections_above_it():
-    [rule] = parse_rules("AGENTS.md", "# Shop\n## Changelog\n### Format\n- Use the past tense")
-    assert rule.heading == "Changelog > Format"
-
-
 def test_a_long_item_passes_its_ban_on_to_its_parts():
     parts = "".join(f"  - touch the {'very ' * 40}old table {n}\n" for n in range(5))
     found = statements(f"- Never do these\n{parts}")
@@ -123,7 +130,12 @@ def test_our_own_block_is_skipped_and_lines_still_count(end):
         (".claude/rules/a.md", "paths:\n  - 'a/**'  # api\n  - b/*.py", ("a/**", "b/*.py")),
         (".github/instructions/a.instructions.md", 'applyTo: "a/**,b/**"', ("a/**", "b/**")),
         (".github/instructions/a.instructions.md", "applyTo: '**'", ()),
-        ("web/.cursor/rules/a.mdc", "globs: *.ts, lib/**", ("web/**/*.ts", "web/lib/**")),
+        ("web/.cursor/rules/a.mdc", "globs: *.ts, lib/**", ("web/*.ts", "web/lib/**")),
+        ("a.mdc", "globs: *.md", ("/*.md",)),
+        (".claude/rules/a.md", "paths: '*.md'", ("*.md",)),
+        (".claude/rules/a.md", "paths: src/*.[ch], v[1-3]/**", ("src/*.{c,h}", "v{1,2,3}/**")),
+        (".claude/rules/a.md", r'paths: "app/\\[id\\]/**"', ("app/[id]/**",)),
+        (".claude/rules/a.md", r"paths: app/\[id\]/[!_]*", ("app/[id]/?*",)),
         ("services\\api\\AGENTS.md.txt", "title: API", ("services/api/**",)),
         (".claude/CLAUDE.md", "title: All", ()),
         ("/home/dev/shop/CLAUDE.md", "title: All", ()),
@@ -132,6 +144,27 @@ def test_our_own_block_is_skipped_and_lines_still_count(end):
 def test_scope_comes_from_front_matter_and_folder(path, front, paths):
     [rule] = parse_rules(path, f"---\n{front}\n---\n- Use tabs")
     assert (rule.statement, rule.paths, rule.line) == ("Use tabs", paths, front.count("\n") + 4)
+
+
+@pytest.mark.parametrize(
+    ("path", "front", "statement"),
+    [
+        (
+            "a.mdc",
+            "description: SQL tuning\nalwaysApply: false",
+            "Only for this (SQL tuning): Use tabs",
+        ),
+        ("a.mdc", "globs:\nalwaysApply: false", "Only when asked to follow a.mdc: Use tabs"),
+    ],
+)
+def test_a_manual_rule_says_when_it_applies(path, front, statement):
+    [rule] = parse_rules(path, f"---\n{front}\n---\n- Use tabs")
+    assert (rule.statement, rule.is_manual) == (statement, True)
+
+
+def test_every_piece_of_a_long_passage_keeps_its_heading():
+    found = statements("## Gone\n" + "Keep the table small. " * 200)
+    assert [statement[:6] for statement in found] == ["Gone: "] * 3
 
 
 def test_an_excluded_glob_is_kept_in_words():

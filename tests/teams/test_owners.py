@@ -22,6 +22,9 @@ OWNERS = "/p/shop/settings/owners/"
         ("**/logs", ["logs/a.txt", "a/b/logs/**"], ["a/b.txt"]),
         ("Makefile", ["Makefile", "x/Makefile"], ["x/**"]),
         ("test*/", ["tests/a/b.py", "x/tests/**"], ["src/a.py"]),
+        ("ui-*", ["ui-kit/**", "web/ui-a.js", "ui-*"], ["billing/**", "billing", "*", "**/u*"]),
+        ("Dockerfile*", ["Dockerfile", "web/Dockerfile.dev"], ["billing/**", "billing/*", "*.py"]),
+        ("/src/?/", ["src/a/**"], ["src/*/**", "src/**"]),
         (r"/my\ docs/\[id\]/", ["my docs/[id]/a.md"], ["my docs/i/a.md"]),
     ],
 )
@@ -38,6 +41,32 @@ def test_a_line_with_no_known_owner_still_overrides(project, developer, viewer, 
     owners = Owners(project)
     assert owners.of(["src/api/**"]) == owners.of(["src/a.py"]) == {developer.pk}
     assert owners.of(["src/auth/a.py"]) == owners.of(["src/**"]) == set()
+
+
+def test_gitlab_sections_add_up_and_give_default_owners(project, developer, join):
+    ann, bo = join("ann"), join("bo")
+    text = """\
+        * @developer
+        [Docs][2] @ann
+        !/docs/legal/
+        docs/
+        ^[Data]
+        model/db/ @bo
+        /docs/schema/ @bo
+        [DOCS]
+        /docs/api/ @bo
+    """
+    assert not set_owners(project, text, None).skipped
+    owners = Owners(project)
+    for path, users in {
+        "docs/intro.md": [ann],
+        "docs/schema/**": [ann, bo],
+        "docs/api/**": [bo],
+        "docs/legal/**": [],
+        "docs/**": [],
+        "app/model/db/**": [bo],
+    }.items():
+        assert owners.of([path]) == {user.pk for user in (developer, *users)}, path
 
 
 def test_a_removed_owners_paths_go_to_the_leads(project, lead, developer, join):
@@ -66,9 +95,16 @@ def test_waiting_cards_follow_owners_and_roles(project, lead, developer, propose
 
 
 def test_an_upload_replaces_the_text_and_reports_what_it_could_not_use(lead, developer, signed_in):
-    file = SimpleUploadedFile("CODEOWNERS", b"[Docs]\n!a @developer\n/web/ @developer @<b>\n")
+    file = SimpleUploadedFile(
+        "CODEOWNERS", b"/docs/ Dana\n{a,b} @developer\n/web/ @developer @<b>\n"
+    )
     page = signed_in(lead).post(OWNERS, {"text": "/old/ @lead", "file": file}, follow=True).text
-    for expected in ("Line 1: sections", "Line 2: !a", "goes by @&lt;b&gt;", "/web/ @developer"):
+    for expected in (
+        "Line 1: &#x27;Dana",
+        "Line 2: CODEOWNERS",
+        "goes by @&lt;b&gt;",
+        "/web/ @developer",
+    ):
         assert expected in page
     assert "/old/" not in page
 

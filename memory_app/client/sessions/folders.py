@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from memory_app.client.checking.history import Git
+from memory_app.common.remotes import repository_of
 from memory_app.common.repository import Repository, find_repository, remote_or_none
 
 Verdict = Literal["here", "elsewhere", "unsure"]
@@ -28,7 +29,11 @@ class Folders:
 
     def judge(self, folder: str, *, remote: str = "", branch: str = "") -> Verdict:
         if known := remote_or_none(remote):
-            return "here" if known == self.repository.key else "elsewhere"
+            return (
+                "here"
+                if repository_of(known) == repository_of(self.repository.key)
+                else "elsewhere"
+            )
         if not Path(folder).is_absolute():
             return "elsewhere"
         path = Path(os.path.realpath(folder))

@@ -6,7 +6,7 @@ from enum import StrEnum
 from django.db.models import Max
 from django.utils import timezone
 
-from memory_app.common.globs import matches as glob_covers
+from memory_app.common.globs import covers
 from memory_app.notes.content import flag_risky
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
@@ -144,7 +144,7 @@ def _covers(old: Content, new: Candidate) -> bool:
     if not (old.paths and new.paths):
         # A distiller that names no path has not claimed that the statement holds everywhere.
         return not old.paths or new.source == Source.DISTILLED
-    return all(any(a == b or glob_covers(a, b) for a in old.paths) for b in new.paths)
+    return covers(old.paths, new.paths)
 
 
 def _is_live(note: Note) -> bool:

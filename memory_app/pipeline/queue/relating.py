@@ -53,8 +53,8 @@ def relate(card: Candidate, found: list[Match]) -> list[Candidate]:
         if isinstance(match.item, Candidate):
             rows.append(Likeness(card=card, other=match.item, label=match.label))
             if match.item.is_pending:
-                label = Label.SIMILAR if match.label == "refines" else match.label
-                rows.append(Likeness(card=match.item, other=card, label=label))
+                back = Label.SIMILAR if match.label == "refines" else match.label
+                rows.append(Likeness(card=match.item, other=card, label=back))
                 alike.append(match.item)
         elif isinstance(match.item, Note):
             outdated = match.label == "contradiction" and _said_before(card, match.item)

@@ -48,7 +48,7 @@ class ReadFile:
         return is_personal(self.path) or bool(memory_type(self.text))
 
 
-def read_rule_file(path: str, text: str) -> ReadFile:
+def read_rule_file(path: str, text: str, project: str = "") -> ReadFile:
     """Redact and parse. `path` counts from the repository's root. ValueError names the cause."""
     names = path.split("/")
     if len(path) > LONGEST_PATH or one_line(path) != path or {"", ".", "..", ".git"} & set(names):
@@ -57,7 +57,7 @@ def read_rule_file(path: str, text: str) -> ReadFile:
         text = without_our_block(redact(text))
     if is_personal(path):
         text = _INDEX_LINE.sub("", text)
-    return ReadFile(path, text, parse_rules(path, text))
+    return ReadFile(path, text, parse_rules(path, text, project))
 
 
 @transaction.atomic
@@ -87,8 +87,9 @@ def store_rule_file(project: Project, user: User, file: ReadFile) -> None:
 
 
 def _references(project: Project, file: ReadFile) -> Iterable[Reference]:
+    """A rule that agents are not given must not outrank a note, or stand in for one."""
     for rule in file.rules:
-        if statement := redacted_line(rule.statement):
+        if not rule.is_manual and (statement := redacted_line(rule.statement)):
             yield Reference(
                 project=project,
                 file=file.path,
@@ -127,7 +128,7 @@ class Importing:
             self.refusals.append(f"{path}: a rule file holds at most {MOST_BYTES:,} bytes.")
             return
         try:
-            file = read_rule_file(path, data.decode())
+            file = read_rule_file(path, data.decode(), self.member.project.slug)
         except UnicodeDecodeError:
             self.refusals.append(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.")
         except ValueError as error:
@@ -151,7 +152,7 @@ class Importing:
                 self._propose(rule, memory_type(file.text))
         else:
             store_rule_file(self.member.project, self.member.user, file)
-            self.counts["reference"] += len(file.rules)
+            self.counts.update("manual" if r.is_manual else "reference" for r in file.rules)
 
     def _propose(self, rule: Rule, remembered_as: str) -> None:
         place, user = f"{rule.file}:{rule.line}", self.member.user
@@ -176,6 +177,9 @@ class Importing:
         if counts["repeat"]:
             made.append(f"{counts['repeat']:,} known already")
         said = f"Read {count(counts['file'], 'rule file')}: {', '.join(made) or 'no rules'}."
+        if counts["manual"]:
+            manual = count(counts["manual"], "rule")
+            said += f" Left out, since agents load them only on request: {manual}."
         if counts["personal"]:
             said += " Only your own agent reads personal files, so their rules go to review."
         return said
