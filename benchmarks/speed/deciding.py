@@ -1,15 +1,18 @@
 """Approving a card and getting the next one, over HTTP, with a large memory and a small one.
 
-The two projects take turns. The figure is the worse database's ratio of medians.
+The two projects and the floor of a pull take turns. Each figure is the worse database's ratio of
+medians.
 """
 
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
 from benchmarks.people import PASSWORD, Lead
 from benchmarks.services import Postgres, Product
+from benchmarks.speed.recall import Agent
 from memory_app.text.embeddings import default_folder, download_embedder
 
 SIZES = {"large": (10_000, 5_000), "small": (100, 50)}  # notes, and pending cards
@@ -19,13 +22,14 @@ WARM_UP, ROUNDS = 2, 17  # within one day's list
 def measure() -> dict[str, float]:
     download_embedder(default_folder())
     with Postgres() as postgres:
-        ratios = [_run("SQLite", {}), _run("PostgreSQL", {"DATABASE_URL": postgres.new_database()})]
-    return {"decide_growth": max(ratios)}
+        runs = [_run("SQLite", {}), _run("PostgreSQL", {"DATABASE_URL": postgres.new_database()})]
+    return {name: max(run[name] for run in runs) for name in runs[0]}
 
 
-def _run(database: str, settings: dict[str, str]) -> float:
+def _run(database: str, settings: dict[str, str]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, Product(Path(folder)) as product:
         product.environment |= settings | {
+            "DJANGO_SETTINGS_MODULE": "benchmarks.speed.recall_settings",
             "PYTHONPATH": str(Path(__file__).parents[2]),
             "MEMORY_MODEL_DIR": str(default_folder()),
         }
@@ -38,10 +42,17 @@ def _run(database: str, settings: dict[str, str]) -> float:
         )
         product.web()
         lead = Lead(product.url)
-        rounds = [[_approve(lead, slug) for slug in SIZES] for _ in range(WARM_UP + ROUNDS)]
-    large, small = (median(times) * 1000 for times in zip(*rounds[WARM_UP:], strict=True))
-    print(f"deciding, on {database}: {large:.0f} ms / {small:.0f} ms", file=sys.stderr)
-    return float(large / small)
+        with closing(Agent(product.port, product.run("add-token", "lead"))) as agent:
+            rounds = [
+                [*(_approve(lead, slug) for slug in SIZES), agent.get("/floor/large")]
+                for _ in range(WARM_UP + ROUNDS)
+            ]
+    large, small, floor = (median(times) * 1000 for times in zip(*rounds[WARM_UP:], strict=True))
+    print(
+        f"deciding, on {database}: {large:.0f} / {small:.0f} ms, floor {floor:.1f} ms",
+        file=sys.stderr,
+    )
+    return {"decide_growth": large / small, "decide_vs_floor": large / floor}
 
 
 def _approve(lead: Lead, slug: str) -> float:

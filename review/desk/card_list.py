@@ -1,26 +1,25 @@
 """The list beside the card: one project's queue, or a person's inbox across projects."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from functools import cache, cached_property
 from urllib.parse import urlencode
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Q, QuerySet
 from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
 
 from memory_app.notes.candidates import IN_HANDOFF_LANE
-from memory_app.notes.models import Candidate, Decision, Note, NoteChange
+from memory_app.notes.models import Candidate
 from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.pipeline.queue.ranking import FIRST_REVIEW_RANK
 from memory_app.teams.models import Project, User
 from review.desk.filters import CardFilter
+from review.desk.recent import RecentDecisions
 
 DAY_SIZE = 20
 SHORT_DAY = 10  # cards of the first review only fill a day's list up to this
 PAGE_SIZE = 20
-UNDO_WINDOW = timedelta(hours=1)
 TABS = {"today": "Today", "backlog": "Backlog", "snoozed": "Snoozed", "archive": "Archive"}
 Status = Candidate.Status
 # What a row of the list shows.
@@ -41,6 +40,7 @@ class CardList:
 
     def __init__(self, user: User, project: Project | None, query: QueryDict) -> None:
         self.user, self.project = user, project
+        self.recent = RecentDecisions(user, project)
         self.filter = CardFilter(query, auto_id="filter-%s")
         self.tab = tab if (tab := query.get("tab", "")) in TABS else "today"
         page = query.get("page", "")
@@ -82,9 +82,7 @@ class CardList:
     @cached_property
     def decided_today(self) -> int:
         """By this user. The day's list shrinks as they work, so that it can be finished."""
-        midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-        made = self._standing_decisions(midnight).filter(candidate__isnull=False)
-        return made.exclude(action=Decision.Action.SNOOZE)[:DAY_SIZE].count()
+        return min(self.recent.cards_today, DAY_SIZE)
 
     @cached_property
     def today_count(self) -> int:
@@ -173,29 +171,6 @@ class CardList:
         defaults = (("tab", "today"), ("page", 1))
         query = urlencode([pair for pair in values.items() if pair[1] and pair not in defaults])
         return f"?{query}" if query else ""
-
-    @cached_property
-    def to_undo(self) -> Decision | None:
-        """With `published`, the statement that it put into memory, if it put any."""
-        # Not an offer, nor the entry that a decision leaves in a project that shares its note.
-        changed = Q(note_changes__isnull=False) | Q(candidate_changes__isnull=False)
-        recent = self._standing_decisions(timezone.now() - UNDO_WINDOW)
-        recent = recent.filter(changed | Q(share_changes__isnull=False))
-        live = NoteChange.objects.filter(
-            decision=OuterRef("pk"), note=OuterRef("note"), status=Note.Status.ACTIVE
-        )
-        recent = recent.annotate(
-            published=Subquery(live.values("revision__statement")[:1]),
-            slug=F("project__slug"),
-            card_id=F("candidate__public_id"),
-        )
-        return recent.order_by("id").last()
-
-    def _standing_decisions(self, since: datetime) -> QuerySet[Decision]:
-        projects = [self.project] if self.project else self.user.memberships.values("project")
-        return Decision.objects.filter(
-            actor=self.user, project__in=projects, at__gte=since, undoes=None, undone_by=None
-        )
 
 
 @cache

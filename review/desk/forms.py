@@ -1,5 +1,7 @@
 """What each of a card's buttons reads from the card's one form."""
 
+from typing import Any, cast
+
 from django import forms
 from django.core.exceptions import ValidationError
 
@@ -27,17 +29,16 @@ class CardForm(ContentForm):
     def chosen_note(self) -> Note:
         field = NoteField(self.project, error_messages={"required": "Choose a note."})
         try:
-            note = field.clean(self.cleaned_data["note"])
+            note: Note = field.clean(self.cleaned_data["note"])
         except ValidationError as error:
             raise ValidationError({"note": error}) from error
-        assert note is not None
         self.require_as_seen(note)
         return note
 
     @property
     def merge_edits(self) -> Edits:
         """The note keeps its own words, except where the person gave it others."""
-        edits = self.edits
+        edits: dict[str, Any] = dict(self.edits)
         # A script sends wording only when it means the note to take it.
         takes_all = self.cleaned_data["take_wording"] or not self.drawn
         for name in ("statement", "reason"):
@@ -45,7 +46,7 @@ class CardForm(ContentForm):
                 edits.pop(name, None)
             elif takes_all and name in self.sent:
                 edits[name] = self.cleaned_data[name]
-        return edits
+        return cast(Edits, edits)
 
 
 class RejectForm(DecisionForm):

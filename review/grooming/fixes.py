@@ -18,7 +18,7 @@ from review.actions.drafting import Answers, draft_revision
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused
 from review.actions.transaction import required
-from review.desk.card_list import UNDO_WINDOW
+from review.desk.recent import UNDO_WINDOW
 from review.grooming.findings import record_conflicts, refresh_notes, set_status
 from review.grooming.models import Finding, FindingQuerySet
 from review.grooming.note_checks import still_holds

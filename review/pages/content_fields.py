@@ -21,7 +21,7 @@ def text_area(rows: int = 2) -> forms.Textarea:
 class LinesField(forms.CharField):
     """A list, typed one item to a line."""
 
-    widget = text_area()
+    widget: forms.Widget = text_area()
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list) else value

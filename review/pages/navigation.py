@@ -36,7 +36,7 @@ SECTIONS = {
         Page("inbox", "For you", of_project=False),
         Page("queue", "Project queue"),
         Page("first-review", "In bulk", DEVELOPERS),
-        Page("my-candidates", "Your candidates", DEVELOPERS),
+        Page("my-candidates", "From you", DEVELOPERS),
     ],
     "Memory": [
         Page("notes", "Notes"),

@@ -45,7 +45,7 @@ def whereabouts(project: Project, text: str, sessions: Collection[int]) -> dict[
             Q(paths__icontains=each.key.strip("/")) if is_file else Q(text__contains=each.text)
         )
     events = _events(project, sessions).filter(wanted).values_list("paths", "text")[:MOST_EVENTS]
-    found = {each.text: _places(each, events) for each in named}
+    found = {each.text: _places(each, list(events)) for each in named}
     return {name: places for name, places in found.items() if places and places != [name]}
 
 

@@ -156,4 +156,7 @@ def test_the_inbox_offers_to_undo_the_decision_not_its_echo(signed_in, other, le
     note = write(CONTRACT)
     sharing.share(note, [other], lead)
     archiving = notes.archive(note, lead)
-    assert signed_in(lead).get(reverse("inbox")).context["card_list"].to_undo == archiving
+    assert (
+        signed_in(lead).get(reverse("inbox")).context["card_list"].recent.to_undo.decision
+        == archiving
+    )

@@ -141,8 +141,19 @@ def test_htmx_gets_only_the_desk(signed_in, lead, quoted):
     assert "HX-Request" in response["Vary"]
 
 
+def test_htmx_gets_the_next_card_with_the_decision_but_not_its_words(signed_in, lead, many):
+    first, second = many(2)
+    sent = {"version": 1, "rejection": "Not so.", "next": second.get_absolute_url()}
+    response = signed_in(lead).post(
+        f"{first.get_absolute_url()}reject/", sent, headers={"HX-Request": "true"}
+    )
+    assert (response.context["candidate"], response["HX-Push-Url"]) == (second, sent["next"])
+    assert listed(response) == [second]
+    assert "Not so." not in response.text
+
+
 @pytest.mark.parametrize("url", [QUEUE, "/inbox/", "/p/shop/queue/bulk/", "/p/shop/log/"])
-def test_query_counts_do_not_grow_with_the_queue(url, signed_in, lead, quoted, many):
+def test_query_counts_do_not_grow_with_the_queue(url, signed_in, lead, quoted, many, propose):
     client = signed_in(lead)
 
     def queries():
@@ -156,4 +167,5 @@ def test_query_counts_do_not_grow_with_the_queue(url, signed_in, lead, quoted, m
     for card in many(40)[:5]:
         Candidate.objects.filter(pk=card.pk).update(statement=f"Queue {card.pk} is durable.")
         candidates.reject(card, lead, "No")
+    candidates.approve(propose("Logs are JSON lines."), lead)
     assert queries() == few

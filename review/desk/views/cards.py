@@ -23,12 +23,12 @@ from review.desk.card import Card
 from review.desk.editing import discard_edit, editor_for, keep_edit
 from review.desk.forms import CardForm, CommentForm, QuestionForm, RejectForm
 from review.desk.preview import preview
-from review.desk.views.queue import candidate_for, card_list_for, show_desk
+from review.desk.views.queue import candidate_for, card_list_for, next_card, show_desk
 from review.pages.access import View, developer_view
 from review.pages.decision_form import DecisionForm
 from review.pages.note_form import link_as_chosen
 from review.pages.repeats import repeatable
-from review.pages.responses import onward, wants_part
+from review.pages.responses import wants_part
 
 ANSWER_WITHIN_DAYS = 3
 
@@ -71,7 +71,7 @@ def card_verb(form_class: type[DecisionForm] = DecisionForm) -> Callable[[Verb],
             done = form.decide(lambda: answers.append(verb(post, form)), seen=candidate)
             keep_edit(candidate, member.user, post.editor)
             if done:
-                return answers[0] or onward(request, card_list.url)
+                return answers[0] or next_card(request, member, card_list)
             card = Card(candidate_for(member, public_id), member, posted=(verb.__name__, form))
             return show_desk(request, card_list, card, form.status)
 
@@ -157,7 +157,7 @@ def find(post: Post, form: DecisionForm) -> HttpResponse:
 def start_routing(post: Post, form: CardForm) -> HttpResponse:
     url = reverse("route", args=[post.member.project.slug, post.card.public_id])
     if wants_part(post.request):  # that page is no part of the desk
-        return HttpResponseClientRedirect(url)  # type: ignore[return-value]
+        return HttpResponseClientRedirect(url)
     return HttpResponseRedirect(url)
 
 

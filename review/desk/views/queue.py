@@ -1,9 +1,13 @@
 """The review desk: a list of cards, and one of them open."""
 
+from urllib.parse import urlsplit
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import is_valid_path
 from django.views.decorators.http import require_safe
+from django_htmx.http import push_url
 
 from memory_app.notes.models import Candidate
 from memory_app.notes.privacy import readable_candidates
@@ -13,7 +17,7 @@ from review.desk.card import Card
 from review.desk.card_list import CardList
 from review.desk.forms import REJECTION_REASONS
 from review.pages.access import enter_project, member_view, signed_in_user
-from review.pages.responses import page_or_part, wants_part
+from review.pages.responses import onward, page_or_part, wants_part
 
 
 @login_required
@@ -63,6 +67,18 @@ def card_list_for(request: HttpRequest, member: Membership) -> CardList:
     return CardList(member.user, None if "inbox" in request.GET else member.project, request.GET)
 
 
+def next_card(request: HttpRequest, member: Membership, card_list: CardList) -> HttpResponse:
+    """After a decision. htmx gets a card of the same project at once, which saves a round trip."""
+    answer = onward(request, card_list.url)
+    match = is_valid_path(urlsplit(answer.url).path)
+    following = None
+    if wants_part(request) and match and match.url_name == "candidate":
+        following = readable_candidates(member).filter(public_id=match.kwargs["public_id"]).first()
+    if not following:
+        return answer
+    return push_url(show_desk(request, card_list, Card(following, member)), answer.url)
+
+
 def show_desk(
     request: HttpRequest, card_list: CardList, card: Card | None, status: int = 200
 ) -> HttpResponse:
@@ -76,6 +92,7 @@ def show_desk(
     if card:
         context |= {
             "candidate": card.candidate,
+            "sent": request.POST if card.posted else {},  # to show again after a refusal
             "before_url": card_list.beside(card.candidate, -1),
             "after_url": card_list.beside(card.candidate, +1),
         }
