@@ -12,6 +12,7 @@ from itertools import islice
 
 from memory_app.common.globs import clean_glob
 from memory_app.distill.drafts import Chunk, Draft, Quote
+from memory_app.judging.same_words import opposite_negation
 from memory_app.transcripts.events import PERSONS_TOOLS, Event, Role
 
 logger = logging.getLogger(__name__)
@@ -69,6 +70,8 @@ def _checked(draft: Draft, chunk: Chunk) -> Draft:
         more_quotes=more,
         paths=_scope(draft),
     )
+    if draft.operation != "retire" and opposite_negation(draft.statement, draft.quote):
+        draft = _warned(draft, "The statement may say the opposite of its quote.")
     if unseen := ", ".join(dict.fromkeys(_unseen_paths(draft, chunk))):
         draft = _warned(draft, f"The session does not name {unseen}. Check the path.")
     return draft

@@ -64,7 +64,7 @@ def _sessions(project: Project, since: datetime) -> list[tuple[datetime, bool]]:
     first = Coalesce(Subquery(events.filter(position=1).values("at")), "created_at")
     rows = (
         project.sessions.filter(created_at__gte=since, distilled_at__isnull=False, source="")
-        .filter(Exists(events.filter(role=Event.Role.HUMAN)))
+        .filter(Exists(events.filter(role=Event.Role.HUMAN)), user__is_bot=False)
         .annotate(began=Least(first, "created_at"))
         .filter(began__gte=since)
         .values_list("began", "read_without_model", "reread_until")

@@ -118,6 +118,11 @@ def test_what_a_statement_means_is_not_for_code_to_judge(said, statement):
     assert draft.warnings == ()
 
 
+def test_the_quotes_words_with_the_opposite_negation_are_a_warning():
+    [draft] = check("never push to main", "Push to main.")
+    assert "opposite" in draft.warnings[0]
+
+
 def test_the_persons_quote_leads_and_an_invented_one_is_left_off():
     events = [Event("e1", "assistant", "Use pnpm?"), Event("e2", "human", "Yes.")]
     more = (Quote("e2", "yes"), Quote("e2", "always"))

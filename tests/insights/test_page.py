@@ -42,7 +42,7 @@ def test_the_opening_sentence_compares_two_periods(write, say, page, monkeypatch
     assert "too early to tell: 1 session has been read" in page().text
     say("Logs are JSON lines.")
     text = page().text
-    assert "<b>50</b> corrections in every 100 sessions" in text
+    assert "<b>50</b> corrections that memory already covered" in text
     assert "down from 100 in the four weeks before" in text
 
 

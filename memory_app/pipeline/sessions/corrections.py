@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from memory_app.capture.models import Session
 from memory_app.distill.llm.distiller import LLMDistiller
-from memory_app.notes.models import Candidate, Delivery, Evidence, Note, Revision
+from memory_app.notes.models import Candidate, Delivery, Evidence, Note, Publication, Revision
 from memory_app.pipeline.models import RepeatedCorrection
 from memory_app.pipeline.queue.drafts import Prepared
 from memory_app.pipeline.queue.folding import Placement, Submitted
 from memory_app.pipeline.queue.quotes import said_by_a_person
+from memory_app.recall.catalogue import version_at
 
 Cause = RepeatedCorrection.Cause
 
@@ -44,11 +45,11 @@ def _repeats(
     said = prepared.evidence[0]
     fact = {"project": session.project, "event": said.event, "at": said.at}
     if note := _repeated_note(prepared, submitted):
-        # There is none if the words were said before the note was approved.
-        then = note.revisions.filter(decision__at__lte=said.at).order_by("number").last()
-        if then:
-            cause = _cause(session, note, then, said)
-            yield RepeatedCorrection(**fact, revision=then, cause=cause)
+        # There is none if this project did not have the note when the words were said.
+        published = Publication.objects.filter(project=session.project, note=note)
+        if then := published.at(version_at(session.project, said.at)).first():
+            cause = _cause(session, note, then.revision, said)
+            yield RepeatedCorrection(**fact, revision=then.revision, cause=cause)
     elif submitted and not session.backfill:  # an old session may predate the rule file's line
         card = submitted.candidate
         if card.status == Candidate.Status.ROUTED and (
@@ -69,7 +70,7 @@ def _repeated_note(prepared: Prepared, submitted: Submitted | None) -> Note | No
     if not draft.repeated_correction:
         return None
     judged = [each.known.id for each in draft.relations if each.label == "repeats"]
-    return card.project.notes.filter(public_id__in=judged).order_by("pk").first() or same_words
+    return Note.objects.filter(public_id__in=judged).order_by("pk").first() or same_words
 
 
 def _cause(session: Session, note: Note, then: Revision, said: Evidence) -> Cause:
