@@ -1,6 +1,5 @@
 """Finding and creating people, and the links at which they set a password."""
 
-from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.db.models import F
@@ -32,8 +31,8 @@ def create_user(username: str, *, is_bot: bool = False) -> User:
 
 
 class PasswordTokens(PasswordResetTokenGenerator):
-    def _make_hash_value(self, user: AbstractBaseUser, timestamp: int) -> str:
-        voided = getattr(user, "password_links", 0)
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
+        voided = user.password_links  # at 0 the hash is Django's own, which older links carry
         return super()._make_hash_value(user, timestamp) + (f":{voided}" if voided else "")
 
 

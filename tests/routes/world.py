@@ -55,8 +55,9 @@ def build(project, join, write, propose):
     names = {"slug": project.slug, "member": join("extra").memberships.get().pk}
     names |= {"bot": project.memberships.get(user__username="bot").pk}
     names |= _cards(project, people, propose) | _notes(project, lead, write)
+    names |= _organisation(project, people, write)
     names |= _sharing(project, people, join, write) | _findings(project, lead, write)
-    names |= _accounts(project, people) | _organisation(project, people, write)
+    names |= _accounts(project, people)
     pull(_member(project, people["author"]), Caller("codex", "one"), Ask(paths=["web/"]))
     project.refresh_from_db()
     names |= {"receipt": project.receipts.get().pk, "earlier": project.version - 1}

@@ -1,5 +1,6 @@
 """Earlier versions were drawn with the marks and settings of the day. Those are now fixed."""
 
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
@@ -7,7 +8,7 @@ from django.utils import timezone
 MARKS = ("confirmed_at", "people", "helped", "flagged", "drift")
 
 
-def record(apps, schema_editor):
+def record(apps: Apps, schema_editor: object) -> None:
     decisions = apps.get_model("notes", "Decision").objects.filter(pk=OuterRef("decision"))
     changes = apps.get_model("notes", "ShareChange").objects
     changes.update(project=Subquery(decisions.values("project")))
@@ -30,7 +31,7 @@ def record(apps, schema_editor):
     )
 
 
-def forget(apps, schema_editor):
+def forget(apps: Apps, schema_editor: object) -> None:
     apps.get_model("notes", "PublishedVersion").objects.all().delete()
     apps.get_model("notes", "PublishedMarks").objects.all().delete()
 

@@ -131,7 +131,7 @@ def _change(session: Session, draft: Draft) -> tuple[str, Revision | None]:
     active = session.project.notes.filter(status=Note.Status.ACTIVE)
     # Another project's note cannot be changed from here, so new wording is a note of this one.
     shared = Share.objects.filter(project=session.project, note__public_id=draft.target_id)
-    if draft.operation == Operation.RETIRE or (draft.operation != Operation.ADD and not shared):
+    if draft.operation == "retire" or (draft.operation != "add" and not shared):
         return draft.operation, active.get(public_id=draft.target_id).revision
     amended = session.project.candidates.filter(
         public_id__in=[r.known.id for r in draft.relations if r.known.pending],

@@ -1,8 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import OuterRef, Subquery
 
 
-def copy(apps, schema_editor):
+def copy(apps: Apps, schema_editor: object) -> None:
     steps = apps.get_model("grooming", "Step").objects
     finding = apps.get_model("grooming", "Finding").objects.filter(pk=OuterRef("finding"))
     steps.filter(status="dismissed").update(reason=Subquery(finding.values("reason")))
