@@ -16,6 +16,7 @@ class Driver:
     home: Path
     model_url: str
     environment: dict = field(default_factory=dict)
+    may_run_commands: bool = False
 
     def _write(self, name, text):
         (self.home / name).parent.mkdir(exist_ok=True)
@@ -34,7 +35,15 @@ class ClaudeCode(Driver):
 
     def command(self, prompt, resume):
         allowed = ["--permission-mode", "default", "--allowedTools", "Read"]
+        allowed += ["Bash"] * self.may_run_commands
         return ["claude", "-p", prompt, *["--continue"] * resume, *allowed]
+
+    def run_command(self, line):
+        return Reply(tool="Bash", arguments={"command": line})
+
+    def delegate(self, task):
+        kind = {"subagent_type": "general-purpose", "run_in_background": False}
+        return Reply(tool="Agent", arguments={"description": "Help", "prompt": task, **kind})
 
     def read_file(self, path):
         return Reply(tool="Read", arguments={"file_path": str(path)})
@@ -58,6 +67,12 @@ class Codex(Driver):
         options = ["--dangerously-bypass-hook-trust", "-s", "workspace-write"]
         return ["codex", "exec", *options, *["resume", "--last"] * resume, prompt]
 
+    def run_command(self, line):
+        return Reply(tool="exec_command", arguments={"cmd": line})
+
+    def delegate(self, task):
+        return Reply(tool="spawn_agent", namespace="multi_agent_v1", arguments={"message": task})
+
     def read_file(self, path):
         return Reply(tool="exec_command", arguments={"cmd": f"cat {path}"})
 
@@ -79,7 +94,14 @@ class Gemini(Driver):
 
     def command(self, prompt, resume):
         options = ["-m", "gemini-2.5-flash", *["--resume", "latest"] * resume]
+        options += ["--yolo"] * self.may_run_commands
         return ["gemini", *options, "-p", prompt]
+
+    def run_command(self, line):
+        return Reply(tool="run_shell_command", arguments={"command": line})
+
+    def delegate(self, task):
+        return Reply(tool="invoke_agent", arguments={"agent_name": "generalist", "prompt": task})
 
     def read_file(self, path):
         return Reply(tool="read_file", arguments={"file_path": str(path)})
@@ -101,6 +123,13 @@ class Copilot(Driver):
 
     def command(self, prompt, resume):
         return ["copilot", "-p", prompt, "--allow-all-tools", *["--continue"] * resume]
+
+    def run_command(self, line):
+        return Reply(tool="bash", arguments={"command": line, "description": "Run"})
+
+    def delegate(self, task):
+        kind = {"agent_type": "general-purpose", "name": "helper", "description": "Help"}
+        return Reply(tool="task", arguments={"prompt": task, **kind})
 
     def read_file(self, path):
         return Reply(tool="view", arguments={"path": str(path)})
