@@ -56,7 +56,7 @@ def for_task(
     before, so that a long session's later tasks still get their best notes.
     """
     limit, floor = math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + FLOOR_RISE * (1 - share)
-    quotas = [Quota[int](limit, floor, share_of_best=SHARE_OF_BEST)]
+    quotas: list[Quota[int]] = [Quota(limit, floor, share_of_best=SHARE_OF_BEST)]
     if nearby := selector.ordinary_notes(selector.scopes_of(paths)):
         quotas.append(_path_quota(nearby, paths, share))
     return _fitting(selector, _current_work(prompts), quotas, Reason.TASK, asked=asked)
