@@ -18,10 +18,10 @@ MOST_CHOICES = 64
 
 def clean_glob(text: str) -> str:
     """The stored spelling of a glob as a person typed it."""
-    glob = text.strip().strip("`\"'").strip()
-    if "\\]" in glob:  # no Windows path has that, so the brackets were escaped
-        glob = glob.replace("\\[", "[").replace("\\]", "]")
-    glob = glob.replace("\\", "/")
+    glob = text.strip()
+    # Every decision cleans a note's globs again, and must find nothing more to change or refuse.
+    while len(glob) <= LONGEST + 2 and (tidier := _tidied(glob)) != glob:
+        glob = tidier
     if len(glob) > LONGEST:
         raise ValueError(f"A path pattern is at most {LONGEST} characters long.")
     if not glob.isprintable() or "`" in glob:
@@ -30,16 +30,21 @@ def clean_glob(text: str) -> str:
         raise ValueError(f"{glob}: a path pattern cannot exclude. List the paths that it covers.")
     if glob.startswith("~/") or glob[1:3] == ":/":
         raise ValueError(f"{glob}: write the path relative to the repository.")
-    names = _names(glob)
-    at_root = (
-        glob.startswith(("/", "./")) and len(names) == 1 and _is_wild(glob) and names != ["**"]
-    )
-    glob = "/" * at_root + "/".join(names)
     if not glob:
         raise ValueError("The path pattern is empty. Leave it out to cover the whole repository.")
     if any(".." in _names(choice) for choice in _choices(glob)):
         raise ValueError(f"{glob}: a path pattern cannot leave the repository with '..'.")
     return glob
+
+
+def _tidied(text: str) -> str:
+    glob = text.strip().strip("`\"'")
+    if "\\]" in glob:  # no Windows path has that, so the brackets were escaped
+        glob = glob.replace("\\[", "[").replace("\\]", "]")
+    glob = glob.replace("\\", "/")
+    bare = "/".join(_names(glob))
+    is_lone = "/" not in bare and _is_wild(bare) and bare != "**"
+    return f"/{bare}" if is_lone and glob.startswith(("/", "./")) else bare
 
 
 def matches(glob: str, path: str) -> bool:

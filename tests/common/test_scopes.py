@@ -125,6 +125,8 @@ def test_a_glob_is_stored_in_one_spelling():
         ("src/{a", "braces do not pair"),
         ("{a,b}" * 7, "more than 64"),
         ("!tests", "cannot exclude"),
+        ("./!tests", "cannot exclude"),
+        ("/c:/shop", "relative to the repository"),
         ("a\nb", "line breaks"),
         ("a" * 301, "at most 300"),
     ],
