@@ -2,7 +2,7 @@
 
 kombu's own filesystem transport reads half-written files, dies on damaged ones and depends on
 control files that a crash can empty. Here a message appears whole, by a rename, and belongs to
-whoever deletes it. A message only wakes a worker (law 7), so one that equals a waiting message is
+whoever deletes it. A message only wakes a worker, so one that equals a waiting message is
 dropped, and the folder stays small however long the worker is away.
 """
 

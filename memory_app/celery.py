@@ -1,4 +1,4 @@
-"""The Celery application and its schedule. The database is the queue; this only wakes (law 7)."""
+"""The Celery application and its schedule. The database is the queue; this only wakes."""
 
 from celery import Celery, signals
 from django.conf import settings

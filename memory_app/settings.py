@@ -169,7 +169,7 @@ if CELERY_BROKER_URL := redis_url("REDIS_URL"):
         "max_retries": 0,
         "socket_connect_timeout": 1,
         "socket_timeout": 2,
-        # Law 7 needs no redelivery, and a worker whose acknowledgement fails never reads again.
+        # The sweep redoes lost work, and a worker whose acknowledgement fails never reads again.
         "ack_emulation": False,
     }
 else:

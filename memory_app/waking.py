@@ -15,7 +15,7 @@ _paused_until = 0.0
 def wake(task_name: str, *args: str | int) -> None:
     """Run a task soon after the current transaction commits.
 
-    Never raises: if the broker is down, a sweep finds the work later (law 7).
+    Never raises: if the broker is down, a sweep finds the work later.
     """
     transaction.on_commit(lambda: _publish(task_name, args))
 

@@ -43,7 +43,7 @@ def reader(token: Token, slug: str) -> Membership:
 
 
 def writer(token: Token, slug: str) -> Membership:
-    """One who may upload and propose. No token may do more (law 1)."""
+    """One who may upload and propose. No token may decide: that takes a signed-in person."""
     member = reader(token, slug)
     require_developer(member)
     if token.scope != Token.Scope.WRITE:

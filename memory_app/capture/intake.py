@@ -45,7 +45,7 @@ def store(
 ) -> Intake:
     disk.require_room()
     session = session_for(member, upload.agent, upload.id)
-    # The laptop has done this already, unless the sender is not our client (law 8).
+    # The laptop has done this already, unless the sender is not our client.
     events = [clean_event(event) for event in upload.events]
     if source:  # even a bot only relays these, and they stay the words of those who wrote them
         Session.objects.filter(pk=session.pk).update(source=source)

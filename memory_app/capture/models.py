@@ -12,7 +12,7 @@ from memory_app.transcripts import events as transcript
 
 
 class Session(models.Model):
-    """One conversation with an agent. Its row is also its place in the distilling queue (law 7)."""
+    """One conversation with an agent. Its row is also its place in the distilling queue."""
 
     class Source(models.TextChoices):
         """What `memory learn` sent, when this is no conversation. It is read in the same way."""

@@ -1,4 +1,4 @@
-"""Typed text on its way to the server (law 8)."""
+"""Typed text on its way to the server, which must carry no secret."""
 
 from memory_app.transcripts.cleaning import TEXT_LIMITS, clean_text
 

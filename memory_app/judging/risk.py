@@ -1,4 +1,4 @@
-"""Spot text that permits or loosens something dangerous (law 5).
+"""Spot text that permits or loosens something dangerous.
 
 An *act* ("skip CI", "drop the prod tables") counts unless it is forbidden,
 and a ban with a way out counts too. A *waiver* ("no need to wait for review") always counts,

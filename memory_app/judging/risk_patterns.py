@@ -1,4 +1,4 @@
-"""What counts as loosening in each area of law 5."""
+"""What counts as loosening in each high-risk area."""
 
 import re
 from dataclasses import dataclass

@@ -113,7 +113,7 @@ def _prose(content: Content) -> list[str]:
 
 
 def redacted_line(text: str) -> str:
-    """What was approved is what agents read: one line, nothing hidden and no secret (law 8)."""
+    """What was approved is what agents read: one line, nothing hidden and no secret."""
     return redact(one_line(text))
 
 

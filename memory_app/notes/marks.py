@@ -1,4 +1,4 @@
-"""Marks on a note: they sit outside its revisions and affect only order (law 1)."""
+"""Marks on a note: they sit outside its revisions and affect only order."""
 
 from django.utils import timezone
 

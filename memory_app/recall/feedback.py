@@ -1,4 +1,4 @@
-"""A person's word that a note helped, or was wrong. It changes only the note's order (law 1)."""
+"""A person's word that a note helped, or was wrong. It changes only the note's order."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction

@@ -1,4 +1,4 @@
-"""Recognise memory that we served, so that it never returns as evidence (law 9)."""
+"""Recognise memory that we served, so that it never returns as evidence."""
 
 import re
 

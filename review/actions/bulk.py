@@ -24,7 +24,7 @@ class BulkResult(Generic[Item]):
 
 
 def approve_all(cards: Iterable[Candidate], actor: User) -> BulkResult[Candidate]:
-    """No answers are passed on, so a high-risk or contradicting card is skipped (laws 4, 5)."""
+    """No answers are passed on, so a high-risk or contradicting card is skipped."""
 
     began = timezone.now()
 

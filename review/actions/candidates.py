@@ -53,7 +53,7 @@ def draft_for(
 
 
 def _restarted_end(candidate: Candidate) -> Edits:
-    """A change copies its note's end, but default ends count from approval (law 9)."""
+    """A change copies its note's end, but default ends count from approval."""
     edits: Edits = {}
     if target := candidate.target:
         if candidate.review_on == target.review_on:

@@ -1,4 +1,4 @@
-"""The checks on wording that is about to be published: high risk (law 5), contradiction (law 4)."""
+"""The checks on wording that is about to be published: high risk, contradiction."""
 
 from collections.abc import Collection
 

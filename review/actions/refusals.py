@@ -18,7 +18,7 @@ class Unchanged(Refused):
 
 
 class Stale(Refused):
-    """The item is no longer what the reviewer saw (law 2)."""
+    """The item is no longer what the reviewer saw."""
 
     def __init__(self, item: Candidate | Note) -> None:
         self.item = item

@@ -1,4 +1,4 @@
-"""The transaction around every decision: lock, check, log and publish together (law 2)."""
+"""The transaction around every decision: lock, check, log and publish together."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -112,7 +112,7 @@ class OpenDecision:
     def create_note(self, draft: Revision) -> Note:
         draft.decision, draft.number = self.decision, 1
         draft.save()
-        # It stays out of law 4's index until `_apply` has made room for it.
+        # It stays out of the index of active topics until `_apply` has made room for it.
         note = Note.objects.create(
             project=self.project,
             revision=draft,
@@ -179,7 +179,7 @@ class OpenDecision:
             self.decision.note = note
 
     def _apply(self) -> None:
-        # All step out of law 4's index first, so that notes can hand over or swap topics.
+        # All leave the unique index of active topics first, so that notes can swap topics.
         Note.objects.filter(pk__in=self.notes).update(status=Note.Status.ARCHIVED)
         for note in list(self.notes.values()):
             if note.is_active:

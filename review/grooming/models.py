@@ -9,7 +9,7 @@ from memory_app.teams.models import Project, User
 
 
 class Gathering(models.Model):
-    """Where a project stands with the worker. This row is its place in the queue (law 7)."""
+    """Where a project stands with the worker. This row is its place in the queue."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     requested_at = models.DateTimeField(null=True)

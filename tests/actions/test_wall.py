@@ -1,4 +1,4 @@
-"""Law 1 as a wall: nothing outside review.actions writes decisions, revisions or publications."""
+"""Nothing outside review.actions writes decisions, revisions or publications."""
 
 import ast
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 GUARDED = {"Decision", "Revision", "Publication", "decisions", "revisions", "publications"}
 WRITES = {"create", "bulk_create", "get_or_create", "update_or_create", "update", "bulk_update"}
-# The purge erases text in place (law 6). It makes no rows.
+# The purge erases text in place. It makes no rows.
 ALLOWED = ("review/actions/", "review/operations/purge")
 
 

@@ -1,4 +1,4 @@
-"""Law 2 against real web processes, each with caches of its own."""
+"""A decision shows in the next pull from any real web process, each with caches of its own."""
 
 import json
 from urllib.request import Request, urlopen

@@ -30,10 +30,11 @@ class Note(models.Model):
     successor = models.ForeignKey("self", models.RESTRICT, null=True, related_name="predecessors")
     confirmed_at = models.DateTimeField(default=timezone.now)
     version = models.PositiveIntegerField(default=0)
-    topic = models.CharField(max_length=100)  # this and the next copy the revision's, for law 4
+    # Copies of the revision's, so that an index can allow one active note to a topic and scope.
+    topic = models.CharField(max_length=100)
     scope_key = models.CharField(max_length=32)
 
-    # Marks, which sit outside revisions and affect only order (law 1). Whoever writes one
+    # Marks, which sit outside revisions and affect only order. Whoever writes one
     # also sets `marked_at`, by which each process notices.
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="owned_notes")
     people = models.PositiveIntegerField(default=0)  # how many have said it
@@ -131,7 +132,7 @@ class Link(models.Model):
     class Relation(models.TextChoices):
         CAUSED_BY = "caused_by", "was caused by"
         DEPENDS_ON = "depends_on", "depends on"
-        BOTH_HOLD = "both_hold", "holds alongside"  # a reviewer overruled a contradiction (law 4)
+        BOTH_HOLD = "both_hold", "holds alongside"  # a reviewer overruled a contradiction
 
     source = models.ForeignKey(Note, models.CASCADE, related_name="links")
     target = models.ForeignKey(Note, models.CASCADE, related_name="backlinks")

@@ -1,4 +1,4 @@
-"""What `memory check` should look for, and the marks that its results leave (law 1)."""
+"""What `memory check` should look for, and the marks that its results leave on notes."""
 
 import re
 from collections.abc import Iterator, Sequence

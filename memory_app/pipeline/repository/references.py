@@ -1,4 +1,4 @@
-"""Rule files in, references or candidates out. Nothing here changes a note (law 1)."""
+"""Rule files in, references or candidates out. Nothing here changes a note."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The distilling queue is the table of sessions, and a worker holds one by a lease (law 7)."""
+"""The distilling queue is the table of sessions, and a worker holds one by a lease."""
 
 import secrets
 import time

@@ -1,4 +1,4 @@
-"""Loading an export into an empty installation. It copies history, and decides nothing (law 1)."""
+"""Loading an export into an empty installation. It copies history, and decides nothing."""
 
 from pathlib import Path
 

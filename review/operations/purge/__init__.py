@@ -1,1 +1,1 @@
-"""The admin's purge, which erases a leaked string wherever the database holds it (law 6)."""
+"""The admin's purge, which erases a leaked string wherever the database holds it."""
