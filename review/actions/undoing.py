@@ -134,7 +134,8 @@ class UndoPlan:
         now = published_in(self.project, then)
         steps = [Step(note, now.get(note.pk), revision) for note, revision in then.items()]
         for step in steps:
-            step.obstacle = obstacle_to(step.note, step.then, self.project)
+            if step.then != step.now:
+                step.obstacle = obstacle_to(step.note, step.then, self.project)
             if step.note.project == self.project:
                 step.elsewhere = self._effects_elsewhere(step)
         return steps
@@ -142,9 +143,8 @@ class UndoPlan:
     def _without_room(self) -> list[str]:
         possible = [step for step in self.steps if not step.obstacle]
         said = [f"{step.note}: {NO_ROOM}" for step in beyond_budget(self.project, possible)]
-        others = self.project.notes.filter(status=Status.ACTIVE).exclude(
-            changes__decision=self.decision
-        )
+        moving = [step.note.pk for step in self.steps]
+        others = self.project.notes.filter(status=Status.ACTIVE).exclude(pk__in=moving)
         for step in self.steps:
             if (then := step.then) and step.note.project == self.project:
                 holder = others.filter(topic=then.topic, scope_key=then.scope_key).first()

@@ -262,10 +262,13 @@ class Review(RuleBasedStateMachine):
 
     # Other projects.
 
-    @rule(seat=seats, n=picks, to=st.sampled_from(["web", "api"]))
-    def share(self, seat, n, to):
-        self.sit(seat)
-        self.attempt(sharing.share, self.note(n), [Project.objects.get(slug=to)], self.actor)
+    @rule(who=st.sampled_from(["bo", "ada"]), n=picks, accept=st.booleans())
+    def share(self, who, n, accept):
+        self.sit((who, "api"))
+        web = Project.objects.get(slug="web")
+        offers = self.attempt(sharing.share, self.note(n), [web], self.actor)
+        if offers and accept:
+            self.attempt(candidates.approve, *offers, self.people["cy"], None, CONFIRMED)
 
     @rule(seat=seats, n=picks)
     def give_up_or_take_back(self, seat, n):
@@ -319,7 +322,7 @@ class Review(RuleBasedStateMachine):
     def did_as_it_said(self, steps):
         served = {item.note_pk: item.revision_pk for item in self.served(self.project.slug).items}
         for step in steps:
-            if not step.obstacle:
+            if not step.obstacle and step.then != step.now:
                 assert served.get(step.note.pk) == (step.then and step.then.pk)
 
     @precondition(lambda self: Decision.objects.filter(pk__gt=self.last_decision).count() > 2)

@@ -160,3 +160,11 @@ def test_the_inbox_offers_to_undo_the_decision_not_its_echo(signed_in, other, le
         signed_in(lead).get(reverse("inbox")).context["card_list"].recent.to_undo.decision
         == archiving
     )
+
+
+def test_a_lead_of_both_undoes_sharing_in_one_step(project, other, lead, join, write):
+    join("lead", "lead", other)
+    sharing.share(write(CONTRACT), [other], lead)
+    outcome = undoing.undo(project.decisions.get(action="share"), lead)
+    assert (live(project), live(other)) == ([CONTRACT], [])
+    assert outcome.remarks[0].endswith("It leaves till too.")
