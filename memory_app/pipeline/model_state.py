@@ -11,8 +11,10 @@ from memory_app.distill.llm.errors import Misconfigured
 from memory_app.pipeline.choosing import CurrentModel, current_model
 from memory_app.pipeline.ledger import CapReached, cap_reached
 from memory_app.pipeline.models import ModelCall
+from memory_app.pipeline.sessions.rereading import readable_by
 
 RECENT = timedelta(days=1)
+TEST_ENDED_BEFORE = timedelta(seconds=5)  # a choice is stored just after its test
 MOST_CALLS = 200
 UNRELIABLE = 0.2  # the share of calls that failed
 
@@ -35,6 +37,11 @@ class ModelState:
     calls: int = 0
     seconds: float = 0  # the median, of those that were answered
     failures: list[Failures] = field(default_factory=list)
+    current: CurrentModel | None = None
+
+    def unread_sessions(self) -> int:
+        """Earlier ones, which this model could read again."""
+        return readable_by(self.current).count() if self.current else 0
 
 
 def model_state() -> ModelState:
@@ -48,14 +55,16 @@ def model_state() -> ModelState:
     calls = _recent_calls(current)
     seconds = median([call.seconds for call in calls if not call.failure] or [0])
     label, tone = _verdict(calls, is_slow=seconds > current.settings.timeout_seconds / 2)
-    return ModelState(label, tone, _summary(current), len(calls), seconds, _failures(calls))
+    return ModelState(
+        label, tone, _summary(current), len(calls), seconds, _failures(calls), current
+    )
 
 
 def _recent_calls(current: CurrentModel) -> list[ModelCall]:
     """Newest first. A failed test may have been of other settings, and its admin has seen it."""
     since = timezone.now() - RECENT
     if current.choice:
-        since = max(since, current.choice.chosen_at)
+        since = max(since, current.choice.chosen_at - TEST_ENDED_BEFORE)
     calls = ModelCall.objects.filter(at__gte=since, model=current.settings.model)
     calls = calls.exclude(purpose=ModelCall.Purpose.TEST, failure__gt="")
     return list(calls.order_by("-pk")[:MOST_CALLS])

@@ -15,6 +15,7 @@ from memory_app.teams.models import Membership, Role, User
 EVERYONE = frozenset(Role.values)
 DEVELOPERS = frozenset({Role.LEAD, Role.DEVELOPER})
 LEADS = frozenset({Role.LEAD})
+ADMINS = frozenset({"admin"})  # of the installation, whatever their role here
 KEEPERS = frozenset({"keeper"})  # admins, and the leads of the organisation
 LAST_PROJECT = "last_project"  # a key in the browser's session
 
@@ -57,7 +58,7 @@ SECTIONS = {
         Page("project-owners", "Owners by path", needs_repository=True),
         Page("organisation", "Organisation", KEEPERS, of_project=False),
         Page("project-edit", "Project", LEADS),
-        Page("distiller", "Model", of_project=False),
+        Page("distiller", "Model", ADMINS, of_project=False),
         Page("health", "Health", of_project=False),
     ],
 }
@@ -135,6 +136,8 @@ class Menu:
 
     def _url(self, page: Page) -> str:
         """Empty if the page is not for this user."""
+        if page.roles == ADMINS:
+            return reverse(page.url_name) if self.user.is_superuser else ""
         if page.roles == KEEPERS:
             keeps = any(member.project.is_organisation for member in self.memberships)
             return reverse(page.url_name) if keeps or self.user.is_superuser else ""

@@ -117,6 +117,8 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(exported):
         (b"SQLite format 3\0", "not an export"),
         (packed([{"some": "json"}]), "not an export"),
         (whole[:middle], "cut short"),
+        (packed([header | {"version": "1"}, *rest]), "no version number"),
+        (packed([header]) + gzip.compress(b"\n# a comment"), r"line [23] is not JSON"),
         (whole[:-8] + bytes(8), "damaged: CRC"),
         (packed([header, *rest[:-1]]), "cut short"),
         (packed([header, *rest[:-1], {"rows": 9999}]), "of 9,999 rows"),

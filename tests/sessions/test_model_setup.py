@@ -68,6 +68,7 @@ def test_the_test_shows_its_card_and_workers_use_the_choice_at_once(choose, mock
     page = choose().text
     assert "Use pnpm, not npm." in page
     assert "tokens for a typical session" in page
+    assert ">Answering<" in page
     assert not Candidate.objects.exists()
     mock.script(answer(proposal(event=1, quote=RULE)))
     upload(RULE)
@@ -163,6 +164,7 @@ def test_earlier_sessions_are_read_newest_first_after_new_ones(choose, admin, mo
         upload(f"Look at {words}.")
     distill_due()
     assert "Read 2 earlier sessions again?" in choose().text
+    assert "No model has read 2 earlier sessions" in admin.get("/health/").text
     admin.post("/distiller/read-again/", follow=True)
     upload("Look at the newest.")
     distill_due()
@@ -263,3 +265,8 @@ def test_a_text_that_alone_is_denied_is_not_sent_for_ever(
             upload(f"Look at page {hours}.")
             distill_due()
     assert leases.failed().count() == given_up
+
+
+def test_only_an_admin_has_the_models_tab(admin, signed_in, developer):
+    assert 'href="/distiller/"' in admin.get("/p/shop/settings/").text
+    assert 'href="/distiller/"' not in signed_in(developer).get("/p/shop/settings/").text

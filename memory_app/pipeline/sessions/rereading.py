@@ -15,7 +15,7 @@ def readable_by(model: CurrentModel) -> QuerySet[Session]:
         deleted=False,
         distilled_count=F("event_count"),
     )
-    return sessions.filter(user=model.only_for) if model.only_for else sessions
+    return sessions.filter(user=model.only_for, source="") if model.only_for else sessions
 
 
 def start(model: CurrentModel) -> int:

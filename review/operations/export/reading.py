@@ -34,7 +34,9 @@ def migrations_of(path: Path) -> Migrations:
             "for a backup, use `restore`."
         )
     newer = CommandError(f"A newer version of Team Memory made {path}. Upgrade first.")
-    if header.get("version") != VERSION:
+    if not isinstance(header.get("version"), int | float):
+        raise damaged(path, "its header has no version number")
+    if header["version"] != VERSION:
         raise newer
     try:
         migrations = {(str(app), str(name)) for app, name in header["migrations"]}
@@ -79,12 +81,16 @@ def damaged(path: Path, cause: str) -> CommandError:
 
 
 def _lines(path: Path) -> Iterator[Any]:
+    number = 0
     try:
         with gzip.open(path, "rt", encoding="utf-8-sig") as file:
             while line := file.readline(LONGEST_LINE):
+                number += 1
                 if line.strip():
                     yield json.loads(line)
     except EOFError:
         raise damaged(path, "it is cut short") from None
+    except json.JSONDecodeError as error:
+        raise damaged(path, f"line {number:,} is not JSON ({error.msg})") from None
     except (gzip.BadGzipFile, zlib.error, ValueError, RecursionError) as error:
         raise damaged(path, str(error)) from error
