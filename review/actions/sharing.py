@@ -32,6 +32,9 @@ def _share(note: Note, project: Project, actor: User) -> Candidate | None:
             raise Refused("The organisation's rules reach every project without being shared.")
         if not can_share(note.revision):
             raise Refused("A note for one branch or one developer cannot be shared.")
+        accepted = note.shares.filter(project=project).first()
+        if accepted and reads_alike(accepted.revision, note.revision):
+            raise Refused(f"{project} serves this note already.")
         for earlier in waiting_offers(note, project):
             entry.settle(earlier, Status.REPLACED)
         if may_place(note.revision, project, actor):

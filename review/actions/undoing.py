@@ -206,9 +206,15 @@ def _card_moved_on(change: CandidateChange) -> str:
     card = change.candidate
     if not card.fingerprint:
         return "The card's text has been erased with its session."
-    if card.status not in (change.status, change.status_before):
+    if card.status not in (change.status, change.status_before) and not _offer_is_over(change):
         return f"The card is now {card.status}. {card.status_reason}".strip()
     return ""
+
+
+def _offer_is_over(change: CandidateChange) -> bool:
+    """The note has changed at home since. The card stays closed, and holds up no undo."""
+    card, replaced = change.candidate, Candidate.Status.REPLACED
+    return card.operation == Candidate.Operation.SHARE and card.status == replaced != change.status
 
 
 def _before(change: ShareChange) -> Revision | None:
@@ -252,5 +258,6 @@ def _put_back_note(entry: OpenDecision, change: NoteChange, original: Decision) 
 def _put_back_card(entry: OpenDecision, change: CandidateChange) -> None:
     card = change.candidate
     reason, note = change.status_reason_before, change.note_before
-    entry.settle(card, change.status_before, reason=reason, note=note)
+    status = card.status if _offer_is_over(change) else change.status_before
+    entry.settle(card, status, reason=reason, note=note)
     Candidate.objects.filter(pk=card.pk).update(snoozed_until=change.snoozed_before)
