@@ -13,6 +13,7 @@ _LONGEST_FAILURE = 400
 _LONGEST_SUCCESS = 100
 _MOST_PATHS = 5
 _MOST_MENDING_STEPS = 3
+_MENDED_WITHIN = 100  # events
 
 
 def selected(events: Sequence[Event]) -> list[Event]:
@@ -65,7 +66,7 @@ def _mending(events: Sequence[Event], place: int) -> list[int]:
     if failure.ok is not False or failure.signal:
         return []
     steps: list[int] = []
-    for later in range(place + 1, len(events)):
+    for later in range(place + 1, min(place + _MENDED_WITHIN, len(events))):
         event = events[later]
         if event.role != "tool" or _is_said(event):
             continue
