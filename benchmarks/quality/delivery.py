@@ -20,8 +20,9 @@ from wsgiref.simple_server import WSGIRequestHandler, make_server
 
 from django.core.wsgi import get_wsgi_application
 
-from benchmarks.quality import installation
-from benchmarks.quality.installation import Row
+from benchmarks.quality import scoring
+from benchmarks.quality.scoring import Row
+from benchmarks.scratch import scratch_installation
 from memory_app.client import home
 from memory_app.client.agents import AGENTS
 from memory_app.client.hooks.calls import Call
@@ -46,13 +47,13 @@ class Session(NamedTuple):
 
 
 def run(data: Path, *, predictions: bool) -> None:
-    notes, tasks = installation.notes_and_tasks(data)
-    with installation.scratch_installation() as folder, _serving() as url:
+    notes, tasks = scoring.notes_and_tasks(data)
+    with scratch_installation() as folder, _serving() as url:
         sessions = _play_all(notes, tasks, folder, url)
     if predictions:
-        installation.print_predictions(tasks, "delivered", [each.delivered for each in sessions])
+        scoring.print_predictions(tasks, "delivered", [each.delivered for each in sessions])
         return
-    for name, places in installation.groups(tasks):
+    for name, places in scoring.groups(tasks):
         print(f"{name}: {summary([tasks[n] for n in places], [sessions[n] for n in places])}")
 
 
@@ -60,7 +61,7 @@ def summary(tasks: list[Row], sessions: list[Session]) -> str:
     delivered = [session.delivered for session in sessions]
     idle = [len(ids) for task, ids in zip(tasks, delivered, strict=True) if not task["relevant"]]
     return (
-        f"{installation.recall(tasks, delivered)} of needed notes, in "
+        f"{scoring.recall(tasks, delivered)} of needed notes, in "
         f"{mean(map(len, delivered)):.1f} notes a session; "
         f"{sum(count <= FEW for count in idle)} of {len(idle)} tasks with no relevant note got at "
         f"most {FEW}; chatter brought {sum(len(each.for_chatter) for each in sessions)}"

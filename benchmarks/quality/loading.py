@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.utils.text import slugify
 
-from benchmarks.quality.installation import Row
+from benchmarks.quality.scoring import Row
 from memory_app.distill.llm.phrasing import NOTES_PER_REQUEST
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Note

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.quality import installation
-from benchmarks.quality.installation import Row
+from benchmarks.quality import scoring
+from benchmarks.quality.scoring import Row
+from benchmarks.scratch import scratch_installation
 from memory_app.search.index import Quota
 from memory_app.search.postings import Corpus, Document, Selection
 from memory_app.text.embeddings import Vector
@@ -16,17 +17,15 @@ FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
 
 
 def run(data: Path, *, predictions: bool) -> None:
-    notes, tasks = installation.notes_and_tasks(data)
-    with installation.scratch_installation():
+    notes, tasks = scoring.notes_and_tasks(data)
+    with scratch_installation():
         ranked, fused = _rank(notes, tasks)
     if predictions:
-        installation.print_predictions(tasks, "ranked", ranked)
+        scoring.print_predictions(tasks, "ranked", ranked)
         return
-    for name, places in installation.groups(tasks):
+    for name, places in scoring.groups(tasks):
         own = [tasks[n] for n in places]
-        ours, plain = (
-            installation.recall(own, [ids[n] for n in places]) for ids in (ranked, fused)
-        )
+        ours, plain = (scoring.recall(own, [ids[n] for n in places]) for ids in (ranked, fused))
         count = sum(bool(task["relevant"]) for task in own)
         print(f"{name}: recall@{LIMIT} {ours} over {count} tasks; a plain fusion, {plain}")
 

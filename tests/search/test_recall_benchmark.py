@@ -1,5 +1,5 @@
 from benchmarks.quality.delivery import Session, summary
-from benchmarks.quality.installation import recall
+from benchmarks.quality.scoring import recall
 
 
 def test_recall_is_averaged_over_the_tasks_that_have_relevant_notes():
