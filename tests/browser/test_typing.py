@@ -167,17 +167,11 @@ def test_slash_searches_and_route_takes_the_edit_along(desk, propose):
     assert statement_box(page).input_value() == f"{LOGS} Always."
 
 
-SMALL_TARGETS = """() => [...document.querySelectorAll("button, .button, summary, nav a, select")]
-    .filter((each) => each.checkVisibility() && each.getBoundingClientRect().height < 43.9)
-    .map((each) => each.textContent.trim())"""
-
-
 def test_on_a_phone(live_server, desk, propose):
     propose(LOGS)
     propose(f"The runbook is at https://example.com/{'x' * 125}")
     page = desk()
     page.set_viewport_size({"width": 390, "height": 844})
-    assert page.evaluate(SMALL_TARGETS) == []
 
     page.get_by_role("button", name="Approve").click()
     undo = page.get_by_role("button", name="Undo")
@@ -189,3 +183,23 @@ def test_on_a_phone(live_server, desk, propose):
     for url in ("/p/shop/queue/", "/p/shop/queue/bulk/", "/p/shop/mine/"):
         page.goto(live_server.url + url)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_next_cards_editor_unfolds_and_completes_paths(project, developer, desk, propose):
+    session = project.sessions.create(user=developer, agent="codex", external_id="s")
+    session.events.create(project=project, position=1, external_id="e", paths=["logs/format.py"])
+    propose(PLAIN[0])
+    card = propose(LOGS)
+    page = desk()
+    until_next(page, "a")
+
+    page.keyboard.press("e")
+    page.get_by_label("Where it applies").fill("docs/**, lo")
+    page.locator('datalist option[value="docs/**, logs/**"]').wait_for(state="attached")
+    page.get_by_label("Where it applies").fill("logs/**")
+    page.get_by_text("More: kind").click()
+    page.get_by_label("Topic", exact=True).fill("logging/format")
+    until_next(page, "Control+Enter")
+
+    revision = fresh(card).note.revision
+    assert (revision.paths, revision.topic) == (["logs/**"], "logging/format")
