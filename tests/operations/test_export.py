@@ -14,8 +14,10 @@ from markdown_it import MarkdownIt
 
 from memory_app.recall.models import StoredVector
 from memory_app.recall.pulls import published_file
+from memory_app.teams.bots import create_bot, new_bot_token
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.models import Membership, Project
+from memory_app.teams.tokens import authenticate
 from review.actions import notes
 from review.demo import load_demo
 from review.insights import migrations as insights_migrations
@@ -58,6 +60,7 @@ def exported(transactional_db, write, tmp_path):
 
 def test_an_import_gives_back_every_row_and_every_version(transactional_db, tmp_path):
     project, *_ = load_demo()
+    bot_token = new_bot_token(create_bot(project, "cloud", None), None)
     StoredVector.objects.create(model="m", digest="d", data=bytes(range(256)))
     before = memory_files()
     run("export", first := tmp_path / "first")
@@ -68,6 +71,7 @@ def test_an_import_gives_back_every_row_and_every_version(transactional_db, tmp_
     run("import", first)
 
     run("export", second := tmp_path / "second")
+    assert authenticate(bot_token).user.is_bot
     assert lines_of(second)[1:] == lines_of(first)[1:]
     assert len(set(before.values())) > 10
     assert memory_files() == before

@@ -1,4 +1,4 @@
-"""Why a model call failed, and whether to try it again."""
+"""Why a model call failed, by kind."""
 
 import re
 
@@ -26,14 +26,11 @@ class ModelError(Exception):
 
     kind = "down"  # how the ledger files it
     status: int | None = None  # of the HTTP answer, if there was one
-    passing = False  # whether the same call may work later, with nothing changed
     retry_after: float | None = None  # seconds, if the server said
 
 
 class Unavailable(ModelError):
     """A rate limit, a server error or no connection."""
-
-    passing = True
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -56,7 +53,6 @@ class BadAnswer(ModelError):
     """The answer is not the JSON that we asked for."""
 
     kind = "nonsense"
-    passing = True
 
 
 class ModelRefused(ModelError):

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
+from memory_app import disk
 from memory_app.capture.models import Session
 from memory_app.distill.llm import errors
 from memory_app.distill.llm.distiller import LLMDistiller, Reading
@@ -46,6 +47,9 @@ def distill_step(lease: Lease) -> None:
     except errors.ModelError as error:
         lease.model_failed(error)
     except Exception as error:
+        if disk.is_cause_of(error):
+            lease.fail(disk.EXPLANATION, outage=True)
+            return
         logger.exception("Could not distill session %s.", lease.session)
         # Leads see this, and the exception's own message may quote the transcript.
         lease.fail(f"Unexpected {type(error).__name__}. The worker's log has the details.")

@@ -43,33 +43,28 @@ def test_the_request_has_a_portable_schema_and_no_tools(rig):
 
 
 @pytest.mark.parametrize(
-    ("reply", "error", "passing"),
+    ("reply", "error"),
     [
-        (Reply("Slow down", status=429), Unavailable, True),
-        (Reply("Oops", status=500), Unavailable, True),
-        (Reply("Overloaded", status=529), Unavailable, True),
-        (Reply("Invalid key", status=401), Denied, False),
-        (Reply("No such model", status=404), Denied, False),
-        (Reply("prompt is too long: 9 tokens > 8 maximum", status=400), TooLong, False),
-        (Reply("the request exceeds the available context size", status=400), TooLong, False),
-        (Reply("Too large", status=413), TooLong, False),
-        (Reply("Here are the rules that I found!"), BadAnswer, True),
-        (Reply('{"lessons": [{"statement": "x"}]}'), BadAnswer, True),
-        (Reply(""), BadAnswer, True),
-        (
-            Reply(raw=b"<html>Sign in</html>", headers={"Content-Type": "text/html"}),
-            BadAnswer,
-            True,
-        ),
-        (Reply(raw=b"{}"), BadAnswer, True),
-        (Reply(raw=b'{"choices": [], "cont'), BadAnswer, True),
+        (Reply("Slow down", status=429), Unavailable),
+        (Reply("Oops", status=500), Unavailable),
+        (Reply("Overloaded", status=529), Unavailable),
+        (Reply("Invalid key", status=401), Denied),
+        (Reply("No such model", status=404), Denied),
+        (Reply("prompt is too long: 9 tokens > 8 maximum", status=400), TooLong),
+        (Reply("the request exceeds the available context size", status=400), TooLong),
+        (Reply("Too large", status=413), TooLong),
+        (Reply("Here are the rules that I found!"), BadAnswer),
+        (Reply('{"lessons": [{"statement": "x"}]}'), BadAnswer),
+        (Reply(""), BadAnswer),
+        (Reply(raw=b"<html>Sign in</html>", headers={"Content-Type": "text/html"}), BadAnswer),
+        (Reply(raw=b"{}"), BadAnswer),
+        (Reply(raw=b'{"choices": [], "cont'), BadAnswer),
     ],
 )
-def test_a_failure_is_typed_recorded_and_not_retried(rig, reply, error, passing):
+def test_a_failure_is_typed_recorded_and_not_retried(rig, reply, error):
     rig.mock.script(reply)
     with pytest.raises(error) as raised:
         rig.distill()
-    assert raised.value.passing is passing
     assert [entry[1] for entry in rig.ledger] == [raised.value]
     assert len(rig.mock.requests) == 1
 
