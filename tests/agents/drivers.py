@@ -31,7 +31,10 @@ class ClaudeCode(Driver):
             "ANTHROPIC_BASE_URL": self.model_url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            # As an editor runs it. Otherwise `-p` marks the prompts as a script's.
+            "CLAUDE_CODE_ENTRYPOINT": "claude-vscode",
         }
+        self._write(".claude.json", json.dumps({"customApiKeyResponses": {"approved": ["dummy"]}}))
 
     def command(self, prompt, resume):
         allowed = ["--permission-mode", "default", "--allowedTools", "Read"]
@@ -64,8 +67,7 @@ class Codex(Driver):
         )
 
     def command(self, prompt, resume):
-        options = ["--dangerously-bypass-hook-trust", "-s", "workspace-write"]
-        return ["codex", "exec", *options, *["resume", "--last"] * resume, prompt]
+        return ["python", Path(__file__).with_name("editor.py"), prompt, *["resume"] * resume]
 
     def run_command(self, line):
         return Reply(tool="exec_command", arguments={"cmd": line})
