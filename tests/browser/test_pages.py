@@ -32,6 +32,13 @@ SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violatio
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .map((found) => `${found.id} at ${found.nodes[0].target}`)"""
 
+# Links within a sentence are exempt. A checkbox or radio button is pressed by its label.
+SMALL_TARGETS = """() => [...document.querySelectorAll(
+    "button, .button, summary, nav a, select, textarea, input:not(.visually-hidden)")]
+    .map((each) => each.matches("[type=checkbox], [type=radio]") && each.labels[0] || each)
+    .filter((each) => each.checkVisibility() && each.getBoundingClientRect().height < 43.9)
+    .map((each) => each.outerHTML.slice(0, 80))"""
+
 
 @pytest.fixture(scope="session")
 def axe():
@@ -80,6 +87,8 @@ def faults_on(live_server, axe, request):
                 faults += [f"{url} ({theme}): {fault}" for fault in page.evaluate(SERIOUS)]
                 if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                     faults.append(f"{url} is wider than {size['width']} px")
+                if size == PHONE:
+                    faults += [f"{url}: under 44 px: {tag}" for tag in page.evaluate(SMALL_TARGETS)]
                 if folder := os.environ.get("SCREENSHOTS"):
                     name = f"{request.node.name}/{label}-{theme}.png"
                     page.screenshot(path=Path(folder, name), full_page=True)
