@@ -119,6 +119,8 @@ function focusSwapped() {
 document.addEventListener("click", (event) => {
   const details = event.target.closest("summary")?.parentElement;
   if (!details?.matches("[name], [data-editor]") || details.open) return;
+  // A touch screen has no keys, and the focus would raise a keyboard over the ready-made answers.
+  if (matchMedia("(pointer: coarse)").matches && !details.matches("[data-editor]")) return;
   event.preventDefault();
   enter(details);
 });

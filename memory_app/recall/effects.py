@@ -15,7 +15,7 @@ from memory_app.recall.selection import Selector
 from memory_app.teams.models import Project
 from memory_app.text.strings import estimate_tokens
 
-NEW_ID = "n-········"
+NEW_ID = "new"
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import Q
+from django.utils import timezone
 
 from memory_app.judging.compare import GUESSES
 from memory_app.notes.models import Candidate, Comment, Decision, Evidence, Kind, Note
 from memory_app.pipeline.queue.ranking import why_here
 from memory_app.recall.neighbours import RELATED, Neighbour, neighbours
 from memory_app.teams.models import Membership
+from review.actions.drafting import LIFETIMES
 from review.actions.permissions import may_decide_card
 from review.desk.editing import as_proposed, editor_for, kept_edit
 from review.desk.forms import CardForm
@@ -112,6 +114,13 @@ class Card:
     def more_quotes(self) -> int:
         full = len(self.quotes) == MOST_QUOTES
         return self.candidate.evidence.count() - MOST_QUOTES if full else 0
+
+    @property
+    def may_be_over(self) -> bool:
+        """A workaround gets its whole lifetime from approval, however long ago it was needed."""
+        if self.candidate.kind != Kind.WORKAROUND or not self.quotes:
+            return False
+        return timezone.now() - max(quote.at for quote in self.quotes) > LIFETIMES[Kind.WORKAROUND]
 
     @cached_property
     def comments(self) -> list[Comment]:

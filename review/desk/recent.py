@@ -1,5 +1,6 @@
 """What a person has decided lately: how much today, and what `u` would take back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -10,13 +11,16 @@ from memory_app.notes.models import Decision, Note
 from memory_app.teams.models import Project, User
 
 UNDO_WINDOW = timedelta(hours=1)
+FRESH_FOR = timedelta(seconds=30)  # an older decision is shown with its time
 MOST_READ = 200  # far more than a day's list holds
 
 
 @dataclass(frozen=True)
 class Confirmation:
     decision: Decision
-    published: str  # the statement that it put into memory, if it put any
+    statement: str = ""  # what it put into memory, if anything
+    paths: Sequence[str] = ()
+    is_fresh: bool = False
 
 
 class RecentDecisions:
@@ -48,13 +52,11 @@ class RecentDecisions:
         for decision in self._newest_first:
             if decision.at < self.now - UNDO_WINDOW:
                 break
-            changes = list(
-                decision.note_changes.values_list("note", "status", "revision__statement")
-            )
+            served = ("revision__statement", "revision__paths")
+            changes = list(decision.note_changes.values_list("note", "status", *served))
             # Not an offer, nor the entry that a decision leaves in a project that shares its note.
             if changes or decision.candidate_changes.exists() or decision.share_changes.exists():
-                live = {
-                    note: text for note, status, text in changes if status == Note.Status.ACTIVE
-                }
-                return Confirmation(decision, live.get(decision.note_id or 0, ""))
+                own = (decision.note_id, Note.Status.ACTIVE)
+                statement, paths = next((row[2:] for row in changes if row[:2] == own), ("", ()))
+                return Confirmation(decision, statement, paths, self.now - decision.at < FRESH_FOR)
         return None

@@ -27,7 +27,7 @@ class Proposal:
     effect: str  # of the first fix, which is the proposed one
     fixes: list[Fix]
     edit_label: str = "Edit"
-    dismiss_label: str = "Dismiss"
+    dismiss_label: str = "Leave it as it is"
     change: tuple[str, str] | None = None  # the words before and after
 
 
@@ -100,9 +100,9 @@ def _about_duplicates(finding: Finding, first: Note, second: Note) -> Proposal:
     place = {first: "first", second: "second"}
     effect = [f"Merge them into one note with the evidence of both, in the {place[kept]}’s words."]
     if wording_of(lost) != Wording.AS_PROPOSED:
-        effect.append(f"The {place[lost]}’s words, which a reviewer chose too, leave memory.")
+        effect.append(f"A reviewer worded the {place[lost]} too, and that wording would go.")
     elif wording_of(kept) != Wording.AS_PROPOSED:
-        effect.append("A reviewer chose those.")
+        effect.append("A reviewer worded that one.")
     if first.scope_key != second.scope_key:
         effect.append("It covers the scope of both.")
     return Proposal(
@@ -131,6 +131,7 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
 
     archive = Fix("archive", "Archive", "x", note)
     confirm = Fix("confirm", "Still true", "c", note)
+    label = Fix("label", "Keep it with a warning", "l", note)
     search_only = first("search_only", "Make it search-only")
     match finding.kind:
         case Kind.WRONG:
@@ -186,16 +187,15 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
             return Proposal(
                 "Something that this note mentions has been renamed in the repository.",
                 "Give the note the new names.",
-                [first("rename", "Rename"), Fix("label", "Serve with a label", "l", note), archive],
-                "Mend",
+                [first("rename", "Rename"), label, archive],
                 change=(_words(note, {}), _words(note, edits)),
             )
         case Kind.DRIFT if note.drift:
             return Proposal(
                 "The repository no longer has something that this note mentions.",
-                "Go on serving it, labelled “needs verification”.",
-                [first("label", "Serve with the label"), archive],
-                "Mend",
+                "Archive it, unless you can correct it. If you are unsure, keep it with a warning "
+                "to agents that it “needs verification”.",
+                [first("archive", "Archive"), label],
             )
         case Kind.DRIFT:
             return Proposal(
@@ -215,7 +215,7 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
         case Kind.OVER_BUDGET:
             return Proposal(
                 "Memory does not fit its budget, so some notes are left out of a session. This "
-                "one earns least for its length.",
+                "one is the least useful for its length.",
                 "Take it out of the memory file. Agents can still find it by searching.",
                 [search_only, archive],
                 "Shorten",
@@ -240,8 +240,8 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
             )
         case Kind.NEVER_SERVED:
             return Proposal(
-                "No agent has been given this note. Its scope may match nothing, or better notes "
-                "may fill the budget.",
+                "No agent has been given this note. Perhaps nobody has worked where it applies, "
+                "or better notes have filled the file.",
                 "Take it out of the memory file. Agents can still find it by searching.",
                 [search_only, archive],
             )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -44,7 +44,7 @@ SECTIONS = {
         Page("memory", "Memory file"),
         Page("references", "Rule files", needs_repository=True),
         Page("open-items", "Open items"),
-        Page("log", "Decision log"),
+        Page("log", "Decisions"),
     ],
     "Grooming": [Page("grooming", "Grooming")],
     "Insights": [Page("insights", "Insights", needs_repository=True)],
@@ -77,11 +77,23 @@ class Menu:
 
     @cached_property
     def memberships(self) -> list[Membership]:
-        return list(
-            self.user.memberships.select_related("project").order_by(
-                "project__is_organisation", "project__slug"
-            )
+        """Each with `open_findings`, the number that wait in its project's grooming."""
+        waiting = Count("project__findings", filter=Q(project__findings__status="open"))
+        memberships = self.user.memberships.select_related("project").annotate(
+            open_findings=waiting
         )
+        return list(memberships.order_by("project__is_organisation", "project__slug"))
+
+    @property
+    def projects(self) -> list[tuple[Membership, str]]:
+        """Each with the address of the page that is like this one, or else of its queue."""
+        pages = (page for pages in SECTIONS.values() for page in pages if page.of_project)
+        here = [tab.label for tab in self.tabs if tab.current]
+        current = next((page for page in pages if page.label in here), None)
+        return [
+            (member, (current and self._url(current, member)) or member.project.get_absolute_url())
+            for member in self.memberships
+        ]
 
     @cached_property
     def member(self) -> Membership | None:
@@ -127,27 +139,27 @@ class Menu:
 
     @cached_property
     def _tabs(self) -> dict[str, list[MenuLink]]:
-        urls = {page: self._url(page) for pages in SECTIONS.values() for page in pages}
+        urls = {page: self._url(page, self.member) for pages in SECTIONS.values() for page in pages}
         current = max(filter(self._path.startswith, urls.values()), key=len, default="")
         return {
             name: [MenuLink(p.label, urls[p], urls[p] == current) for p in pages if urls[p]]
             for name, pages in SECTIONS.items()
         }
 
-    def _url(self, page: Page) -> str:
+    def _url(self, page: Page, member: Membership | None) -> str:
         """Empty if the page is not for this user."""
         if page.roles == ADMINS:
             return reverse(page.url_name) if self.user.is_superuser else ""
         if page.roles == KEEPERS:
-            keeps = any(member.project.is_organisation for member in self.memberships)
+            keeps = any(each.project.is_organisation for each in self.memberships)
             return reverse(page.url_name) if keeps or self.user.is_superuser else ""
-        if self.member is None:
+        if member is None:
             return "" if page.of_project or page.roles != EVERYONE else reverse(page.url_name)
-        if self.member.role not in page.roles or (
-            page.needs_repository and self.member.project.is_organisation
+        if member.role not in page.roles or (
+            page.needs_repository and member.project.is_organisation
         ):
             return ""
-        return reverse(page.url_name, args=[self.member.project.slug] if page.of_project else [])
+        return reverse(page.url_name, args=[member.project.slug] if page.of_project else [])
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:

@@ -169,3 +169,10 @@ def test_query_counts_do_not_grow_with_the_queue(url, signed_in, lead, quoted, m
         candidates.reject(card, lead, "No")
     candidates.approve(propose("Logs are JSON lines."), lead)
     assert queries() == few
+
+
+@pytest.mark.parametrize(("hours", "warned"), [(2, False), (48, True)])
+def test_an_old_workaround_is_questioned(hours, warned, signed_in, lead, quoted):
+    Candidate.objects.update(kind="workaround")
+    quoted.evidence.update(at=timezone.now() - timedelta(hours=hours))
+    assert ("Is it still so?" in signed_in(lead).get(QUEUE).text) == warned

@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from memory_app.teams.models import Project
 from review.desk import discussion
+from review.grooming.gathering import gather
 
 
 def menu_at(client, url):
@@ -49,3 +53,19 @@ def test_an_author_is_led_to_a_reviewers_question(url, signed_in, lead, develope
     discussion.comment(card, developer, "Yes.")
 
     assert "a question for you" not in client.get(url, follow=True).text
+
+
+def test_switching_project_keeps_the_page_where_the_role_has_it(signed_in, lead, join):
+    join("lead", "viewer", Project.objects.create(slug="web"))
+    client = signed_in(lead)
+    assert menu_at(client, "/p/shop/grooming/").projects[1][1] == "/p/web/grooming/"
+    assert menu_at(client, "/p/shop/settings/edit/").projects[1][1] == "/p/web/queue/"
+
+
+def test_grooming_names_other_projects_with_findings(signed_in, lead, join, write):
+    web = Project.objects.create(slug="web")
+    join("lead", "lead", web)
+    write("Logs are JSON lines.", to=web, review_on=timezone.localdate() - timedelta(days=1))
+    web.refresh_from_db()
+    gather(web)
+    assert 'Tidy up web <span class="badge">1<' in signed_in(lead).get("/p/shop/grooming/").text

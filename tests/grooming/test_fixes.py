@@ -42,7 +42,7 @@ def test_the_proposed_merge_keeps_a_leads_own_wording(
     notes.edit(write("Run the tests with make test."), lead, {"statement": edited})
     write("Run tests with make test.", delivery="rule" if other_is_a_rule else "note")
     page = signed_in(lead).get(gathered("duplicate")[0].get_absolute_url())
-    assert "which a reviewer chose too, leave memory" in page.text
+    assert "and that wording would go" in page.text
 
     send(page, "merge/")
 

@@ -66,7 +66,10 @@ class Content(models.Model):
 
     # The scope.
     paths = models.JSONField(
-        "where it applies", default=list, blank=True, help_text="Paths or globs, between commas."
+        "where it applies",
+        default=list,
+        blank=True,
+        help_text="Folders, files or patterns like src/**/*.sql, between commas.",
     )
     branch = models.CharField(max_length=255, blank=True, help_text="Empty for every branch.")
     developer = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")

@@ -22,7 +22,7 @@ SHARE_RANK = 100.0  # another project's lead is waiting: above all but the urgen
 # them below it, after all the others.
 FIRST_REVIEW_RANK = -50.0
 NOTABLE_LEANING = 0.05
-_PERIODS = {1: "in the last day", 7: "this week", 31: "this month"}
+_PERIODS = {1: "in the last day", 7: "this week", 31: "in the last month"}
 # What each likeness adds to the rank, and how the card puts it.
 _REMARKS: dict[tuple[str, str], tuple[float, str]] = {
     (Label.CONTRADICTION, Note.Status.ACTIVE): (

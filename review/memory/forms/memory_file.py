@@ -49,12 +49,12 @@ class PreviewForm(forms.Form):
     task = forms.CharField(
         max_length=2000,
         required=False,
-        widget=forms.TextInput({"placeholder": "What the developer would type"}),
+        widget=forms.TextInput({"placeholder": "A prompt"}),
     )
     error = forms.CharField(
         max_length=2000,
         required=False,
-        widget=forms.TextInput({"placeholder": "What a failed command prints"}),
+        widget=forms.TextInput({"placeholder": "An error message"}),
     )
 
     def caller(self) -> Caller:

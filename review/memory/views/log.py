@@ -54,7 +54,8 @@ def undo(request: HttpRequest, member: Membership, public_id: str) -> HttpRespon
     if question := ask_first(request, decision, back.url):
         return question
     try:
-        report(request, "Undone", undoing.undo(decision, member.user, form.answers))
+        about = f" for “{decision.candidate}”" if decision.candidate else ""
+        report(request, f"Undone{about}", undoing.undo(decision, member.user, form.answers))
     except (HighRisk, Contradicts) as refusal:
         form.refusal = refusal
         form.add_error(None, str(refusal))
