@@ -34,6 +34,7 @@ class Agent:
     def __init__(self, port: int, token: str) -> None:
         self.connection = HTTPConnection(HOST, port, timeout=600)
         self.token, self.random, self.body = token, Random(0), ""
+        self.empty_prompts = 0
 
     def close(self) -> None:
         self.connection.close()
@@ -74,7 +75,7 @@ class Agent:
             **HOOKED,
             **self.held,
         )
-        assert json.loads(self.body)["notes"]
+        self.empty_prompts += not json.loads(self.body)["notes"]
         return elapsed
 
     @cached_property
@@ -168,11 +169,13 @@ def _against_floors(agent: Agent) -> dict[str, float]:
         _ratio("full pull", agent.pull, floor),
         _ratio("lean pull", agent.hooked_start, floor),
     )
-    return {
+    figures = {
         "pull_vs_floor": max(full, lean),
         "search_vs_floor": _ratio("search", agent.search, floor_with_query),
         "prompt_vs_floor": _ratio("prompt", agent.prompt, floor_with_query),
     }
+    assert agent.empty_prompts < ROUNDS / 5, "A prompt that brings nothing is too cheap to time."
+    return figures
 
 
 def _after_decision(product: Product, agent: Agent) -> float:

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import get_conditional_response
 from ninja import Field, Path, Query, Router, Schema
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BaseModel
+from pydantic_core import to_json
 
 from memory_app.api.auth import ApiRequest, reader
 from memory_app.recall.pulls import Ask, Held, pull
@@ -29,7 +30,8 @@ Time = Annotated[datetime, AfterValidator(_in_utc)]
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 
 
-class CallerIn(Schema):
+# Not a `Schema`, which reads each field as if from a model, at several times the cost.
+class CallerIn(BaseModel):
     agent: Text = Field("", max_length=50)
     session: Text = Field("", max_length=200, description="The agent's own id for the session.")
     branch: Text = Field("", max_length=255)
@@ -117,7 +119,7 @@ def memory(request: ApiRequest, slug: Path[str], query: Query[MemoryIn]) -> Http
         raise ValidationError(f"moment={query.moment} needs a session.")
     served = pull(member, query.caller(), query.ask())
     if query.format == "json":
-        response: HttpResponse = JsonResponse(served.as_json())
+        response = _json(served.as_json())
     else:
         text = "\n".join(filter(None, [served.text, served.notices]))
         response = HttpResponse(text, content_type="text/markdown; charset=utf-8")
@@ -139,4 +141,9 @@ def search_notes(request: ApiRequest, slug: Path[str], query: Query[SearchIn]) -
         history=query.history,
         sessions=query.sessions,
     )
-    return JsonResponse(results.as_json())
+    return _json(results.as_json())
+
+
+def _json(answer: object) -> HttpResponse:
+    """Several times faster than `JsonResponse`."""
+    return HttpResponse(to_json(answer), content_type="application/json")

@@ -1,6 +1,6 @@
 """Fitting whole notes into a budget, which is measured on the final text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,7 +16,12 @@ class Scored(NamedTuple):
     item: Item
     reason: Reason
     score: float | None = None  # none for what is served whatever its score
-    match: str = ""  # what it shares with the task or query, so never stored
+    explain: Callable[[], str] = str
+
+    @property
+    def match(self) -> str:
+        """What it shares with a query or a task. These are the session's words, so never stored."""
+        return self.explain()
 
 
 @dataclass

@@ -149,7 +149,9 @@ def _memory(
     if ask.moment == Moment.START and ask.asks_again and is_too_much(file, held):
         file, full_file = lean_start(selector, ask, room), file
     served = [scored.item for scored in file.notes]
-    globs = [] if ask.moment == Moment.NOTICES else selector.unsent_globs(served)
+    # A hook that says what it holds keeps the globs from its start.
+    wants_globs = ask.moment == Moment.START or not (ask.held or ask.moment == Moment.NOTICES)
+    globs = selector.unsent_globs(served) if wants_globs else []
     return Memory(file, room.budget, selector, globs, full_file)
 
 

@@ -1,11 +1,15 @@
 """What each session was given: writing it down, and answering questions from it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
+from django.db import connection
 from django.db.models import Min, Q, QuerySet
+from django.utils import timezone
 
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Note, Publication
@@ -31,32 +35,57 @@ class Caller:
     request: str = ""
 
 
-@dataclass(frozen=True)
-class _Insert:
-    receipt: Receipt
+class NewReceipt(NamedTuple):
+    """A receipt's columns. Saving a model would cost a pull as much as choosing its notes."""
+
+    project_id: int
+    user_id: int
+    agent: str
+    session: str
+    branch: str
+    sub_agent: str
+    request: str
+    moment: str
+    at: object
+    version: int
+    served: str
+    reasons: str
+    globs: str | None
+    cut: str
+    left_out: int
+    header: str
+    footer: str
 
     def __call__(self) -> None:
-        self.receipt.save(force_insert=True)
+        with connection.cursor() as cursor:
+            cursor.execute(_INSERT, self)
+
+
+_INSERT = (
+    f"INSERT INTO recall_receipt ({', '.join(NewReceipt._fields)})"
+    f" VALUES ({', '.join(['%s'] * len(NewReceipt._fields))})"
+)
 
 
 def record(member: Membership, caller: Caller, moment: str, file: File, selector: Selector) -> None:
     scopes = selector.scopes
-    recorded = scopes is not None and len(scopes) <= MOST_SCOPES
-    receipt = Receipt(
+    listed = scopes is not None and len(scopes) <= MOST_SCOPES
+    receipt = NewReceipt(
         project_id=member.project_id,
         user_id=member.user_id,
         **vars(caller),
-        moment=moment,
+        moment=str(moment),
+        at=connection.ops.adapt_datetimefield_value(timezone.now()),
         version=selector.catalogue.version,
         served=" ".join([scored.item.name for scored in file.notes]),
         reasons=" ".join([scored.reason for scored in file.notes]),
-        globs=sorted(set(chain(*scopes or ()))) if recorded else None,
+        globs=json.dumps(sorted(set(chain(*scopes or ())))) if listed else None,
         cut=" ".join([scored.item.name for scored in file.cut]),
         left_out=file.left_out,
         header=file.header,
         footer=file.footer,
     )
-    write_soon(_Insert(receipt))
+    write_soon(receipt)
 
 
 def take_back(member: Membership, session: str, requests: Sequence[str]) -> None:
@@ -66,9 +95,9 @@ def take_back(member: Membership, session: str, requests: Sequence[str]) -> None
         write_soon(own.filter(session=session, request__in=requests).delete)
 
 
-def unwritten(member: Membership) -> list[Receipt]:
+def unwritten(member: Membership) -> list[NewReceipt]:
     """The member's receipts that this process has yet to write, oldest first."""
-    waiting = (write.receipt for write in waiting_writes() if isinstance(write, _Insert))
+    waiting = (write for write in waiting_writes() if isinstance(write, NewReceipt))
     return [r for r in waiting if (r.project_id, r.user_id) == (member.project_id, member.user_id)]
 
 

@@ -20,20 +20,21 @@ from memory_app.search.queries import length
 from memory_app.text.embeddings import Vector
 
 # How many notes one request may bring while the whole budget is free.
-MOST_FOR_TASK = 17
+MOST_FOR_TASK = 16
 MOST_FOR_PATHS = 9
 MOST_FOR_ERROR = 3
 MOST_FOR_ANY_TASK = 2
+LOOKED_AT = 20  # of the notes in best standing, for those that several people said
 # The least fit that is worth sending. A path is evidence too, so less will do there.
-TASK_FLOOR = 0.1
-SHARE_OF_BEST = 0.2
-PATH_FLOOR = 0.05
+TASK_FLOOR = 0.05
+SHARE_OF_BEST = 0.15
+PATH_FLOOR = 0.02
 PATH_LEEWAY = 0.1
 FLOOR_RISE = 0.3  # by the time that the budget is used up
 # Nearly every text shares a word with some note, so the best note has to fit clearly, or none is
 # sent. A greeting must not pass for a task, and a caller that names a task wants an answer.
-CLEAR_FIT = 0.42
-CLEAR_FIT_IF_SHORT = 0.58
+CLEAR_FIT = 0.38
+CLEAR_FIT_IF_SHORT = 0.56
 CLEAR_FIT_IF_ASKED = 0.2
 SHORT = 3.5  # words, not counting stop words
 MAY_CONTINUE = 6  # a prompt of so few may only carry on the one before
@@ -97,7 +98,7 @@ def for_any_task(selector: Selector) -> list[Scored]:
     catalogue = selector.catalogue
     items = catalogue.part(AnyTaskNotes).current()
     if not items:
-        items = [item for item in selector.ordinary_notes([()]) if item.marks.people > 1]
+        items = [item for item in selector.best_unscoped(LOOKED_AT) if item.marks.people > 1]
     items = [item for item in items if selector.applies(item) and selector.stands(item)]
     best = sorted(items, key=lambda item: (-item.merit, item.note_pk))[:MOST_FOR_ANY_TASK]
     return [Scored(item, Reason.ANY_TASK, item.merit) for item in best if selector.servable(item)]
@@ -136,7 +137,7 @@ def _current_work(prompts: Sequence[str]) -> list[str]:
 
 
 def _path_quota(nearby: list[Item], paths: Sequence[str], share: float) -> Quota[int]:
-    share = min(2 * share, 1)  # the task's own prompt has just had its part of the budget
+    share = min(2.5 * share, 1)  # the task's own prompt has just had its part of the budget
     limit, floor = math.ceil(MOST_FOR_PATHS * share), PATH_FLOOR + FLOOR_RISE * (1 - share)
     return Quota(limit, floor, [item.note_pk for item in nearby], paths, PATH_LEEWAY)
 
@@ -172,7 +173,7 @@ def _vector(text: str) -> Vector | None:
 
 def _scored(selector: Selector, hits: Iterable[Hit[int]], reason: Reason) -> list[Scored]:
     found = {
-        item: Scored(item, reason, hit.score + MERIT_BESIDE_FIT * item.merit, hit.why)
+        item: Scored(item, reason, hit.score + MERIT_BESIDE_FIT * item.merit, hit.explain)
         for hit in sorted(hits, key=lambda hit: hit.score)
         if (item := selector.catalogue.items.get(hit.key)) and selector.servable(item)
     }

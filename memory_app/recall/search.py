@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.utils import timezone
@@ -81,8 +82,8 @@ def search(
     notes = _one_side(selector, notes)[:limit]
     _record(member, caller, selector, notes)
     found = [
-        Found(item.id, item.statement, item.line, why, kind=item.kind, topic=item.topic)
-        for item, _, _, why in notes
+        Found(item.id, item.statement, item.line, explain(), kind=item.kind, topic=item.topic)
+        for item, _, _, explain in notes
     ]
     if history:
         found += _history(selector, query, limit)
@@ -113,13 +114,13 @@ def hits_by_id(query: str) -> list[Hit[int]]:
     """The notes whose ids were pasted, of any project and status: filter them."""
     ids = NOTE_ID.findall(query.lower())[:MOST_IDS]
     named = Note.objects.filter(public_id__in=ids).order_by("pk") if ids else ()
-    return [Hit(note.pk, 1, "its id") for note in named]
+    return [Hit(note.pk, 1, lambda: "its id") for note in named]
 
 
 def _scored(catalogue: Catalogue, hits: list[Hit[int]]) -> list[Scored]:
     best = {hit.key: hit for hit in reversed(hits)}
     return [
-        Scored(item, Reason.ASKED, hit.score, hit.why)
+        Scored(item, Reason.ASKED, hit.score, hit.explain)
         for hit in hits
         if best[hit.key] is hit and (item := catalogue.items.get(hit.key))
     ]
@@ -135,7 +136,7 @@ def _with_linked(selector: Selector, notes: list[Scored], hidden: Collection[int
             item,
             Reason.ASKED,
             way.score,
-            f"linked to {direct[way.seed].item.id}: {', then '.join(way.route)}",
+            partial(str, f"linked to {direct[way.seed].item.id}: {', then '.join(way.route)}"),
         )
         for pk, way in catalogue.part(Graph).reach(seeds).items()
         if (item := catalogue.items.get(pk))
@@ -147,7 +148,7 @@ def _with_linked(selector: Selector, notes: list[Scored], hidden: Collection[int
     for scored in linked[:MOST_LINKED]:
         hit = direct.get(scored.item.note_pk)
         why = f"{hit.match}; {scored.match}" if hit else scored.match
-        direct[scored.item.note_pk] = scored._replace(match=why)
+        direct[scored.item.note_pk] = scored._replace(explain=partial(str, why))
     return sorted(direct.values(), key=lambda scored: -(scored.score or 0))
 
 
@@ -160,7 +161,7 @@ def _one_side(selector: Selector, notes: list[Scored]) -> list[Scored]:
             item = winner
         why = scored.match if item is loser else f"contradicts {loser.id}, which matched"
         if item.note_pk not in selector.catalogue.overruled:
-            kept.setdefault(item, scored._replace(item=item, match=why))
+            kept.setdefault(item, scored._replace(item=item, explain=partial(str, why)))
     return list(kept.values())
 
 

@@ -95,6 +95,10 @@ class Selector:
             lists = [s.by_scope.get(scope, ()) for s in self._scope_lists() for scope in scopes]
             return [place[2] for places in lists for place in places]
 
+    def best_unscoped(self, limit: int) -> list[Item]:
+        with self.catalogue.lock:
+            return [item for _, item in best_notes(self._scope_lists(), [()], limit)[0]]
+
     def areas(self) -> Counter[str]:
         """How many ordinary notes each area holds, whatever their paths."""
         with self.catalogue.lock:

@@ -23,6 +23,7 @@ class Index(Generic[Key]):
     def __init__(self) -> None:
         self._corpus: Corpus[Key] = Corpus()
         self._lock = threading.Lock()
+        self._last: tuple[object, Selection[Key]] | None = None
 
     def __len__(self) -> int:
         return len(self._corpus.slots)
@@ -56,7 +57,7 @@ class Index(Generic[Key]):
     ) -> list[Hit[Key]]:
         """The documents that answer a query, best first; none if none is relevant."""
         with self._lock:
-            return ranking.search(Selection(self._corpus, only, without), query, vector, limit)
+            return ranking.search(self._select(only, without), query, vector, limit)
 
     def for_task(
         self,
@@ -72,7 +73,7 @@ class Index(Generic[Key]):
         Nothing, unless some document scores `clear_fit`.
         """
         with self._lock:
-            selection = Selection(self._corpus, None, without)
+            selection = self._select(None, without)
             return ranking.for_task(selection, task, vector, quotas, clear_fit)
 
     def for_error(
@@ -86,7 +87,7 @@ class Index(Generic[Key]):
     ) -> list[Hit[Key]]:
         """Those of these documents that are about the error. Usually none is."""
         with self._lock:
-            selection = Selection(self._corpus, None, without)
+            selection = self._select(None, without)
             return ranking.for_error(selection, error, vector, among, limit)
 
     def suggestions(
@@ -94,7 +95,7 @@ class Index(Generic[Key]):
     ) -> list[str]:
         """Other words to try when the query found nothing."""
         with self._lock:
-            return queries.suggest(query, Selection(self._corpus, only, without))
+            return queries.suggest(query, self._select(only, without))
 
     def neighbours(
         self,
@@ -107,7 +108,7 @@ class Index(Generic[Key]):
     ) -> list[Neighbour[Key]]:
         """The documents that might repeat or contradict the statement, closest first."""
         with self._lock:
-            selection = Selection(self._corpus, only, without)
+            selection = self._select(only, without)
             return neighbours.nearest(selection, statement, vector, limit)
 
     def close_pairs(self, *, only: Collection[Key] | None = None) -> list[Pair[Key]]:
@@ -117,3 +118,12 @@ class Index(Generic[Key]):
         """
         with self._lock:
             return neighbours.close_pairs(Selection(self._corpus, only, ()))
+
+    def _select(self, only: Collection[Key] | None, without: Collection[Key]) -> Selection[Key]:
+        """One request after another hides the same documents, so the last selection is kept."""
+        if only is not None:
+            return Selection(self._corpus, only, without)
+        wanted = self._corpus.changes, frozenset(without)
+        if self._last is None or self._last[0] != wanted:
+            self._last = wanted, Selection(self._corpus, None, without)
+        return self._last[1]

@@ -74,6 +74,7 @@ class Corpus(Generic[Key]):
         self.vectors: Vector = np.zeros((0, 0), dtype=np.float32)
         self.search_vectors: Vector = np.zeros((0, 0), dtype=np.float32)
         self._free: list[int] = []
+        self.changes = 0
 
     @property
     def size(self) -> int:
@@ -86,6 +87,7 @@ class Corpus(Generic[Key]):
         self.check(vector)
         entry = IndexedDocument(key, document, tuple(map(sys.intern, terms(document.text))))
         self.remove(key)
+        self.changes += 1
         slot = self._free.pop() if self._free else self._new_slot()
         self.slots[key], self.entries[slot] = slot, entry
         self.live[slot], self.lengths[slot] = True, len(entry.terms)
@@ -113,6 +115,7 @@ class Corpus(Generic[Key]):
                 del self.postings[term], self.vocabulary[bisect_left(self.vocabulary, term)]
         self.live[slot] = self.embedded[slot] = False
         self._free.append(slot)
+        self.changes += 1
 
     def starting_with(self, prefix: str) -> list[str]:
         start = bisect_left(self.vocabulary, prefix)
@@ -217,6 +220,17 @@ class Selection(Generic[Key]):
             held[slots] += worth
             total += worth
         return WordMatch(strength, held / (total or 1))
+
+    def strength_of(self, slots: Slots, query_terms: Collection[str]) -> Scores:
+        """How rare the terms are that each of a few documents shares with these, summed."""
+        postings, entries = self.corpus.postings, self.corpus.entries
+        worth = {
+            term: max(self._rarity(len(postings[term])), 0)
+            for term in query_terms
+            if term in postings
+        }
+        shared = (sorted(worth.keys() & entries[slot].terms) for slot in slots.tolist())
+        return np.array([sum(map(worth.__getitem__, terms)) for terms in shared], dtype=np.float64)
 
     def _rarity(self, holders: int) -> float:
         """Inverse document frequency, at most 1, so that thresholds suit a project of any size."""

@@ -37,11 +37,6 @@ class Query:
     spellings: dict[str, str]
     runs: set[tuple[str, ...]]
 
-    @property
-    def scale(self) -> float:
-        """A long text shares words with everything, so each of them counts for less."""
-        return math.sqrt(_USUAL_TERMS / max(size(self.weights), _USUAL_TERMS))
-
     def words_in(self, held: Collection[str]) -> list[str]:
         held = set(held)
         return list(dict.fromkeys(word for term, word in self.spellings.items() if term in held))
@@ -59,6 +54,11 @@ def length(text: str) -> float:
 def size(found: Iterable[str]) -> float:
     """About how many words these terms are. A Chinese or Japanese word makes several."""
     return sum(0.3 if is_unspaced(term) else 1 for term in found)
+
+
+def scale(found: Iterable[str]) -> float:
+    """A long text shares words with everything, so each of them counts for less."""
+    return math.sqrt(_USUAL_TERMS / max(size(found), _USUAL_TERMS))
 
 
 def read_query(

@@ -1,14 +1,15 @@
 """Fusing words and meaning into an order, and cutting off what is not relevant."""
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic
 
 import numpy as np
 
 from memory_app.search.postings import DIGITS, IndexedDocument, Key, Mask, Scores, Selection
-from memory_app.search.queries import Query, read_query, size
+from memory_app.search.queries import Query, read_query, scale, size
 from memory_app.text.embeddings import Vector
 from memory_app.text.terms import terms
 
@@ -30,6 +31,7 @@ ENOUGH_WORDS = 2.0
 USUAL_COSINE = 0.1  # stands in for that average while there are few notes
 _FEW = 10
 PATH_WORDS = 0.2
+PHRASES_BY_CHANCE = 0.05  # by this much, phrases raise even the best score of a task with no note
 _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
 # Any error is somewhat like any note about an error, so the floor is higher with a cosine.
 ERROR_FLOOR = 0.75
@@ -44,7 +46,12 @@ class Hit(Generic[Key]):
     key: Key
     #: From 0 to 1, falling along a list of hits.
     score: float
-    why: str
+    explain: Callable[[], str] = field(compare=False)
+
+    @property
+    def why(self) -> str:
+        """Worked out on demand, because a pull never shows it."""
+        return self.explain()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +72,9 @@ def search(
     query = read_query(text, selection, unfinished=True, loosely=True)
     strength, coverage = selection.match(query.weights, query.stand_ins)
     cosines = selection.cosines(text, vector)
-    scores = _meaning(cosines, coverage) + WORDS * query.scale * strength + COVERAGE * coverage
+    scores = (
+        _meaning(cosines, coverage) + WORDS * scale(query.weights) * strength + COVERAGE * coverage
+    )
     relevant = (
         (cosines >= np.where(strength > 0, LOOSE_COSINE, CLOSE_COSINE))
         | (coverage >= np.where(np.isnan(cosines), COVERAGE_ALONE, ENOUGH_COVERAGE))
@@ -90,18 +99,22 @@ def for_task(
     clear_fit: float,
 ) -> list[Hit[Key]]:
     query, scores, cosines = _fit(selection, text, vector)
-    best = np.max(scores, where=selection.mask, initial=0)
+    entries = selection.corpus.entries
+    # A document with no vector has only its words to go by.
+    scores[~selection.mask | (np.isnan(cosines) & (scores <= 0))] = -np.inf
+    if not scores.size or (best := scores.max()) == -np.inf:
+        return []
+    if entries[int(scores.argmax())].document.applies_when and clear_fit:
+        clear_fit += PHRASES_BY_CHANCE
     found: dict[int, float] = {}
     for quota in quotas:
-        among = _among(selection, quota.among)
-        own = scores + PATH_WORDS * _path_words(selection, quota.paths, among)
         floor = max(quota.floor, quota.share_of_best * best) if quota.share_of_best else quota.floor
-        above = (own > floor) & ((own > 0) | ~np.isnan(cosines))
-        if best < clear_fit:
+        own = scores if quota.among is None else _among_only(selection, scores, quota)
+        above = own > floor
+        if clear_fit and best < clear_fit:
             above &= scores >= clear_fit - quota.leeway
-        found |= {slot: own[slot] for slot in selection.best(own, among & above, quota.limit)}
+        found |= {slot: own[slot] for slot in selection.best(own, above, quota.limit)}
     scores[list(found)] = list(found.values())
-    entries = selection.corpus.entries
     return [
         _hit(entries[slot], scores[slot], query, cosines[slot], [])
         for slot in selection.ordered(found, scores)
@@ -112,7 +125,8 @@ def for_error(
     selection: Selection[Key], text: str, vector: Vector | None, among: Collection[Key], limit: int
 ) -> list[Hit[Key]]:
     query, scores, cosines = _fit(selection, text, vector)
-    allowed, entries = _among(selection, among), selection.corpus.entries
+    allowed, entries = np.zeros_like(selection.mask), selection.corpus.entries
+    allowed[selection.slots_of(among)] = True
     quoting = _quoting(selection, query, scores, allowed)
     scores[list(quoting)] += QUOTE
     floors = np.where(np.isnan(cosines), ERROR_FLOOR_BY_WORDS, ERROR_FLOOR)
@@ -134,30 +148,27 @@ def _fit(
     known = selection.mask & ~np.isnan(cosines)
     average = (cosines[known].sum() + _FEW * USUAL_COSINE) / (np.count_nonzero(known) + _FEW)
     meaning = _meaning(cosines - average, coverage * min(size(query.weights) / _FULL_QUERY, 1))
-    return query, meaning + WORDS * query.scale * strength, cosines
+    return query, meaning + WORDS * scale(query.weights) * strength, cosines
 
 
-def _path_words(selection: Selection[Key], paths: Sequence[str], among: Mask) -> Scores | float:
-    """Less what all of these documents share, such as the name of their folder."""
-    if not paths or not (among & selection.mask).any():
-        return 0
-    query = read_query(" ".join(paths), selection, unfinished=False)
-    strength = query.scale * selection.match(query.weights).strength
-    return np.asarray(strength - strength[among & selection.mask].min())
+def _among_only(selection: Selection[Key], scores: Scores, quota: Quota[Key]) -> Scores:
+    """The scores of the quota's own documents, with the words of its paths counted in."""
+    slots = selection.slots_of(quota.among or ())
+    slots = slots[selection.mask[slots]]
+    own = np.full_like(scores, -np.inf)
+    own[slots] = scores[slots]
+    if quota.paths and slots.size:
+        weights = dict.fromkeys(terms(" ".join(quota.paths)), 1)
+        strength = scale(weights) * selection.strength_of(slots, weights)
+        # What they all share, such as the name of their folder, says nothing.
+        own[slots] += PATH_WORDS * (strength - strength.min())
+    return own
 
 
 def _quoting(selection: Selection[Key], query: Query, scores: Scores, among: Mask) -> set[int]:
     entries = selection.corpus.entries
     shortlist = selection.best(scores, among, _SHORTLIST)
     return {slot for slot in shortlist if query.shares_run(entries[slot].terms)}
-
-
-def _among(selection: Selection[Key], keys: Collection[Key] | None) -> Mask:
-    if keys is None:
-        return selection.mask
-    mask = np.zeros_like(selection.mask)
-    mask[selection.slots_of(keys)] = True
-    return mask
 
 
 def _meaning(cosines: Scores, coverage: Scores) -> Scores:
@@ -167,6 +178,11 @@ def _meaning(cosines: Scores, coverage: Scores) -> Scores:
 def _hit(
     entry: IndexedDocument[Key], score: float, query: Query, cosine: float, further: list[str]
 ) -> Hit[Key]:
+    bounded = 1 - math.exp(-max(round(float(score), DIGITS), 0))
+    return Hit(entry.key, round(bounded, DIGITS), partial(_why, entry, query, cosine, further))
+
+
+def _why(entry: IndexedDocument[Key], query: Query, cosine: float, further: list[str]) -> str:
     reasons = []
     if shared := query.words_in(entry.terms):
         reasons.append(f"words: {', '.join(shared[:_WORDS_SHOWN])}")
@@ -175,8 +191,7 @@ def _hit(
     reasons += further
     if cosine >= CLOSE_COSINE:
         reasons.append("similar meaning")
-    bounded = 1 - math.exp(-max(round(float(score), DIGITS), 0))
-    return Hit(entry.key, round(bounded, DIGITS), "; ".join(reasons) or "loosely related meaning")
+    return "; ".join(reasons) or "loosely related meaning"
 
 
 def _phrase_matched(entry: IndexedDocument[Key], query: Query) -> str:

@@ -4,6 +4,7 @@ Building such a query through the ORM takes several times as long as running it.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
@@ -36,10 +37,15 @@ class Joined(Generic[M]):
 
 
 def _instance(model: type[M], values: Iterator[Any]) -> M:
-    database, fields, converted = connection.ops.connection, model._meta.concrete_fields, []
-    for field, value in zip(fields, values, strict=False):
-        column = field.cached_col
-        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
+    database, converted = connection.ops.connection, []
+    for (column, converters), value in zip(_columns(model, database), values, strict=False):
+        for convert in converters:
             value = convert(value, column, database)
         converted.append(value)
-    return model.from_db(database.alias, [field.attname for field in fields], converted)
+    return model.from_db(database.alias, (), converted)  # it needs no names when none is deferred
+
+
+@lru_cache(maxsize=64)
+def _columns(model: type[models.Model], database: Any) -> list[tuple[Any, list[Any]]]:
+    columns = (field.cached_col for field in model._meta.concrete_fields)
+    return [(c, database.ops.get_db_converters(c) + c.get_db_converters(database)) for c in columns]
