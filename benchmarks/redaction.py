@@ -159,6 +159,7 @@ HARMLESS = (
     "Passwords use PBKDF2WithHmacSHA256, and tokens ChaCha20Poly1305 or RSA2048OAEPSHA256.",
     "signing_key = Ed448PrivateKey.generate(); let apiKey: Uint8Array; password: &[u8],",
     "mysql://USER:PASSWORD@HOST/NAME with password_algorithm = scram-sha-256",
+    "SHA256 (token.txt) = 0cc175b9c0f1b6a831c399e269772661, and the token is base64-encoded",
     "d41d8cd98f00b204e9800998ecf8427e  secrets.env",
     "the cache key is 3f2a9c1be47d805a6b1c9e0f7d2a4b58",
     "| Trace | Note |\n|--|--|\n| 4bf92f3577b34da6a3ce929d0e0e4736 | token expired |",

@@ -10,7 +10,7 @@ from memory_app.transcripts.private_text import without_private
 from memory_app.transcripts.records import digest
 from memory_app.transcripts.redaction import redact
 from memory_app.transcripts.redaction.assignments import count_names
-from memory_app.transcripts.redaction.nearby import may_be_named_earlier
+from memory_app.transcripts.redaction.randomness import random_values
 from memory_app.transcripts.served import serves_memory, strip_served
 
 TEXT_LIMITS = {"human": 50_000, "assistant": 20_000, "tool": 1_500}
@@ -21,6 +21,7 @@ MAX_PATHS = 100
 NAME_LIMIT = 100
 ID_LIMIT = 200
 
+_NAMED_FROM_ABOVE = 240  # characters
 _USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 GAP = "\n[... trimmed ...]\n"
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;?]{0,40}[A-Za-z])?")
@@ -128,6 +129,8 @@ def _outer_lines(text: str, limit: int) -> str:
     if not 0 <= head_end < tail_start - len(GAP):
         return text
     tail = text[tail_start:]
-    if "PRIVATE KEY" in text or may_be_named_earlier(tail):  # secrets that span lines
+    # A key block spans lines, and a line in the middle may name a value in the tail's first lines.
+    opening = tail[:_NAMED_FROM_ABOVE].encode("ascii", "replace")
+    if "PRIVATE KEY" in text or "value:" in tail[:60] or random_values(opening):
         return text
     return text[:head_end] + GAP + tail

@@ -76,11 +76,11 @@ def whole_document(text: TextIO) -> list[object] | None:
     opening = list(islice(lines(text), 5))
     text.seek(0)
     first = parse(opening[0]) if opening else []
-    if vscode.opens_log(first):
-        return [vscode.replay(json_lines(text))]
+    if any(map(vscode.opens_log, records_in(first or parse("".join(opening[1:2]))))):
+        return vscode.replay(json_lines(text))
     if isinstance(first, dict | list):
         return None
-    if any(line.startswith(aider.HEADER) for line in opening):
+    if any(line.replace("\xa0", " ").startswith(aider.HEADER) for line in opening):
         return list(aider.blocks(text))
     if specstory.opens(opening):
         return list(specstory.blocks(text))
@@ -92,7 +92,10 @@ def whole_document(text: TextIO) -> list[object] | None:
     content = text.read(MAX_RECORD_CHARACTERS)
     text.seek(0)
     document = parse(content[content.find("{") :] if preamble else content)
-    return None if document is None else records_in(document)
+    if document is None:
+        return None
+    records = records_in(document)
+    return vscode.replay(records) if any(map(vscode.opens_log, records[:1])) else records
 
 
 def reader_for(records: Iterable[object], name: str) -> type[Reader]:

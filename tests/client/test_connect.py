@@ -21,13 +21,14 @@ THEIR_FILES = {
     ".gemini/settings.json": '\ufeff{\r\n    "theme": "dark"\r\n}\r\n',
     ".copilot/config.json": "{}",
     ".cursor/hooks.json": "",
+    ".copilot/hooks/team-memory.json": '{"hooks": {}}',
 }
 
 
 @pytest.fixture
 def agents(home):
     for name, text in THEIR_FILES.items():
-        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_bytes(text.encode())
 
 

@@ -29,6 +29,19 @@ def test_no_part_of_a_secret_is_uploaded_wherever_the_text_is_cut(kind):
     assert not any(survives(SECRETS[kind], rng) for _ in range(5))
 
 
+@pytest.mark.parametrize("value", ["CorrectHorseBattery", "Secret123<x", "Summer2026"])
+def test_a_password_made_of_words_is_redacted_when_it_is_assigned(value):
+    assert redact(f"password: {value}") == "password: [REDACTED]"
+
+
+@pytest.mark.parametrize(("rows", "width"), [(100, 90), (1000, 1)])
+def test_a_long_tables_secrets_all_go_and_its_commits_all_stay(rows, width):
+    rng = random.Random(3)
+    lines = [invent(f"{'x' * width},«a32»,«h40»", rng)[0] for _ in range(rows)]
+    redacted = redact("\n".join(["host,password,release", *lines])).split("\n")[1:]
+    assert redacted == [f"{'x' * width},[REDACTED],{line[-40:]}" for line in lines]
+
+
 def test_the_survivor_check_notices_what_is_not_redacted():
     assert survives("an unnamed «a20»", random.Random(1))
 

@@ -192,8 +192,15 @@ def test_cursor_tells_a_sub_agent_by_its_folder_not_by_the_projects_name():
         assert [event.role for event in session.events] == roles
 
 
-def test_a_vs_code_log_gives_the_events_of_the_document_that_it_leaves():
-    assert read(VSCODE_LOG) == read(STORIES["vscode"])
+@pytest.mark.parametrize("saved", [encode(VSCODE_LOG), json.dumps(VSCODE_LOG, indent=1).encode()])
+def test_a_vs_code_log_gives_the_events_of_the_document_that_it_leaves(saved):
+    session = read(saved)
+    assert session.events == read(STORIES["vscode"]).events
+    assert session.skipped == 1  # a change to a part of the document that is not there
+
+
+def test_an_aider_history_with_no_break_spaces_reads_the_same():
+    assert read_all(AIDER.replace(b" ", "\xa0".encode())) == read_all(AIDER)
 
 
 @pytest.mark.parametrize("mark", ["confirmation", "shouldBeRemovedOnSend", "isSystemInitiated"])

@@ -10,7 +10,8 @@ from pathlib import Path
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.sessions.privacy import stays_out
-from memory_app.transcripts.events import NotATranscript
+from memory_app.client.terminal import count
+from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.payloads import payload
 from memory_app.transcripts.reading import read_path, transcript_files
 
@@ -39,7 +40,15 @@ def _print_sessions(path: Path) -> None:
         if private:
             print(f"Session {session_id} is private, so none of it is uploaded.", file=sys.stderr)
         else:
-            _print_joined(map(payload, parts))
+            _print_joined(_payloads(parts, path))
+
+
+def _payloads(parts: Iterator[Session], path: Path) -> Iterator[Json]:
+    for part in parts:
+        if part.skipped:
+            skipped = count(part.skipped, "damaged or unknown record")
+            print(f"Skipped {skipped} in {path}.", file=sys.stderr)
+        yield payload(part)
 
 
 def _print_joined(bodies: Iterator[Json]) -> None:

@@ -65,8 +65,8 @@ def remove_hooks(settings: Json, original: Json) -> None:
             hooks[event] = others
             _prune(hooks, event, original.get("hooks") or {})
     _prune(settings, "hooks", original)
-    if settings == {"version": 1} and not original:
-        settings.clear()
+    if "version" not in original and settings == {**original, "version": 1}:
+        del settings["version"]
 
 
 def add_permission(agent: Agent, settings: Json) -> None:

@@ -36,6 +36,9 @@ class Backfill:
         for path in sorted(paths, key=lambda path: path.suffix == ".md"):
             for session in self._read(path):
                 if self._is_wanted(session, path):
+                    if session.skipped:
+                        skipped = count(session.skipped, "damaged or unknown record")
+                        self._pass_over(f"{skipped} in {path}.")
                     # A huge session comes in several parts.
                     prompts = sum(event.role == "human" for event in session.events)
                     self.prompts[path, session.agent, session.id] += prompts

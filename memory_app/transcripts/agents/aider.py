@@ -26,6 +26,7 @@ def _classified(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
     # An editor may have trimmed them all; the first line of output shows whether it has.
     padded = None
     for raw in lines:
+        raw = raw.replace("\xa0", " ")  # as a copy from a web page has them
         line = raw.rstrip()
         kind = next((k for k, mark in _PREFIXES.items() if f"{line} ".startswith(mark)), "reply")
         if kind in ("user", "output"):

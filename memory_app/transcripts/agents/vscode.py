@@ -5,8 +5,9 @@ The first is one document, as is what "Chat: Export Chat" saves. The second logs
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
+from functools import reduce
 from itertools import groupby
+from operator import getitem
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -26,23 +27,27 @@ def opens_log(record: object) -> bool:
     return first.get("kind") == _INITIAL and "requests" in mapping(first.get("v"))
 
 
-def replay(changes: Iterable[object]) -> Record:
-    """The document that a log of changes leaves. A change that does not fit it is passed over."""
+def replay(changes: Iterable[object]) -> list[object]:
+    """The document that a log of changes leaves, and None for each change that does not fit it."""
     root: Record = {}
-    for change in map(mapping, changes):
-        with suppress(LookupError, TypeError, AttributeError):
-            *path, last = ["chat", *change.get("k", ())]
-            holder = root
-            for key in path:
-                holder = holder[key]
-            if change["kind"] in (_INITIAL, _SET, _DELETE):
-                holder[last] = change.get("v")
-            elif change["kind"] == _PUSH:
-                items = holder.get(last) or []
-                del items[change.get("i", len(items)) :]
-                items += change.get("v") or []
-                holder[last] = items
-    return mapping(root.get("chat"))
+    misfits: list[object] = []
+    for change in changes:
+        try:
+            _apply(mapping(change), root)
+        except (LookupError, TypeError, AttributeError):
+            misfits.append(None)
+    return [root.get("chat"), *misfits]
+
+
+def _apply(change: Record, root: Record) -> None:
+    *path, last = ["chat", *change.get("k", ())]
+    holder = reduce(getitem, path, root)
+    if change["kind"] in (_INITIAL, _SET, _DELETE):
+        holder[last] = change.get("v")
+    elif change["kind"] == _PUSH:
+        items = holder[last] = holder.get(last) or []
+        del items[change.get("i", len(items)) :]
+        items += change.get("v") or []
 
 
 def workspace_folder(storage: Path) -> str:

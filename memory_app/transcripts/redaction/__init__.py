@@ -6,7 +6,6 @@ name (`nearby`).
 """
 
 from memory_app.transcripts.redaction.assignments import NAMES, named_spans
-from memory_app.transcripts.redaction.nearby import nearby_spans
 from memory_app.transcripts.redaction.places import PLACES, placed_spans
 from memory_app.transcripts.redaction.provider_keys import Span, aws_spans, key_spans
 from memory_app.transcripts.redaction.randomness import random_values
@@ -37,6 +36,9 @@ def secret_spans(text: str) -> list[Span]:
     searched = lowered.decode()  # `in` is several times faster on short text than on bytes
     spans = key_spans(data, searched)
     if randoms := random_values(data):
+        # Most texts hold none, and compiling this module's patterns would delay every prompt.
+        from memory_app.transcripts.redaction.nearby import nearby_spans
+
         spans += [*nearby_spans(text, randoms), *aws_spans(data, searched)]
     for letter, word in _WORDS:
         if letter in searched and word in searched:

@@ -66,8 +66,11 @@ _PLACEHOLDER = re.compile(
     rb"|text|required|optional|write|read|include|same-origin|omit|bearer|basic|(?-i:PASS(?:WORD)?|SECRET|TOKEN))\W*$",
     re.IGNORECASE,
 )
-_CODE = re.compile(rb"[&*!]?(?:[A-Za-z_]\w*)?(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?P<call>[(\[<{])?")
-_TYPE = re.compile(rb"(?:[A-Z][a-z]{2,}(?:8|16|32|64)?){2,}")
+_CODE = re.compile(
+    rb"[&*!]?(?:[A-Za-z_]\w*(?=\(|\.\w+\()|[A-Za-z_]+\d{0,2}|(?<=&))"
+    rb"(?:(?:\??\.|::|->)[A-Za-z_]\w*)*(?P<call>[(\[<{])?"
+)
+_TYPE_OR_ENCODING = re.compile(rb"(?:Ui|I)nt\d\d?Array|(?:base|sha|aes|utf)-?\d+-[a-z]+ed")
 _NAMES_A_SECRET = re.compile(rb"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
 _LETTER_AND_DIGIT = re.compile(rb"[A-Za-z]\d|\d[A-Za-z]")
 _CASE_CHANGE = re.compile(rb"[a-z][A-Z]")
@@ -138,6 +141,8 @@ def _is_an_ids_name(words: bytes, strength: Strength) -> bool:
     """As in "the cache key is ..." or an ARN, where the telling word is no part of the name."""
     if b"arn:aws" in words.rpartition(b" ")[2]:
         return True
+    if words.rpartition(b"/")[0].endswith(b"checksum"):
+        return True
     if strength not in ("key", "token"):
         return False
     if strength == "key" and b"cache" in words.rpartition(b"\n")[2].lower():
@@ -161,7 +166,7 @@ def _is_bare_value(value: bytes, name: bytes, separator: bytes, data: bytes, end
     code = _CODE.match(value)
     if value == name or (code and code["call"] and not is_random(code[0].decode())):
         return False
-    if _TYPE.fullmatch(value):
+    if _TYPE_OR_ENCODING.fullmatch(value):
         return False
     if _looks_random(value):
         return True

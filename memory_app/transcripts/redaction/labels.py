@@ -2,7 +2,7 @@
 
 import re
 
-# These count anywhere in a word, as in PGPASSWORD and Datenbankpasswort. A dot is any character.
+# These count anywhere in a word, as in PGPASSWORD and Datenbankpasswort. A dot is a space.
 _SECRET_STEMS = """
     passw passphrase passcode storepass pgpass secret credential apikey access.code
     kennwort schlüssel geheim zugangsdaten wachtwoord sleutel lösenord nyckel passord nøkkel
@@ -17,8 +17,8 @@ _SECRET_STEMS = """
 _SECRET_WORDS = "token authtoken pwd creds psk senha parola jeton mdp"
 # These have other uses too, so they count only on the value's own line.
 _LOOSE_WORDS = """
-    key keys keygen pass pw pin auth bearer jwt hmac signing salt log.?in sign.?in admin root
-    add.?user useradd encrypt(?:ed)? decrypt enc unlocks? connect connection
+    key keys keygen pass pw pin auth bearer jwt hmac signing salt login signin admin root
+    adduser useradd encrypt encrypted decrypt enc unlock unlocks connect connection
     clé clef clave chave chiave kunci khóa
 """
 # "Cache key", "page token": the name of something that is no secret.
@@ -38,34 +38,41 @@ _THING = re.compile(
     r"|ticket|serial|name|file|bucket|deploy(?:ment)?|migration|user(?:name)?|account|event|task"
     r"|connection|session)(?: ?[#=] ?| |[\"']: ?)[\"'`]?$"
 )
+# "MD5 (secrets.env) = " and "checksum/secret: " name what was hashed.
+_DIGEST_OF = re.compile(
+    r"(?:md ?5|sha ?\d+|checksum|digest)(?: ?\([^()]*\)|/[\w .]+)[ \"']*[:=][ \"']*$"
+)
+_LONGEST_LABEL = 100
 _ENDS_IN_IS = re.compile(r" (?:is|was)\W*$")
 _CLAUSE_END = re.compile(r"[.,;:!?] | (?:and|but|so|because) ")
 _SUBJECT_END = re.compile(r" (?:of|for|with|in|on|from) ")
-_CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-
-
-def _names(words: str) -> re.Pattern[str]:
-    stems, whole = ("|".join(listed.split()) for listed in (_SECRET_STEMS, words))
-    return re.compile(rf"{stems}|(?<![a-z])(?:{whole})(?![a-z])")
-
-
-_SECRET = _names(_SECRET_WORDS)
-_SECRET_OR_LOOSE = _names(f"{_SECRET_WORDS} {_LOOSE_WORDS}")
+_CAMEL_JOINT = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]))")
+_WORD = re.compile(r"[a-zà-ÿ]+")
+_STEMS = [stem.replace(".", " ") for stem in _SECRET_STEMS.split()]
+_ASCII_STEMS = list(filter(str.isascii, _STEMS))
+_SURE, _LOOSE = frozenset(_SECRET_WORDS.split()), frozenset(_LOOSE_WORDS.split())
+_TWO_WORDS = re.compile(r"(api|log|sign|add) (key|in|user)\b")
 
 
 def as_words(text: str) -> str:
-    """Lower case, with `apiKey` and `API_KEY` as two words, and harmless keys renamed to ids."""
-    words = _CAMEL_JOINT.sub(" ", text).lower().replace("_", " ").replace("-", " ")
-    return _NOT_SECRET.sub(" id", words).replace("api key", "apikey")
+    """Lower case, with `dbToken` and `DB_TOKEN` as two words, and harmless keys renamed to ids."""
+    words = _CAMEL_JOINT.sub(r" \g<0>", text).lower().replace("_", " ").replace("-", " ")
+    if "key" in words or "token" in words or not words.isascii():
+        words = _NOT_SECRET.sub(" id", words)
+    return _TWO_WORDS.sub(r"\1\2", words)
 
 
 def names_a_secret(words: str, *, loosely: bool = False) -> bool:
-    return (_SECRET_OR_LOOSE if loosely else _SECRET).search(words) is not None
+    if any(map(words.__contains__, _ASCII_STEMS if words.isascii() else _STEMS)):
+        return True
+    whole = set(_WORD.findall(words))
+    return bool(whole & _SURE or (loosely and whole & _LOOSE))
 
 
 def ends_in_an_ids_name(words: str) -> bool:
     """Whether the last label in `words` is that of a hash or an id, and no secret's follows it."""
-    if _THING.search(words):
+    words = words[-_LONGEST_LABEL:]
+    if _THING.search(words[-30:]) or _DIGEST_OF.search(words):
         return True
     if verb := _ENDS_IN_IS.search(words):
         # In "the checksum of the key file is", the label is the head of the subject.
@@ -73,5 +80,6 @@ def ends_in_an_ids_name(words: str) -> bool:
         if _ID.search(head) or names_a_secret(head, loosely=True):
             words = head
     *before, after = _ID.split(words)
-    is_close = len(re.findall(r"\w+", after)) <= 2
+    # A comma or a closing bracket ends the id's own field or argument.
+    is_close = len(re.findall(r"\w+", after)) <= 2 and not re.search(r"[,;}]", after)
     return bool(before) and is_close and not names_a_secret(after, loosely=True)

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from memory_app.transcripts.redaction.labels import as_words, ends_in_an_ids_name, names_a_secret
 from memory_app.transcripts.redaction.provider_keys import Span
-from memory_app.transcripts.redaction.randomness import is_hex, random_values
+from memory_app.transcripts.redaction.randomness import is_hex
 
 _REACH = 200  # characters between a name and the value after it
 _REACH_AFTER = 100
 _LINES_ABOVE = 3
 _TABLE_REACH = 4000
+_MOST_JUDGED = 200
 
 # As in cus_..., sha512-... and shop-api-7d9f...: the prefix says what the value is.
 _PREFIXED_ID = re.compile(
@@ -25,48 +27,54 @@ _CELL_BORDERS = ("|", "│", "\t", ",", ";", "  ")
 
 def nearby_spans(text: str, randoms: list[Span]) -> Iterator[Span]:
     """Those of the random values in `text` that are secrets."""
-    for start, end in randoms:
-        if _is_secret(text, start, end):
+    # A random value can spell a short name by chance, so names are sought between the values.
+    ends, starts = [0, *(end for _, end in randoms)], [*(start for start, _ in randoms), len(text)]
+    between = " ".join(text[end:start] for end, start in zip(ends, starts, strict=True))
+    if not names_a_secret(as_words(between), loosely=True):
+        return
+    for number, (start, end) in enumerate(randoms):
+        if _is_an_id_or_a_path(text, start, end):
+            continue
+        # Judging takes time. Past so many, as in a dump of a table, the safe side has to do.
+        is_judged = number < _MOST_JUDGED
+        if _is_named(text, start, end) if is_judged else not _is_digest_sized(text[start:end]):
             padding = text.startswith("=", end) + text.startswith("==", end)  # of base64
             yield start, end + padding
 
 
-def may_be_named_earlier(text: str) -> bool:
-    """Whether the first lines of `text` hold a value that an earlier line may call a secret."""
-    return "value:" in text[:60] or any(
-        random_values(text[: _REACH + 40].encode("ascii", "replace"))
-    )
+def _is_an_id_or_a_path(text: str, start: int, end: int) -> bool:
+    value = text[start : min(end, start + _REACH)]
+    if (prefix := _PREFIXED_ID.match(value)) and not _PREFIXED_KEY.search(prefix[0]):
+        return True
+    return bool(_IN_PATH.search(value) or _EXTENSION.match(text, end))
 
 
-def _is_secret(text: str, start: int, end: int) -> bool:
-    # Most texts hold no random value, and compiling these patterns takes a hook some milliseconds.
-    from memory_app.transcripts.redaction import labels
+def _is_digest_sized(value: str) -> bool:
+    return is_hex(value) and len(value.removeprefix("0x")) in (40, 64)
 
+
+def _is_named(text: str, start: int, end: int) -> bool:
     value = text[start:end]
-    if (prefix := _PREFIXED_ID.match(value[:100])) and not _PREFIXED_KEY.search(prefix[0]):
+    *above, before = as_words(text[max(0, start - _REACH) : start]).split("\n")
+    after, _, below = as_words(text[end : end + _REACH_AFTER]).partition("\n")
+    heading = as_words(_column_heading(text, start))
+    if ends_in_an_ids_name(before) or ends_in_an_ids_name(heading):
         return False
-    if _IN_PATH.search(value[:200]) or _EXTENSION.match(text, end):
-        return False
-    *above, before = labels.as_words(text[max(0, start - _REACH) : start]).split("\n")
-    after, _, below = labels.as_words(text[end : end + _REACH_AFTER]).partition("\n")
-    heading = labels.as_words(_column_heading(text, start))
-    if labels.ends_in_an_ids_name(before) or labels.ends_in_an_ids_name(heading):
-        return False
-    if labels.names_a_secret(heading, loosely=True):
+    if names_a_secret(heading, loosely=True):
         return True
     # Commits and digests are everywhere, so a value of their size must be given to the name.
-    if is_hex(value) and len(value.removeprefix("0x")) in (40, 64):
-        return bool(_GIVEN.search(before)) and labels.names_a_secret(before)
+    if _is_digest_sized(value):
+        return bool(_GIVEN.search(before)) and names_a_secret(before)
     if is_hex(value) and not before and after.startswith("  "):  # a line of `md5sum`
         return False
-    if labels.names_a_secret(f"{before} {after}", loosely=True):
+    if names_a_secret(f"{before} {after}", loosely=True):
         return True
     near = [line for line in above if line.strip()][-_LINES_ABOVE:]
     if not (before + after).strip(" \"'`"):  # the value has a line to itself
-        if labels.ends_in_an_ids_name("".join(near[-1:])):
+        if ends_in_an_ids_name("".join(near[-1:])):
             return False
-        return labels.names_a_secret(" ".join([*near, below]), loosely=True)
-    return labels.names_a_secret(" ".join(near))
+        return names_a_secret(" ".join([*near, below]), loosely=True)
+    return names_a_secret(" ".join(near))
 
 
 def _column_heading(text: str, position: int) -> str:
@@ -84,6 +92,12 @@ def _column_heading(text: str, position: int) -> str:
                 if len(cells := _cells(line, border)) != width:
                     break
                 column.append(cells[place])
+        if (
+            position > _TABLE_REACH
+            and len(column) > 3
+            and all("[REDACTED]" in cell for cell in column[-3:-1])
+        ):
+            return "secret"  # the heading is out of reach, but the rows nearer to it have shown it
         if column and width > 1:
             return " ".join(column[-2:])
     return ""

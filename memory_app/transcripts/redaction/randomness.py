@@ -32,6 +32,7 @@ _LOG_ODDS = {
 _ABBREVIATION = re.compile(
     r"SHA|Sha|PBKDF|Pbkdf|HKDF|HMAC|Hmac|ECD(?:SA|HE?)|PKC[SE]|Pkcs|RSA|AES|GCM|CBC|OAEP|MGF|HTTP"
     r"|JW[TKS]|Jw[tk]|OIDC|SAML|CSRF|Csrf|JSON|UUID|TOTP|SSH|TLS|AWS|KMS|API|URL|sha|pbkdf|hmac"
+    r"|X?25519|Kyber"
 )
 _HEX = re.compile(r"[0-9a-f]+|[0-9A-F]+|0x[0-9a-fA-F]+")
 _KNOWN_FORM = re.compile(
@@ -89,7 +90,7 @@ def is_random(value: str) -> bool:
         return len(longest) > 12 and not longest.isdigit()  # shorter ones are commits and colours
     if len(longest) >= 12:
         # Chance can spell a short value, but hardly a long one.
-        return _evidence(longest) > min(len(longest) / 2 - 11, 5)
+        return _evidence(longest) > min(len(longest) / 4 - 7.5, 0)
     whole = "".join(parts)
     mixed = not (whole.islower() or whole.isupper() or whole.isalpha())
     signs = sum(sign in "!@#$%^&*" for sign in value[1:-1])
