@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from benchmarks.faults.traffic import Acknowledged
-from benchmarks.setups import SLUG, UNDISTILLED, Setup
-
-# The flood goes to the other project, where its cards are limited on purpose.
-PROJECT = f"(SELECT id FROM teams_project WHERE slug = '{SLUG}')"
+from benchmarks.faults.traffic import PROJECT, Acknowledged
+from benchmarks.setups import UNDISTILLED, Setup
 
 
 def violations(setup: Setup, record: Acknowledged) -> dict[str, list[str]]:

@@ -10,11 +10,13 @@ from typing import Self
 
 from benchmarks.invented import Invented
 from benchmarks.people import Decided, Lead, Tally
-from benchmarks.setups import QUEUE, Setup
+from benchmarks.setups import QUEUE, SLUG, Setup
 
 AGENTS = 4
 PATIENCE_SECONDS = 300
 PAUSE_SECONDS = 0.2
+# In SQL. The flood goes to the other project, where its cards are limited on purpose.
+PROJECT = f"(SELECT id FROM teams_project WHERE slug = '{SLUG}')"
 
 
 @dataclass
@@ -36,7 +38,8 @@ class Round:
         self._deadline = time.monotonic() + PATIENCE_SECONDS
 
     def __enter__(self) -> Self:
-        waiting = self.setup.product.count("notes_candidate WHERE status = 'pending'")
+        pending = f"notes_candidate WHERE status = 'pending' AND project_id = {PROJECT}"
+        waiting = self.setup.product.count(pending)
         for lead in self.leads:
             self._jobs.append(self._pool.submit(self._review, lead, waiting))
         for number, session in enumerate(self.sessions):
