@@ -45,7 +45,7 @@ class Project(models.Model):
     budget = models.PositiveIntegerField(
         default=2000,
         validators=[MinValueValidator(300), MaxValueValidator(20_000)],
-        help_text="Estimated tokens that an agent receives at session start.",
+        help_text="Estimated tokens that an agent receives over a whole session.",
     )
     retention_days = models.PositiveIntegerField(
         default=30,
