@@ -21,6 +21,7 @@ _NO_WORDS = re.compile(r"^[ \t]*(?:<(?:br|hr|img|source)\b[^<>\n]*>[ \t]*)+$", r
 _BULLET = re.compile(r"([ \t]*)(?:[-*+]|\d+[.)])[ \t]")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
 _MOST_NESTED = 10
+_LONGEST_LABEL = 400
 
 OPENS, CLOSES = 0, -1
 
@@ -41,6 +42,11 @@ def labelled(label: str, text: str) -> str:
     return f"{label} {text}" if label.endswith((".", "?", "!", "。")) else f"{label}: {text}"
 
 
+def shortened(text: str, limit: int) -> str:
+    """Without its middle, since a ban or a condition may stand at either end."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
+
+
 def chains(marks: Iterable[Mark]) -> Iterator[tuple[int, tuple[str, ...]]]:
     """From each mark's line on, the labels in force, the outermost first."""
     above: list[Mark] = []
@@ -53,7 +59,10 @@ def chains(marks: Iterable[Mark]) -> Iterator[tuple[int, tuple[str, ...]]]:
             above = [*above, mark]
         else:
             above = [*(each for each in above if each.level < mark.level), mark]
-        yield mark.line, tuple(each.label for each in above if each.label)
+        yield (
+            mark.line,
+            tuple(shortened(each.label, _LONGEST_LABEL) for each in above if each.label),
+        )
 
 
 def without_tags(markdown: str) -> tuple[str, list[Mark]]:

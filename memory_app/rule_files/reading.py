@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from memory_app.rule_files.context import labelled, says_nothing
+from memory_app.rule_files.context import labelled, says_nothing, shortened
 from memory_app.rule_files.markdown import Passage, passages
 from memory_app.rule_files.scope import Scope, scope_of
 from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END, NOTE_BULLET
@@ -73,9 +73,7 @@ def _statements(passage: Passage, scope: Scope, above: list[str], project: str) 
     context = " > ".join(label.rstrip(":： ") for label in labels)
     if not says_nothing(passage.lead_in):
         context = labelled(context, passage.lead_in) if context else passage.lead_in
-    if len(context) > _LONGEST_CONTEXT:
-        context = f"{context[: _LONGEST_CONTEXT // 2]}…{context[-_LONGEST_CONTEXT // 2 :]}"
-    before = labelled(context, "") if context else ""
+    before = labelled(shortened(context, _LONGEST_CONTEXT), "") if context else ""
     excluded = ", ".join(f"`{glob}`" for glob in scope.excluded)
     after = f" (except in {excluded[:500]})" if excluded else ""
     pieces = _fitted(passage.text, LONGEST_STATEMENT - len(before) - len(after))

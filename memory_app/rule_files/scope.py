@@ -8,7 +8,7 @@ from memory_app.common.globs import clean_glob
 from memory_app.common.rule_paths import is_rule_file
 
 _GLOB = re.compile(r"(?:\{[^{}\n]*\}|[^,\n])+")
-_BRACKETS = re.compile(r"\\+(?P<escaped>[][*?(){}])|\[(?P<members>[^][/]+)\]")
+_BRACKETS = re.compile(r"\\{1,2}(?P<escaped>[][*?(){}])|\[(?P<members>[^][/]+)\]")
 _AGENT_FOLDERS = {".claude", ".cursor", ".github", ".gemini", ".codex"}
 _EVERYWHERE = {"**", "**/*"}
 _MOST_MEMBERS = 10

@@ -9,8 +9,8 @@ from review.pages.filters import ANY, Filter
 
 class CardFilter(Filter):
     FLAGS = {
-        "contradiction": ("Contradiction", Q(hint=Candidate.Hint.CONTRADICTION)),
-        "duplicate": ("Likely duplicate", Q(hint=Candidate.Hint.DUPLICATE)),
+        "contradiction": ("Contradiction", Q(hint__in=["contradiction", "differs"])),
+        "duplicate": ("Likely duplicate", Q(hint__in=["duplicate", "refines", "similar"])),
         "risk": ("High risk", ~Q(risk="")),
         "wording": ("Needs wording", Q(needs_wording=True)),
     }

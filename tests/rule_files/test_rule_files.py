@@ -167,6 +167,11 @@ def test_every_piece_of_a_long_passage_keeps_its_heading():
     assert [statement[:6] for statement in found] == ["Gone: "] * 3
 
 
+def test_a_brace_left_open_in_front_matter_stays_on_its_line():
+    [rule] = parse_rules("a.mdc", "---\nglobs:\n  - '!a/{b\n  - '!c}'\n---\n- Use tabs")
+    assert rule.statement == "Use tabs (except in `a/{b`, `c}`)"
+
+
 def test_an_excluded_glob_is_kept_in_words():
     [rule] = parse_rules("a.mdc", "---\nglobs: src/**, !src/old/**\n---\n- Use tabs")
     assert (rule.statement, rule.paths) == ("Use tabs (except in `src/old/**`)", ("src/**",))

@@ -29,14 +29,15 @@ Request = tuple[Sentence, str]
 
 
 def requests_in(said: Sequence[Sentence]) -> Iterator[Request]:
-    for place, sentence in enumerate(said):
-        wish = _wish(sentence.text)
+    wishes = [_wish(sentence.text) for sentence in said]
+    for place, (sentence, wish) in enumerate(zip(said, wishes, strict=True)):
         if wish is None:
             continue
+        following = takewhile(lambda at: wishes[at] is None, range(place + 1, len(said)))
         if wish:
             yield sentence, wish
-        elif items := _list_after(sentence, said[place + 1 :]):
-            yield from ((item, item.text) for item in items if _wish(item.text) is None)
+        elif items := _list_after(sentence, [said[at] for at in following]):
+            yield from ((item, item.text) for item in items)
         elif place and said[place - 1].paragraph == sentence.paragraph:
             yield said[place - 1], said[place - 1].text
         else:
