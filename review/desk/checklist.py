@@ -37,8 +37,8 @@ def checklist(member: Membership) -> list[Step]:
     steps = [
         Step(
             "Set up a model",
-            "It finds the lessons that nobody spelled out.",
-            reverse("model-setup" if member.user.is_superuser else "distiller"),
+            "It finds the lessons that nobody spelled out. This takes an admin.",
+            reverse("model-setup" if member.user.is_superuser else "health"),
             has_model(member.user_id),
         ),
         Step("Connect your agents", "One line, in your checkout.", connect, connected),

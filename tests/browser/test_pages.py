@@ -105,7 +105,7 @@ def test_full(page_of, client, with_token, faults_on):
     page = page_of(lead)
     client.post("/p/demo-warehouse/grooming/start/")
     note = Note.objects.filter(project__slug="demo-warehouse", status="active").earliest("pk")
-    client.post(f"{note.get_absolute_url()}route/", {"version": note.version, "to": "hook"})
+    client.post(f"{note.get_absolute_url()}route/", {"version": note.version, "to": "line"})
     handoff = {"kind": "handoff", "developer": lead, "handoff": {"open_items": ["Test it."]}}
     notes.write(note.project, lead, {"statement": "Add returns."} | handoff)
 
