@@ -71,3 +71,18 @@ document.addEventListener("change", (event) => {
   const all = event.target.dataset.checkAll;
   if (all) document.querySelectorAll(all).forEach((box) => (box.checked = event.target.checked));
 });
+
+// Back may fetch a page afresh and refill its fields. A form that was sent from it gets its old id
+// again, so that the server knows the same values for a repeat (review/pages/repeats.py).
+document.addEventListener("submit", ({ target: form }) => {
+  const id = form.elements.form_id?.value;
+  if (id) history.replaceState({ ...history.state, sent: [form.getAttribute("action"), id] }, "");
+});
+
+addEventListener("pageshow", () => {
+  const [action, id] = history.state?.sent ?? [];
+  if (!id || performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  for (const field of document.querySelectorAll("[name=form_id]")) {
+    if (field.form.getAttribute("action") === action) field.value = id;
+  }
+});
