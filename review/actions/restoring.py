@@ -76,7 +76,7 @@ def obstacle_to(note: Note, revision: Revision | None, project: Project) -> str:
 
 def effects_everywhere(step: Step) -> list[str]:
     """For a rule of the organisation."""
-    effect = describe_effect("every project without an exception", step.now, step.then, step.then)
+    effect = describe_effect("every project", step.now, step.then, step.then)
     return [effect] if effect else []
 
 

@@ -71,6 +71,14 @@ def undo(decision: Decision, actor: User, answers: Answers = NO_ANSWERS) -> Outc
     return Outcome(entry.decision, plan.steps)
 
 
+def can_undo(decision: Decision) -> bool:
+    try:
+        UndoPlan(decision)
+    except Refused:
+        return False
+    return True
+
+
 class UndoPlan:
     """What undoing a decision would do. Making one raises Refused if it cannot be undone."""
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
+from django.db.models import F, Q
 from django.utils import timezone
 
 from memory_app.notes.models import Decision, Note
 from memory_app.teams.models import Project, User
+from review.actions.undoing import can_undo
 
 UNDO_WINDOW = timedelta(hours=1)
 FRESH_FOR = timedelta(seconds=30)  # an older decision is shown with its time
@@ -53,10 +55,13 @@ class RecentDecisions:
             if decision.at < self.now - UNDO_WINDOW:
                 break
             served = ("revision__statement", "revision__paths")
-            changes = list(decision.note_changes.values_list("note", "status", *served))
-            # Not an offer, nor the entry that a decision leaves in a project that shares its note.
+            moved_on = ~Q(version=F("note__version"))
+            changes = list(decision.note_changes.values_list("note", "status", *served, moved_on))
+            if any(row[4] for row in changes) and not can_undo(decision):
+                continue  # a colleague's later decision stands, and must not jam the key
+            # Not the entry that a decision leaves in a project that shares its note.
             if changes or decision.candidate_changes.exists() or decision.share_changes.exists():
                 own = (decision.note_id, Note.Status.ACTIVE)
-                statement, paths = next((row[2:] for row in changes if row[:2] == own), ("", ()))
+                statement, paths = next((row[2:4] for row in changes if row[:2] == own), ("", ()))
                 return Confirmation(decision, statement, paths, self.now - decision.at < FRESH_FOR)
         return None

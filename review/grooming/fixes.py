@@ -149,7 +149,8 @@ def last_settled(member: Membership) -> Finding | None:
     mine = member.project.findings.filter(
         settled_by=member.user, settled_at__gte=timezone.now() - UNDO_WINDOW
     )
-    return mine.with_notes().order_by("settled_at", "pk").last()
+    latest_first = mine.with_notes().select_related("decision").order_by("-settled_at", "-pk")
+    return next((f for f in latest_first if not f.decision or undoing.can_undo(f.decision)), None)
 
 
 def merely_due(project: Project) -> FindingQuerySet:

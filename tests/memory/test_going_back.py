@@ -122,3 +122,15 @@ def test_undo_asks_for_the_reason_that_a_high_risk_rule_takes(browser, project, 
     assert undo(browser, archiving, confirmed="yes").status_code == 409
     undo(browser, archiving, confirmed="yes", risk="confirm", risk_reason="A slip.")
     assert len(live(project)) == 1
+
+
+def test_the_undo_key_passes_over_a_decision_that_a_colleague_has_built_on(browser, write, join):
+    earlier, later = write(CENTS), write("Logs are JSON lines.")
+    notes.pin(later, join("colleague", "lead"))
+    page = browser.get("/p/shop/queue/").text
+    assert f"/log/{earlier.decisions.get().public_id}/undo/" in page
+
+
+def test_the_log_offers_no_undo_for_another_projects_decision(browser, shared):
+    assert "/undo/" in browser.get("/p/shop/log/").text
+    assert "/undo/" not in browser.get("/p/web/log/").text

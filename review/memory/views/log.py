@@ -2,13 +2,13 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
+from django.db.models import Exists, OuterRef, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
-from memory_app.notes.models import Decision, Publication
+from memory_app.notes.models import CandidateChange, Decision, NoteChange, Publication, ShareChange
 from memory_app.teams.models import Membership
 from review.actions import rolling_back, undoing
 from review.actions.refusals import Contradicts, HighRisk, Refused
@@ -28,9 +28,14 @@ def log(request: HttpRequest, member: Membership) -> HttpResponse:
         project=member.project, note=OuterRef("note"), from_version__lte=OuterRef("version")
     )
     wording = published.order_by("-from_version").values("revision__statement")[:1]
+    # The entry that another project's decision leaves here has no changes of its own to undo.
+    notes, cards, shares = (
+        Exists(changes.objects.filter(decision=OuterRef("pk")))
+        for changes in (NoteChange, CandidateChange, ShareChange)
+    )
     decisions = (
         narrowing.apply(member.project.decisions.all())
-        .annotate(wording=Subquery(wording))
+        .annotate(wording=Subquery(wording), changed_something=notes | cards | shares)
         .select_related("actor", "candidate", "note", "undoes", "undone_by")
         .prefetch_related(
             "note_changes__note", "note_changes__revision", "note_changes__revision_before"
@@ -100,14 +105,15 @@ def roll_back(request: HttpRequest, member: Membership, version: int) -> HttpRes
     possible = [step for step in steps if not step.obstacle]
     if not form.is_bound:
         leave_out = {step.note.public_id for step in possible if step.warning}
+    taken = [step for step in possible if step.note.public_id not in leave_out]
     context = {
         "form": form,
         "version": version,
         "steps": possible,
         "blocked": [step for step in steps if step.obstacle],
         "leave_out": leave_out,
-        "going": sum(bool(step.now) for step in possible),
-        "coming": sum(bool(step.then) for step in possible),
+        "going": sum(bool(step.now) for step in taken),
+        "coming": sum(bool(step.then) for step in taken),
         "risky": any(step.is_risky for step in possible),
     }
     status = form.status if form.is_bound else 200

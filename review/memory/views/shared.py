@@ -44,6 +44,7 @@ def show(
     context = {
         "revision": wording,
         "note": wording.note,
+        "published": wording.publications.live().filter(project=member.project).exists(),
         "exception": next(iter(exceptions), None),
         "form": form or ReasonForm(),
     }

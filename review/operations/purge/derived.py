@@ -21,6 +21,8 @@ from memory_app.recall.vectors import digest
 from memory_app.text.strings import fingerprint
 from review.grooming.models import Finding
 from review.operations.purge.leak import Leak
+from review.organisation.models import Comparison
+from review.pages.models import Submission
 
 
 def rederive(leak: Leak, row: Model, salt: str) -> None:
@@ -31,6 +33,7 @@ def rederive(leak: Leak, row: Model, salt: str) -> None:
         if old != new:
             Verdict.objects.filter(Q(first=old) | Q(second=old)).delete()
             Assessment.objects.filter(fingerprint=old).delete()
+            Comparison.objects.filter(fingerprint=old).update(fingerprint=new)
             same.update(fingerprint=new)
     if isinstance(row, Candidate | Revision):
         _clean_topic(leak, row)
@@ -67,12 +70,15 @@ def _follow_revision(revision: Revision) -> None:
         topic = f"{revision.topic[:90]}-{secrets.token_hex(3)}"
         Revision.objects.filter(pk=revision.pk).update(topic=topic)
         note.update(topic=topic, scope_key=revision.scope_key)
-    for finding in Finding.objects.about([revision.note_id]):
+    for finding in Finding.objects.about([revision.note_id]) | Finding.objects.filter(
+        shared=revision
+    ):
         Finding.objects.filter(pk=finding.pk).update(key=secrets.token_hex(16))
 
 
 def end_browser_sessions(leak: Leak) -> None:
     """A long message waits in its reader's session until the next page shows it."""
+    Submission.objects.exclude(answer=None).delete()  # kept answers, which cannot be searched
     for session in list(BrowserSession.objects.all()):
         if leak.erase(data := session.get_decoded()) != data:
             session.delete()

@@ -28,7 +28,9 @@ from review.pages.access import signed_in_user
 @login_required
 def health(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
-    members = user.memberships.select_related("project", "user")
+    members = user.memberships.filter(project__is_organisation=False).select_related(
+        "project", "user"
+    )
     heartbeats = Heartbeat.objects.order_by("-at")
     context = {
         "processes": [
