@@ -19,7 +19,7 @@ ROUNDS = 60
 FILES = 300
 _NOTES = [f"- [n-{n:08}] Run the suite of part {n} with a real database." * 5 for n in range(20)]
 GUARDS = 200
-_GUARDED = [
+_GUARDED: list[dict[str, object]] = [
     {
         "id": f"n-{n:08}",
         "revision": 1,
