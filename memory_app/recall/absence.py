@@ -97,7 +97,9 @@ def _not_at_this_moment(item: Item, request: Request) -> str:
     if item.is_handoff:
         return "Only the latest handoff is sent, and only at the start."
     if request.lean:
-        return "There is too much to send at once, so it waits for a task or a path that it fits."
+        return (
+            "Memory is beyond the budget of a start, so it waits for a task or path that it fits."
+        )
     if at_start and not request.by_task:
         return OVER_BUDGET
     if request.moment == Moment.FAILURE:

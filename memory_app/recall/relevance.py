@@ -20,7 +20,7 @@ from memory_app.search.queries import length
 from memory_app.text.embeddings import Vector
 
 # How many notes one request may bring while the whole budget is free.
-MOST_FOR_TASK = 16
+MOST_FOR_TASK = 18
 MOST_FOR_PATHS = 9
 MOST_FOR_ERROR = 3
 MOST_FOR_ANY_TASK = 2

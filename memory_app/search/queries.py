@@ -23,6 +23,7 @@ _RUN = 3
 _SHORTEST_PREFIX = 3
 _SHORTEST_STEM = 5
 _LONGEST_ENDING = 3
+_LONGEST_ROOT = 6
 _COMPLETIONS = 20
 _SUGGESTIONS = 5
 _SAMPLE = 50
@@ -97,7 +98,7 @@ def _relatives(term: str, selection: Selection[Key]) -> list[str]:
         return []
     corpus, ends = selection.corpus, range(_SHORTEST_STEM, len(term) + 1)
     parts = (term[start:end] for end in ends for start in range(end - _SHORTEST_STEM + 1))
-    root = term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)]
+    root = term[: max(len(term) - _LONGEST_ENDING, _SHORTEST_STEM)][:_LONGEST_ROOT]
     found = chain(filter(corpus.postings.__contains__, parts), corpus.containing(root))
     return list(dict.fromkeys(islice(filter(selection.holds, found), _COMPLETIONS)))
 

@@ -119,3 +119,37 @@ def test_typing_gets_only_the_results(write, signed_in, lead):
     )
     assert REDIS in response.content.decode()
     assert "<form" not in response.content.decode()
+
+
+def causes(html):
+    absent = html.split('id="absent"')[1]
+    return dict(re.findall(r'/notes/(n-\w+)/.*?<td class="muted">(.*?)</td>', absent, re.DOTALL))
+
+
+@pytest.mark.parametrize("agent", ["codex", ""])
+def test_the_preview_and_a_receipt_give_each_absent_note_its_cause(
+    project, write, lead, page, pull, agent
+):
+    expected = {
+        write(PNPM, branch="next"): "another branch, next",
+        write(CENTS, paths=["api/**"]): "other paths: api/**",
+        write(REDIS, delivery="search"): "search-only",
+        write("Pages use the present tense.", reason="It reads better. " * 28): "budget",
+    }
+    write("Ship on Tuesdays.", reason="Support is in then. " * 22, confidence=3)
+    project.budget = 300
+    project.save(update_fields=["budget"])
+    pull(lead, branch="main", path=["docs/a.md"], asks_again=bool(agent))
+    preview = page("memory/preview/", agent=agent, branch="main", paths="docs/a.md")
+    for html in (preview, page(f"memory/receipts/{Receipt.objects.get().pk}/")):
+        assert all(words in causes(html)[note.public_id] for note, words in expected.items())
+
+
+def test_a_receipt_says_why_a_note_was_sent_and_that_another_had_been(write, pull, page):
+    earlier = write(PNPM)
+    pull(session="s")
+    write(REDIS)
+    pull(session="s", moment="prompt", task="start Redis for the integration tests")
+    html = page(f"memory/receipts/{Receipt.objects.latest('pk').pk}/", note=earlier.public_id)
+    assert "It fits the task." in html
+    assert causes(html) == {earlier.public_id: "It had been sent already."}

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Reference, Revision
-from memory_app.recall import indexes
+from memory_app.recall import catalogue, indexes
 from memory_app.recall.maintenance import forget
 from memory_app.recall.models import Conflict, Receipt
 from memory_app.recall.pulls import Ask, preview
@@ -305,3 +305,11 @@ def test_a_look_at_the_future_hides_no_scoped_note_from_the_next_pull(project, l
     preview(member, Caller(), Ask(as_of=timezone.now() + timedelta(days=2)))
     memory = preview(member, Caller(), Ask(paths=["web/cart.ts"]))
     assert [item.id for item in memory.items] == ids(note)
+
+
+def test_a_process_keeps_only_the_projects_used_last(write, join, lead, pull, monkeypatch):
+    monkeypatch.setattr(catalogue, "MOST_PROJECTS", 1)
+    note, web = write(PNPM), second_project(join, lead)
+    pull(lead, "web")
+    assert list(catalogue._catalogues) == [web.public_id]
+    assert pull()["ids"] == ids(note)

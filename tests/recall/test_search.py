@@ -14,7 +14,7 @@ from memory_app.recall.search import fetch_notes
 from memory_app.text.embedding_models import DEFAULT
 from review.actions import links, notes
 from tests.actions.helpers import fresh
-from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, ids
+from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, ids, second_project
 
 
 def test_a_hit_has_its_line_and_says_why(write, search):
@@ -193,3 +193,17 @@ def test_people_find_notes_the_archive_and_candidates(write, propose, lead):
         [match.row for match in group] for group in (found.notes, found.archive, found.candidates)
     ]
     assert rows == [[active], [archived], [candidate]]
+
+
+def test_a_pasted_id_finds_its_note_if_the_caller_may_have_it(project, write, join, lead, search):
+    note, gone, elsewhere = write(PNPM), write(CENTS), write(REDIS, branch="next")
+    foreign = write(REDIS, to=second_project(join, lead))
+    notes.archive(gone, lead)
+    assert search(f"[{note}]")["ids"] == ids(note)
+    assert search(f"{gone} {elsewhere} {foreign}")["ids"] == []
+    assert search(gone.public_id, history=True)["ids"] == ids(gone)
+    found = look_up(project.memberships.get(user=lead), f"{note} {gone} {foreign}")
+    assert [[match.row for match in each] for each in (found.notes, found.archive)] == [
+        [note],
+        [gone],
+    ]

@@ -62,6 +62,23 @@ def test_search_finds_the_one_note(index, query, key):
     assert keys(index.search(query, None)) == [key]
 
 
+@pytest.mark.parametrize(
+    ("note", "task"),
+    [
+        (
+            "Jede Migration braucht einen Rückweg.",
+            "Schreib Datenbankmigrationen für den Rückwegtest",
+        ),
+        ("Las facturas se numeran por cliente.", "cambia la numeración en la facturación"),
+        ("图片上传前必须压缩。", "给头像加一个上传图片的接口"),
+        ("セーブデータは必ず暗号化する。", "装備もセーブデータに入れてください"),
+    ],
+)
+def test_a_task_finds_the_note_in_its_own_language_by_words_alone(note, task):
+    hits = build(NOTES | {"own": Document(note)}).for_task(task, None, BEST, clear_fit=0.38)
+    assert keys(hits)[0] == "own"
+
+
 def test_a_hit_says_why_it_matched(index):
     [hit] = index.search("refunds", None)
     assert hit.why == "words: refunds; applies when: adding a refund"
