@@ -8,12 +8,13 @@ never backtracks: its cost is the product of the two lengths.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 LONGEST = 300
 MOST_CHOICES = 64
+LONGEST_CHOICES = 3000  # characters in all of them, since comparing two globs pairs every choice
 
 
 def clean_glob(text: str) -> str:
@@ -32,7 +33,10 @@ def clean_glob(text: str) -> str:
         raise ValueError(f"{glob}: write the path relative to the repository.")
     if not glob:
         raise ValueError("The path pattern is empty. Leave it out to cover the whole repository.")
-    if any(".." in _names(choice) for choice in _choices(glob)):
+    choices = _choices(glob)
+    if sum(map(len, choices)) > LONGEST_CHOICES:
+        raise ValueError(f"{glob}: the braces make too much to match. Use several patterns.")
+    if any(".." in _names(choice) for choice in choices):
         raise ValueError(f"{glob}: a path pattern cannot leave the repository with '..'.")
     return glob
 
@@ -71,7 +75,7 @@ def touches(glob: str, path: str) -> bool:
 
 def overlap(a: str, b: str) -> bool:
     """Whether one file could match both globs."""
-    return any(_meet(x, y, "**", _names_meet) for x in _patterns(a) for y in _patterns(b))
+    return any(_meet(x, y) for x in _patterns(a) for y in _patterns(b))
 
 
 def fixed_part(glob: str) -> str:
@@ -84,6 +88,7 @@ def covers(outer: Sequence[str], inner: Sequence[str]) -> bool:
     if not outer or not inner:
         return not outer
     wide = [pattern for glob in outer for pattern in _patterns(glob)]
+    inner = [glob for glob in inner if glob not in outer]
     narrow = (
         # A plain last name with an extension is taken for a file, so nothing lies under it.
         tuple(_names(choice)) if _is_file(choice) else pattern
@@ -170,29 +175,46 @@ def _past_stars(pattern: Sequence[str], reached: set[int]) -> set[int]:
     return reached
 
 
-def _name_matches(pattern: str, name: str) -> bool:
-    if not _is_wild(pattern):
+def _name_matches(pattern: str, name: str, *, any_for_mark: bool = False) -> bool:
+    """With `any_for_mark`, a `?` in the name stands for whichever character suits the pattern."""
+    if not (any_for_mark or _is_wild(pattern)):
         return pattern == name
-    if pattern[0] == "*" and not _is_wild(pattern[1:]):
-        return name.endswith(pattern[1:])
-    reached = {0}
-    for character in (*name, ""):
-        for at, mark in enumerate(pattern):
-            if mark == "*" and at in reached:
-                reached.add(at + 1)
-        if character:
-            fits = (character, "?") if character != "*" else ()
-            stay = {at for at in reached if pattern[at : at + 1] == "*"}
-            reached = stay | {at + 1 for at in reached if pattern[at : at + 1] in fits}
-    return len(pattern) in reached
+    # Each bit of `reached` is a position in the pattern.
+    places, end = _places(pattern)
+    stars, marks = places.get("*", 0), places.get("?", 0)
+    reached = 1 | (1 & stars) << 1
+    for character in name:
+        fits = 0 if character == "*" else places.get(character, 0) | marks
+        if any_for_mark and character == "?":
+            fits = (end - 1) & ~stars
+        reached = (reached & fits) << 1 | reached & stars
+        reached |= (reached & stars) << 1
+    return bool(reached & end)
+
+
+@lru_cache(maxsize=4096)
+def _places(pattern: str) -> tuple[dict[str, int], int]:
+    """As bits: where each character stands, with a run of stars as one; and the end."""
+    while "**" in pattern:
+        pattern = pattern.replace("**", "*")
+    places: dict[str, int] = {}
+    for at, character in enumerate(pattern):
+        places[character] = places.get(character, 0) | 1 << at
+    return places, 1 << len(pattern)
 
 
 def _names_meet(a: str, b: str) -> bool:
-    return _meet(a, b, "*", lambda x, y: x == y or "?" in (x, y))
+    if "*" not in a or "*" not in b:
+        pattern, name = (a, b) if "*" in a else (b, a)
+        return _name_matches(pattern, name, any_for_mark=True)
+    # Each one's stars take in the other's middle, so only the two ends can differ.
+    heads = zip(a.partition("*")[0], b.partition("*")[0], strict=False)
+    tails = zip(a.rpartition("*")[2][::-1], b.rpartition("*")[2][::-1], strict=False)
+    return all(x == y or "?" in (x, y) for x, y in (*heads, *tails))
 
 
-def _meet(a: Sequence[str], b: Sequence[str], star: str, same: Callable[[str, str], bool]) -> bool:
-    """Whether two patterns, of names or of characters, describe a common sequence."""
+def _meet(a: Sequence[str], b: Sequence[str]) -> bool:
+    """Whether two patterns describe a common path."""
     seen, waiting = set(), [(0, 0)]
     while waiting:
         i, j = at = waiting.pop()
@@ -201,8 +223,8 @@ def _meet(a: Sequence[str], b: Sequence[str], star: str, same: Callable[[str, st
         if at == (len(a), len(b)):
             return True
         seen.add(at)
-        if star in (*a[i : i + 1], *b[j : j + 1]):
+        if "**" in (*a[i : i + 1], *b[j : j + 1]):
             waiting += [(i + 1, j), (i, j + 1)]
-        elif i < len(a) and j < len(b) and same(a[i], b[j]):
+        elif i < len(a) and j < len(b) and _names_meet(a[i], b[j]):
             waiting.append((i + 1, j + 1))
     return False

@@ -124,6 +124,7 @@ def test_a_glob_is_stored_in_one_spelling():
         ("{a,..}/x", "leave the repository"),
         ("src/{a", "braces do not pair"),
         ("{a,b}" * 7, "more than 64"),
+        ("{a,b}" * 6 + "x" * 60, "too much to match"),
         ("!tests", "cannot exclude"),
         ("./!tests", "cannot exclude"),
         ("/c:/shop", "relative to the repository"),

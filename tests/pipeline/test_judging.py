@@ -78,6 +78,12 @@ def test_a_contradiction_blocks_once_the_model_has_found_it(judge, write, offer,
         approve(card, lead)
 
 
+def test_the_model_is_shown_a_note_that_shares_no_word(judge, write, offer):
+    write(ROUNDING)
+    judge.relation = "repeats"
+    assert judged(offer("账单金额四舍五入。")).hint == "duplicate"
+
+
 def test_the_model_clears_a_guess_and_is_asked_once(judge, write, offer):
     write("Use npm, not pnpm.")
     card = offer("Use pnpm, not npm.")

@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from memory_app.teams.codeowners import MOST_BYTES
 from memory_app.teams.owners import Owners
@@ -128,3 +129,10 @@ def test_members_read_the_owners_and_only_leads_change_them(project, developer, 
     set_owners(project, "/web/ @developer", None)
     assert "<code>web</code>" in signed_in(developer).get(OWNERS).text
     assert signed_in(developer).post(OWNERS, {"text": "* @developer"}).status_code == 403
+
+
+def test_an_operator_imports_a_file(project, developer, tmp_path, capsys):
+    (tmp_path / "CODEOWNERS").write_text("/web/ @developer\n")
+    call_command("import_owners", "shop", str(tmp_path / "CODEOWNERS"))
+    assert "developer" in capsys.readouterr().out
+    assert Owners(project).of(["web/**"]) == {developer.pk}

@@ -53,6 +53,7 @@ def judge_backlog() -> bool:
     done = [judge_card(card) for card in unjudged_cards().order_by("-rank", "pk")[:BATCH]]
     for note in _unjudged_notes().order_by("-pk")[: BATCH - len(done)]:
         others = [near.statement for near in neighbours(note.project, note.revision)]
+        others += _latest_notes(note.project, note.revision)
         done.append(judge_against(note.project, note.revision, others))
     return len(done) == BATCH and all(done)
 
@@ -85,9 +86,19 @@ def _unjudged_notes() -> QuerySet[Note]:
     return notes.exclude(revision__expires_at__lte=timezone.now()).filter(~Exists(assessed))
 
 
+def _latest_notes(project: Project, content: Content) -> list[str]:
+    """They fill any room that the nearest leave: a contradiction may share no word with it."""
+    live = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
+    latest = (
+        note.revision for note in live.select_related("revision").order_by("-pk")[:MOST_OTHERS]
+    )
+    return [each.statement for each in latest if content.overlaps(each) and not each.expired]
+
+
 def judge_card(card: Candidate) -> bool:
     found = sorted(matches(card), key=lambda match: match.label == "compatible")
-    if not judge_against(card.project, card, [match.statement for match in found]):
+    others = [match.statement for match in found] + _latest_notes(card.project, card)
+    if not judge_against(card.project, card, others):
         return False
     with transaction.atomic():
         lock_projects([card.project_id])
