@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory_app.notes.models import Decision, Note
 from memory_app.teams.models import Project, User
-from review.actions.undoing import can_undo
+from review.actions.undo_plan import can_undo
 
 UNDO_WINDOW = timedelta(hours=1)
 FRESH_FOR = timedelta(seconds=30)  # an older decision is shown with its time

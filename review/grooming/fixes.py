@@ -18,6 +18,7 @@ from review.actions.drafting import Answers, draft_revision
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused
 from review.actions.transaction import required
+from review.actions.undo_plan import can_undo
 from review.desk.recent import UNDO_WINDOW
 from review.grooming.findings import record_conflicts, refresh_notes, set_status
 from review.grooming.models import Finding, FindingQuerySet
@@ -150,7 +151,7 @@ def last_settled(member: Membership) -> Finding | None:
         settled_by=member.user, settled_at__gte=timezone.now() - UNDO_WINDOW
     )
     latest_first = mine.with_notes().select_related("decision").order_by("-settled_at", "-pk")
-    return next((f for f in latest_first if not f.decision or undoing.can_undo(f.decision)), None)
+    return next((f for f in latest_first if not f.decision or can_undo(f.decision)), None)
 
 
 def merely_due(project: Project) -> FindingQuerySet:

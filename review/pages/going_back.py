@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from memory_app.notes.models import Decision
 from review.actions.refusals import Refused
 from review.actions.restoring import Outcome
-from review.actions.undoing import UndoPlan
+from review.actions.undo_plan import UndoPlan
 from review.pages.repeats import FORM_ID
 
 MOST_REMARKS = 10

@@ -98,13 +98,11 @@ def catch_up(project: Project) -> None:
 
 def _in_force(item: OpenItem) -> Decision | None:
     """The routing decision, or the undo of its undo. None if it was taken back."""
-    decision, stands = item.decision, True
-    while hasattr(decision, "undone_by"):
-        decision, stands = decision.undone_by, not stands
+    decision = item.decision.undo_chain[-1]
     card = item.decision.candidate
     # A card that was brought back to the queue has been, or will be, decided afresh.
     reopened = card and not item.served_id and card.changes.filter(decision__gt=decision).exists()
-    return decision if stands and not reopened else None
+    return decision if item.decision.stands and not reopened else None
 
 
 def _update(item: OpenItem, references: _References | None) -> None:

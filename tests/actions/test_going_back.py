@@ -7,6 +7,7 @@ from memory_app.teams.models import Project
 from review.actions import candidates, notes, rolling_back, undoing
 from review.actions.drafting import Answers
 from review.actions.refusals import Contradicts, HighRisk, Refused
+from review.actions.undo_plan import UndoPlan
 from tests.actions.helpers import fresh, live
 
 PNPM = "Use pnpm to install packages."
@@ -181,7 +182,7 @@ def test_undo_names_the_note_that_has_taken_the_topic(lead, write):
     archiving = notes.archive(write(PNPM, topic="tools/packages"), lead)
     holder = write("Use bun.", topic="tools/packages")
     with pytest.raises(Refused, match=f"{holder} has taken the topic"):
-        undoing.UndoPlan(archiving)
+        UndoPlan(archiving)
 
 
 def test_a_rule_that_no_longer_fits_the_budget_is_named(project, lead, write):
@@ -189,7 +190,7 @@ def test_a_rule_that_no_longer_fits_the_budget_is_named(project, lead, write):
     archivings = [notes.archive(note, lead) for note in (long, short)]
     Project.objects.update(budget=300)
     with pytest.raises(Refused, match=f"{long}: Rules and pins would exceed"):
-        undoing.UndoPlan(fresh(archivings[0]))
+        UndoPlan(fresh(archivings[0]))
 
     outcome = rolling_back.roll_back(fresh(project), 2, lead, "Back.", seen=4)
 

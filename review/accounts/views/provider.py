@@ -8,10 +8,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.teams.oidc import refusal
+from review.pages.repeats import repeatable
 
 logger = logging.getLogger(__name__)
 
 
+@repeatable  # each visit to the provider needs a fresh state
 @require_POST
 def start(request: HttpRequest, provider_id: str) -> HttpResponse:
     try:

@@ -6,6 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import is_valid_path
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django_htmx.http import push_url
 
@@ -49,6 +50,7 @@ def queue(request: HttpRequest, member: Membership) -> HttpResponse:
     )
 
 
+@never_cache  # it quotes sessions, which may be erased before the reader presses Back
 @member_view
 @require_safe
 def candidate(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:

@@ -12,6 +12,7 @@ from memory_app.notes.models import CandidateChange, Decision, NoteChange, Publi
 from memory_app.teams.models import Membership
 from review.actions import rolling_back, undoing
 from review.actions.refusals import Contradicts, HighRisk, Refused
+from review.actions.undo_plan import UndoPlan
 from review.memory.forms.filters import LogFilter
 from review.pages.access import developer_view, lead_view, member_view
 from review.pages.decision_form import DecisionForm, ReasonForm
@@ -75,7 +76,7 @@ def _undo_page(
 ) -> HttpResponse:
     context: dict[str, object] = {"decision": decision, "form": form, "back": back}
     try:
-        plan = undoing.UndoPlan(decision)
+        plan = UndoPlan(decision)
     except Refused as refusal:
         context["obstacle"] = str(refusal)
     else:

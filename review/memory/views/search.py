@@ -1,4 +1,5 @@
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from memory_app.recall.lookup import look_up
@@ -8,6 +9,7 @@ from review.pages.access import member_view
 from review.pages.responses import page_or_part
 
 
+@never_cache  # it quotes sessions, which may be erased before the reader presses Back
 @member_view
 @require_safe
 def search_page(request: HttpRequest, member: Membership) -> HttpResponse:
