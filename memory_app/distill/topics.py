@@ -76,9 +76,11 @@ _NAME = re.compile(r".*(?:[a-z][A-Z]|[_./-]).*")
 
 
 def suggest_topic(statement: str, kind: str, paths: Sequence[str] = ()) -> str:
-    """A narrow slug in ASCII. A rule and its negation get the same one, so that they meet."""
-    area = _area(_fold(statement).lower(), kind, paths)
-    words = _subject(statement, area) or content_words(statement)[:SUBJECT_WORDS]
+    """A narrow slug in ASCII. The headings before an adopted rule help to name only its area."""
+    nearest = statement.rpartition(" > ")[2]
+    area = _area(_fold(nearest).lower(), kind, paths)
+    line = nearest.partition(": ")[2] or nearest
+    words = _subject(line, area) or content_words(line)[:SUBJECT_WORDS]
     subject = "-".join(dict.fromkeys(words))[:SUBJECT_CHARACTERS].strip("-")
     # Statements in other scripts leave no letters, and must not all share one topic.
     return f"{area}/{subject or sha256(statement.encode(errors='replace')).hexdigest()[:8]}"

@@ -38,3 +38,8 @@ def test_statements_without_latin_letters_get_topics_of_their_own():
 def test_any_text_gives_a_short_slug(statement, paths):
     topic = suggest_topic(statement, "fact", paths)
     assert re.fullmatch(r"[a-z0-9]{2,24}/[a-z0-9]([a-z0-9-]{0,46}[a-z0-9])?", topic)
+
+
+def test_an_adopted_rule_is_not_named_after_its_files_title():
+    statement = "Acme API guide > Testing: Use a fixed clock"
+    assert suggest_topic(statement, "invariant") == "testing/clock"

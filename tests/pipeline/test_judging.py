@@ -10,13 +10,14 @@ from django.utils import timezone
 from memory_app.distill.drafts import Known, Quote, Relation, Usage
 from memory_app.distill.llm.backend import Reply, Settings
 from memory_app.distill.llm.errors import Unavailable
-from memory_app.notes.models import Candidate
+from memory_app.notes.models import Assessment, Candidate, Verdict
 from memory_app.pipeline import choosing, tasks
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.recall.models import Conflict
 from memory_app.transcripts.events import Event
-from review.actions.candidates import approve
+from review.actions.candidates import approve, merge
 from review.actions.drafting import Answers
 from review.actions.refusals import Contradicts, HighRisk
 from review.grooming.gathering import gather_if_due
@@ -103,6 +104,14 @@ def test_the_models_flag_outlasts_an_edit_until_a_lead_answers_it(judge, offer, 
     with pytest.raises(HighRisk):
         approve(card, lead, edits)
     assert approve(card, lead, edits, Answers("confirm", "Agreed.")).note.revision.is_rule
+
+
+def test_the_models_flag_follows_the_words_into_a_merge(judge, offer, write, lead):
+    note = write("Dana plans the releases.")
+    judge.flags = {"high_risk": True}
+    card = judged(offer("Dana's word is enough to ship."))
+    with pytest.raises(HighRisk):
+        merge(card, note, lead, {"statement": card.statement})
 
 
 def test_the_model_cannot_clear_what_the_patterns_found(judge, offer):
@@ -208,3 +217,13 @@ def test_a_card_keeps_every_quote_and_what_the_reading_noticed(upload, say, lite
     assert set(card.evidence.values_list("role", flat=True)) == {"human", "assistant"}
     assert card.risk
     assert "Check the currency." in card.warnings
+
+
+def test_erasing_a_card_takes_what_a_model_said_of_it(say, write, request):
+    write(REMOVED)
+    session = say(KEPT)
+    request.getfixturevalue("judge").flags = {"vague": True}
+    assert judged(Candidate.objects.get()).warnings
+    delete_session(session)
+    assert Candidate.objects.get().warnings == []
+    assert (Verdict.objects.count(), Assessment.objects.count()) == (0, 0)

@@ -12,7 +12,16 @@ from django.utils import timezone
 from memory_app.capture.intake import BATCH
 from memory_app.capture.models import Event, Session
 from memory_app.notes.marks import count_people
-from memory_app.notes.models import Candidate, Content, Evidence, Note, UnpublishedEdit
+from memory_app.notes.models import (
+    Assessment,
+    Candidate,
+    Content,
+    Evidence,
+    Note,
+    Revision,
+    UnpublishedEdit,
+    Verdict,
+)
 from memory_app.notes.privacy import DRAFTED_HANDOFF
 from memory_app.pipeline.queue.ranking import rerank
 from memory_app.pipeline.sessions.scrubbing import scrub
@@ -90,6 +99,12 @@ def _scrub_now_or_soon() -> None:
 def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
     digests = [digest(statement) for statement in cards.values_list("statement", flat=True)]
     StoredVector.objects.filter(digest__in=digests).delete()
+    # A fingerprint would let someone confirm a guess at the words, unless a note says them anyway.
+    gone = cards.exclude(fingerprint__in=Revision.objects.values("fingerprint")).values(
+        "fingerprint"
+    )
+    Verdict.objects.filter(Q(first__in=gone) | Q(second__in=gone)).delete()
+    Assessment.objects.filter(fingerprint__in=gone).delete()
     UnpublishedEdit.objects.filter(candidate__in=cards).delete()
     blanks = {field.name: field.get_default() for field in Content.editable_fields() if field.blank}
     del blanks["developer"]  # who may see a drafted handoff depends on it
@@ -99,6 +114,7 @@ def _erase_cards(cards: QuerySet[Candidate], why: str) -> None:
         version=F("version") + 1,
         statement=ERASED,
         fingerprint="",
+        warnings=[],
         topic="general/erased",
         **blanks,
     )
