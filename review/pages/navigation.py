@@ -55,7 +55,7 @@ SECTIONS = {
     ],
     "Settings": [
         Page("project-settings", "Team", needs_repository=True),
-        Page("project-owners", "Owners by path", needs_repository=True),
+        Page("project-owners", "Owners", needs_repository=True),
         Page("organisation", "Organisation", KEEPERS, of_project=False),
         Page("project-edit", "Project", LEADS),
         Page("distiller", "Model", ADMINS, of_project=False),

@@ -32,6 +32,8 @@ SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violatio
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .map((found) => `${found.id} at ${found.nodes[0].target}`)"""
 
+SCROLLS_SIDEWAYS = """() => [...document.querySelectorAll("html, .table-wrap")]
+    .some((each) => each.scrollWidth > each.clientWidth)"""
 # Links within a sentence are exempt. A checkbox or radio button is pressed by its label.
 SMALL_TARGETS = """() => [...document.querySelectorAll(
     "button, .button, summary, nav a, select, textarea, input:not(.visually-hidden)")]
@@ -85,7 +87,7 @@ def faults_on(live_server, axe, request):
                 page.emulate_media(color_scheme=theme)
                 page.set_viewport_size(size)
                 faults += [f"{url} ({theme}): {fault}" for fault in page.evaluate(SERIOUS)]
-                if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+                if page.evaluate(SCROLLS_SIDEWAYS):
                     faults.append(f"{url} is wider than {size['width']} px")
                 if size == PHONE:
                     faults += [f"{url}: under 44 px: {tag}" for tag in page.evaluate(SMALL_TARGETS)]
