@@ -131,6 +131,7 @@ SECRETS = {
     "full-width colon": "令牌：«a32»",
     "value before its name": "Try «a20», which should still be the admin password.",
     "value a clause later": "I reset the password, since the old one leaked, and it is now «h16».",
+    "value after another's id": "I set the password of user id 7 to «a20»",
     "value on the next line": "Your new API key:\n\n    «b40»==\n",
     "password with signs": "we set the password to «a4»#7«a3»!«a4»$k«a8»",
 }

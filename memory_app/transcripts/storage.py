@@ -15,6 +15,8 @@ from memory_app.transcripts.events import NotATranscript
 ZSTANDARD = b"\x28\xb5\x2f\xfd"
 SQLITE = b"SQLite format 3\0"
 
+_BUFFER = 128 * 1024
+
 
 def starts_with(path: Path, signature: bytes) -> bool:
     with path.open("rb") as file:
@@ -24,7 +26,7 @@ def starts_with(path: Path, signature: bytes) -> bool:
 @contextmanager
 def open_transcript(path: Path) -> Iterator[BinaryIO]:
     """The file's plain bytes, seekable."""
-    with _unpacked(path) if starts_with(path, ZSTANDARD) else path.open("rb") as file:
+    with _unpacked(path) if starts_with(path, ZSTANDARD) else path.open("rb", _BUFFER) as file:
         yield file
 
 

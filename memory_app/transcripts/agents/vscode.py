@@ -9,6 +9,7 @@ from functools import reduce
 from itertools import groupby
 from operator import getitem
 from pathlib import Path, PurePosixPath
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from memory_app.transcripts.prompts import typed_text
@@ -40,8 +41,8 @@ def replay(changes: Iterable[object]) -> list[object]:
 
 
 def _apply(change: Record, root: Record) -> None:
-    *path, last = ["chat", *change.get("k", ())]
-    holder = reduce(getitem, path, root)
+    keys: list[Any] = ["chat", *change.get("k", ())]
+    holder, last = reduce(getitem, keys[:-1], root), keys[-1]
     if change["kind"] in (_INITIAL, _SET, _DELETE):
         holder[last] = change.get("v")
     elif change["kind"] == _PUSH:

@@ -12,6 +12,7 @@ from memory_app.transcripts.redaction.randomness import random_values
 
 REDACTED = "[REDACTED]"
 
+_MOST_PASSES = 30
 # A word's patterns run only if it occurs. Its rarest letter is sought first, because `in` finds one
 # character many times faster than a word.
 _BY_FREQUENCY = " etaoinsrlcdupmhfgbyvwk-@"
@@ -21,7 +22,9 @@ _WORDS = [(max(word, key=_BY_FREQUENCY.index), word) for word in dict.fromkeys([
 def redact(text: str) -> str:
     """`text` with each secret replaced by `[REDACTED]`. Redacting again changes nothing."""
     # Taking out a long secret can bring another random value within reach of a name.
-    while (spans := secret_spans(text)) and (shorter := _replaced(text, spans)) != text:
+    for _ in range(_MOST_PASSES):
+        if not (spans := secret_spans(text)) or (shorter := _replaced(text, spans)) == text:
+            break
         text = shorter
     return text
 

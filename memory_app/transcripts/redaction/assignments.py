@@ -21,7 +21,7 @@ _SEPARATOR = (
     rb"|[\"']?\r?\n[\d\s]{0,40}value: {1,4}"  # a Kubernetes environment variable
     rb"|[\"'],? ?[\"']?value[\"']?[=:] ?"  # the same in JSON or XML
     rb"|`?(?: (?:for|of|to|on) [\w .-]{1,30}?)? (?:is|was):? "
-    rb"|(?P<loose> {1,4}|[\"'], ?(?=[\"']))"  # two words of a sentence, or two arguments
+    rb"|(?P<loose> {1,4}(?=\S{3})|[\"'], ?(?=[\"']))"  # two words of a sentence, or two arguments
 )
 # One pattern to a word, because `re` skips quickly only to a literal prefix.
 NAMES = {
@@ -55,6 +55,7 @@ _STRENGTHS: tuple[tuple[Strength, bytes], ...] = (
 )
 
 _LONGEST_JUDGED = 200
+_SHORTEST_KEY = 16  # under a name that says no more than "key"
 _QUOTED = re.compile(rb"(\\?[\"'`])((?:\\\\|\\\"(?=\w)|[^\n]){1,400}?)\1")
 _BARE = re.compile(rb"(?:\\?[\"'`])?([^\s\"'`]{1,%d})" % _LONGEST_JUDGED)
 # An escaped line break or quote, a closing tag, or the next parameter.
@@ -115,9 +116,9 @@ def _secret_after(data: bytes, match: re.Match[bytes]) -> Span | None:
     if not quoted:
         value = value.rstrip(b",;." if literal and b"(" in value else b",;.)}]")
     certain = literal or (quoted and name.isupper() and b"," not in match["separator"])
-    if len(value) < 3 or is_placeholder(value):
-        return None
     if match["loose"] and not certain and not _stands_out(value, strength, name):
+        return None
+    if len(value) < (_SHORTEST_KEY if strength == "key" else 3) or is_placeholder(value):
         return None
     if not (quoted or literal) and not _is_bare_value(value, name, match["separator"], data, end):
         return None
@@ -158,7 +159,7 @@ def _stands_out(value: bytes, strength: Strength, name: bytes) -> bool:
         return False
     if strength == "password" or (name.isupper() and b"_" in name):
         return _has_digit_in_word(value)
-    return len(value) >= 20 and _looks_random(value)
+    return len(value) >= 20 and _is_jumbled(value)
 
 
 def _is_bare_value(value: bytes, name: bytes, separator: bytes, data: bytes, end: int) -> bool:
@@ -168,7 +169,7 @@ def _is_bare_value(value: bytes, name: bytes, separator: bytes, data: bytes, end
         return False
     if _TYPE_OR_ENCODING.fullmatch(value):
         return False
-    if _looks_random(value):
+    if _is_jumbled(value):
         return True
     if code and code.end() >= len(value.rstrip(b"!?")) and b"." in value:
         return False
@@ -191,11 +192,11 @@ def _is_secret(value: bytes, strength: Strength, name: bytes, *, certain: bool) 
             return False
         return name == b"Pwd" or _has_digit_in_word(value)
     if strength == "key":
-        if len(value) < 16 or not _looks_random(value):
+        if not _is_jumbled(value):
             return False
         # Not a UUID, a commit hash or a digest, which often serve as keys.
         return certain or not value.islower() or (value.isalnum() and len(value) not in (40, 64))
-    if certain or _looks_random(value):
+    if certain or _is_jumbled(value):
         return len(value) >= 6
     unbroken = len(value) >= 16 and value.isalnum() and not _NAMES_A_SECRET.search(value)
     return unbroken or (len(value) >= 8 and (strength == "secret" or _has_digit_in_word(value)))
@@ -208,7 +209,8 @@ def _has_digit_in_word(value: bytes) -> bool:
     return bool(_NOT_A_WORD.search(value) and _CASE_CHANGE.search(value.swapcase()))
 
 
-def _looks_random(value: bytes) -> bool:
+def _is_jumbled(value: bytes) -> bool:
+    """A rougher test than `is_random`, which is enough for a value that is assigned to a name."""
     if len(value) < 12:
         return False
     changes = 2 * len(_LETTER_AND_DIGIT.findall(value)) + len(_CASE_CHANGE.findall(value))

@@ -80,6 +80,6 @@ def ends_in_an_ids_name(words: str) -> bool:
         if _ID.search(head) or names_a_secret(head, loosely=True):
             words = head
     *before, after = _ID.split(words)
-    # A comma or a closing bracket ends the id's own field or argument.
-    is_close = len(re.findall(r"\w+", after)) <= 2 and not re.search(r"[,;}]", after)
+    # After a number, a comma or a closing bracket, the id has had its own value.
+    is_close = len(re.findall(r"\w+", after)) <= 2 and not re.search(r"[\d,;}]", after)
     return bool(before) and is_close and not names_a_secret(after, loosely=True)

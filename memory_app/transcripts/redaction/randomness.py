@@ -54,23 +54,29 @@ def _translation(kinds: dict[str, str]) -> bytes:
 
 
 _AS_KINDS = _translation({"a": ascii_lowercase, "A": ascii_uppercase, "0": digits})
-# For the first, quick search capitals and digits are one kind, X, because `re` skips fast only to
-# a single character. It passes over words with one capital, and plain numbers.
+# Only a few words need judging, and a quick search finds those. For it, capitals and digits are one
+# kind, X, because `re` skips fast only to a single character.
 _AS_OUTLINE = _translation({"a": ascii_lowercase, "X": ascii_uppercase + digits, "-": _SIGNS})
-_IRREGULAR = re.compile(rb"X(?<=aX)(?:a*+-?X|a?(?![aX])|(?<=XaX)|(?<=XaaX)|(?<=XXaaaX))")
-_NO_LOWER_CASE = b"X" * 11  # is made to look irregular, which spares the pattern a second branch
+_IRREGULAR = re.compile(
+    rb"X(?<=aX)(?:"  # a capital or digit after a small letter, if
+    rb"a*+-?X"  # another follows,
+    rb"|a?(?![aX])"  # or the word ends there,
+    rb"|(?<=XaX)|(?<=XaaX)|(?<=XXaaaX))"  # or another came just before
+)
+# A long run with no small letter gets one, so that the same search finds it.
+_ALL_CAPITALS, _MARKED = b"X" * 11, b"a" + b"X" * 10
 
 
 def random_values(data: bytes) -> list[Span]:
     """Each run of letters, digits and the signs that passwords hold, if it looks random."""
-    outline = data.translate(_AS_OUTLINE).replace(_NO_LOWER_CASE, b"aX" + _NO_LOWER_CASE[2:]) + b" "
+    outline = data.translate(_AS_OUTLINE).replace(_ALL_CAPITALS, _MARKED) + b" "
     spans = []
     end = 0
     while irregular := _IRREGULAR.search(outline, end):
         start = outline.rfind(b" ", 0, irregular.start()) + 1
         end = outline.find(b" ", irregular.start())
         if start and data[start - 1 : start + 1] in (b"\\n", b"\\t", b"\\r"):
-            start += 1
+            start += 1  # the letter of an escaped line break or tab
         if end - start >= _SHORTEST and is_random(data[start : min(end, start + 200)].decode()):
             spans.append((start, end))
     return spans
@@ -89,7 +95,7 @@ def is_random(value: str) -> bool:
     if is_hex(longest) and len(longest) >= _SHORTEST:
         return len(longest) > 12 and not longest.isdigit()  # shorter ones are commits and colours
     if len(longest) >= 12:
-        # Chance can spell a short value, but hardly a long one.
+        # Chance can make a short value look like words, so it needs less evidence.
         return _evidence(longest) > min(len(longest) / 4 - 7.5, 0)
     whole = "".join(parts)
     mixed = not (whole.islower() or whole.isupper() or whole.isalpha())
