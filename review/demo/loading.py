@@ -31,10 +31,11 @@ def load_demo() -> list[Project]:
         for admin in User.objects.filter(is_superuser=True):
             project.memberships.get_or_create(user=admin, defaults={"role": Role.LEAD})
         members = {member.user.username: member for member in project.memberships.all()}
+        first_load = project.notes.earliest("created_at").created_at + NOTES_AGE
         for talk in story.conversations:
             if member := members.get(talk.username):
                 # Dated from the first load, so that another load repeats the very same events.
-                file = BytesIO(talk.transcript(now=project.created_at))
+                file = BytesIO(talk.transcript(now=first_load))
                 Loading(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
     distill_due(Session.objects.filter(project__in=projects))
     load_older_project(people)
