@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 
 logger = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def _write_waiting() -> None:
             connection.close()
             time.sleep(RETRY_SECONDS)
             continue
-        except Error as error:  # what it refers to may have been deleted since
+        except Exception as error:  # such as for a deleted project; the others must still follow
             logger.warning("A delayed write was dropped: %s", error)
         with _lock:
             if _waiting[0] is write:
