@@ -1,0 +1,112 @@
+"""Ranking for a task or an error, where nobody asked for a note and sending none is often right."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+
+from memory_app.search.postings import Key, Scores, Selection
+from memory_app.search.queries import Query, read_query, scale, size
+from memory_app.search.ranking import QUOTE, WORDS, Hit, cosines_or_coverage, hit_for, quoted_in
+from memory_app.text.embeddings import Vector
+from memory_app.text.terms import terms
+
+# A task's scores count a cosine from the project's average, which differs by model and language.
+USUAL_COSINE = 0.1  # stands in for that average while there are few notes
+_FEW = 10
+PATH_WORDS = 0.2
+PHRASES_BY_CHANCE = 0.05  # by this much, phrases raise even the best score of a task with no note
+_FULL_QUERY = 4  # words. To cover all of a shorter one says less.
+# Any error is somewhat like any note about an error, so the floor is higher with a cosine.
+ERROR_FLOOR = 0.75
+ERROR_FLOOR_BY_WORDS = 0.55
+
+
+@dataclass(frozen=True, slots=True)
+class Quota(Generic[Key]):
+    """Up to `limit` documents that score above `floor`, from `among` or from all."""
+
+    limit: int
+    floor: float = -math.inf
+    among: Collection[Key] | None = None
+    paths: Sequence[str] = ()  # those being worked on, whose words count beside the task's
+    leeway: float = 0  # by which one of these documents may fall short of a clear fit
+    share_of_best: float = 0  # raises the floor to this share of the best score of all
+
+
+def for_task(
+    selection: Selection[Key],
+    text: str,
+    vector: Vector | None,
+    quotas: Sequence[Quota[Key]],
+    clear_fit: float,
+) -> list[Hit[Key]]:
+    query, scores, cosines = _fit(selection, text, vector)
+    entries = selection.corpus.entries
+    # A document with no vector has only its words to go by.
+    scores[~selection.mask | (np.isnan(cosines) & (scores <= 0))] = -np.inf
+    if not scores.size or (best := scores.max()) == -np.inf:
+        return []
+    if entries[int(scores.argmax())].document.applies_when and clear_fit:
+        clear_fit += PHRASES_BY_CHANCE
+    found: dict[int, float] = {}
+    for quota in quotas:
+        floor = max(quota.floor, quota.share_of_best * best) if quota.share_of_best else quota.floor
+        own = scores if quota.among is None else _among_only(selection, scores, quota)
+        above = own > floor
+        if clear_fit and best < clear_fit:
+            above &= scores >= clear_fit - quota.leeway
+        found |= {slot: own[slot] for slot in selection.best(own, above, quota.limit)}
+    scores[list(found)] = list(found.values())
+    return [
+        hit_for(entries[slot], scores[slot], query, cosines[slot], [])
+        for slot in selection.ordered(found, scores)
+    ]
+
+
+def for_error(
+    selection: Selection[Key], text: str, vector: Vector | None, among: Collection[Key], limit: int
+) -> list[Hit[Key]]:
+    query, scores, cosines = _fit(selection, text, vector)
+    allowed, entries = np.zeros_like(selection.mask), selection.corpus.entries
+    allowed[selection.slots_of(among)] = True
+    quoting = quoted_in(selection, query, scores, allowed)
+    scores[list(quoting)] += QUOTE
+    floors = np.where(np.isnan(cosines), ERROR_FLOOR_BY_WORDS, ERROR_FLOOR)
+    return [
+        hit_for(
+            entries[slot], scores[slot], query, cosines[slot], ["same wording"] * (slot in quoting)
+        )
+        for slot in selection.best(scores, allowed & (scores >= floors), limit)
+    ]
+
+
+def _fit(
+    selection: Selection[Key], text: str, vector: Vector | None
+) -> tuple[Query, Scores, Scores]:
+    """The text as a query, how well each document fits it, and their cosines."""
+    query = read_query(text, selection, unfinished=False, loosely=True)
+    strength, coverage = selection.match(query.weights, query.stand_ins)
+    cosines = selection.cosines(text, vector)
+    known = selection.mask & ~np.isnan(cosines)
+    average = (cosines[known].sum() + _FEW * USUAL_COSINE) / (np.count_nonzero(known) + _FEW)
+    meaning = cosines_or_coverage(
+        cosines - average, coverage * min(size(query.weights) / _FULL_QUERY, 1)
+    )
+    return query, meaning + WORDS * scale(query.weights) * strength, cosines
+
+
+def _among_only(selection: Selection[Key], scores: Scores, quota: Quota[Key]) -> Scores:
+    """The scores of the quota's own documents, with the words of its paths counted in."""
+    slots = selection.slots_of(quota.among or ())
+    slots = slots[selection.mask[slots]]
+    own = np.full_like(scores, -np.inf)
+    own[slots] = scores[slots]
+    if quota.paths and slots.size:
+        weights = dict.fromkeys(terms(" ".join(quota.paths)), 1)
+        strength = scale(weights) * selection.strength_of(slots, weights)
+        # What they all share, such as the name of their folder, says nothing.
+        own[slots] += PATH_WORDS * (strength - strength.min())
+    return own
