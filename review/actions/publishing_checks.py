@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from memory_app.notes.content import redacted_line
-from memory_app.notes.models import Delivery, Kind, Link, Note, Revision
+from memory_app.judging.same_words import opposite_negation
+from memory_app.notes.content import copy_content, redacted_line
+from memory_app.notes.models import Decision, Delivery, Kind, Link, Note, Revision
 from memory_app.recall.neighbours import Neighbour, neighbours
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Project
@@ -13,6 +14,8 @@ from review.actions.drafting import Answers, says_the_same
 from review.actions.permissions import require_decider
 from review.actions.refusals import Contradicts, HighRisk
 from review.actions.transaction import OpenDecision
+
+Action = Decision.Action
 
 
 def publish_new(
@@ -89,13 +92,32 @@ def check_contradictions(
     entry: OpenDecision, draft: Revision, answers: Answers, *, ignoring: Collection[Note] = ()
 ) -> list[Neighbour]:
     """Refuse a contradiction unless the reviewer says why both hold; then return what they met."""
-    found = contradictions(entry.project, draft, ignoring)
+    found = contradictions(entry.project, draft, ignoring) or _judged_before_editing(
+        entry, draft, ignoring
+    )
     if found and not redacted_line(answers.both_hold):
         raise Contradicts(found)
     if found:
         names = ", ".join(str(neighbour.note or neighbour.reference) for neighbour in found)
         entry.explain(f"Holds alongside {names}: {answers.both_hold}")
     return found
+
+
+def _judged_before_editing(
+    entry: OpenDecision, draft: Revision, ignoring: Collection[Note]
+) -> list[Neighbour]:
+    """No model has seen the reviewer's wording, so its verdict on the card's wording stands."""
+    card, publishes_card = entry.decision.candidate, (Action.APPROVE, Action.SUPERSEDE)
+    if (
+        not card
+        or card.fingerprint == draft.fingerprint
+        or entry.decision.action not in publishes_card
+    ):
+        return []
+    unedited = copy_content(draft, Revision())
+    unedited.statement, unedited.fingerprint = card.statement, card.fingerprint
+    found = contradictions(entry.project, unedited, ignoring)
+    return [near for near in found if not opposite_negation(card.statement, near.statement)]
 
 
 def record_both_hold(note: Note, overruled: list[Neighbour]) -> None:

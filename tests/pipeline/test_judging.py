@@ -77,6 +77,8 @@ def test_a_contradiction_blocks_once_the_model_has_found_it(judge, write, offer,
     assert judged(card).hint == "contradiction"
     with pytest.raises(Contradicts):
         approve(card, lead)
+    with pytest.raises(Contradicts):
+        approve(card, lead, {"statement": "Feature flags stay after the rollout."})
 
 
 def test_the_model_is_shown_a_note_that_shares_no_word(judge, write, offer):
