@@ -15,7 +15,7 @@ from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
 from memory_app.recall.vectors import query_vector, vector_for
 from memory_app.search.index import Document, Index
-from memory_app.search.ranking import Quota
+from memory_app.search.tasks import Quota
 from memory_app.teams.models import Project
 
 Status = Candidate.Status
