@@ -92,8 +92,10 @@ repository. Not a bug that is now fixed, the agent's own slip, or a quirk of one
 "that" refers to.
 
 WHAT IS NOT
-- Work that is over once done: a request to add, fix, move or reword something, a bug report, \
-the look or details of the feature being built, steering for this task ("don't commit yet").
+- Work that is over once done, and that the code will then show: a request or an agreed plan to \
+add, fix, move, rename or test something, a bug report, the look or details of the feature being \
+built, steering for this task ("don't commit yet"). A design choice made along the way counts only \
+if the person lays it down as a requirement, and later work could go against it unawares.
 - Talk that settles nothing: questions, musings, options, tentative suggestions, praise, and \
 explanations of how the code works or came to be, even when both sides agree.
 - Words that are not the person's own position: pasted logs, reviews, plans and documents (unless \
