@@ -39,13 +39,17 @@ class Scopes:
                 del self._sorted[bisect_left(self._sorted, (plain_start(glob), glob, scope))]
 
     def touched_by(self, paths: Iterable[str]) -> set[Scope]:
-        found = set()
+        found: set[Scope] = set()
+        below: defaultdict[Scope, list[str]] = defaultdict(list)  # paths mostly share folders
         for path in paths:
-            names = tuple(name for name in path.split("/") if name not in ("", "."))
+            names = tuple([name for name in path.split("/") if name not in ("", ".")])
             for depth in range(len(names)):
-                above = self._between(names[:depth], (*names[:depth], ""))
-                found |= {scope for _, glob, scope in above if _touches(glob, path)}
-            found |= {scope for _, _, scope in self._between(names, (*names, "\U0010ffff"))}
+                below[names[:depth]].append(path)
+            found.update([scope for _, _, scope in self._between(names, (*names, "\U0010ffff"))])
+        for folder, its_paths in below.items():
+            for _, glob, scope in self._between(folder, (*folder, "")):
+                if scope not in found and any(_touches(glob, path) for path in its_paths):
+                    found.add(scope)
         return found
 
     def _between(self, low: Scope, high: Scope) -> list[tuple[Scope, str, Scope]]:

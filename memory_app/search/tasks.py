@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Generic
 
 import numpy as np
@@ -22,6 +23,8 @@ _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
 # Any error is somewhat like any note about an error, so the floor is higher with a cosine.
 ERROR_FLOOR = 0.75
 ERROR_FLOOR_BY_WORDS = 0.55
+
+_name_terms = lru_cache(maxsize=4096)(terms)  # of files and folders, which keep coming back
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,8 +108,9 @@ def _among_only(selection: Selection[Key], scores: Scores, quota: Quota[Key]) ->
     own = np.full_like(scores, -np.inf)
     own[slots] = scores[slots]
     if quota.paths and slots.size:
-        weights = dict.fromkeys(terms(" ".join(quota.paths)), 1)
-        strength = scale(weights) * selection.strength_of(slots, weights)
+        names = {name for path in quota.paths for name in path.split("/")}
+        found = {term for name in names for term in _name_terms(name)}
+        strength = scale(found) * selection.strength_of(slots, found)
         # What they all share, such as the name of their folder, says nothing.
         own[slots] += PATH_WORDS * (strength - strength.min())
     return own
