@@ -51,7 +51,7 @@ def test_a_new_session_gets_rules_and_not_an_old_chat(agent, card_from, decide):
 
 
 def test_a_workaround_is_gone_after_24_hours(agent, card_from, decide, time_machine):
-    decide(card_from("The staging index is down today, so use the fixtures for now."), "approve")
+    decide(card_from("Remember that staging is down today, so use the fixtures."), "approve")
     approved = timezone.now()
 
     time_machine.move_to(approved + timedelta(hours=23, minutes=59))

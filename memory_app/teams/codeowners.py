@@ -25,6 +25,7 @@ _SECTION = re.compile(r"\^?\[(?P<name>[^\]]+)\](?:\[\d+\])?(?P<owners>\s.*|)")
 class Line:
     number: int
     section: str
+    pattern: str  # as it was written
     glob: str
     members: list[Membership]
     unknown: list[str]
@@ -68,7 +69,7 @@ def read_codeowners(text: str, members: Iterable[Membership]) -> Reading:
                 members = dict.fromkeys(filter(None, (known.get(h.casefold()) for h in handles)))
                 unknown = [handle for handle in handles if handle.casefold() not in known]
                 glob = _glob(pattern, is_gitlab=is_gitlab)
-                reading.lines.append(Line(number, section, glob, list(members), unknown))
+                reading.lines.append(Line(number, section, pattern, glob, list(members), unknown))
         except ValueError as error:
             reading.skipped.append(f"Line {number}: {error}")
     if reading.skipped and not any(line.members or line.unknown for line in reading.lines):

@@ -4,6 +4,8 @@ from io import BytesIO
 from django.db import transaction
 
 from memory_app.capture.models import Session
+from memory_app.notes.models import Candidate
+from memory_app.pipeline.queue.ranking import rerank
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.pipeline.sessions.files import Loading
 from memory_app.teams.models import Membership, Project, Role, User
@@ -37,7 +39,10 @@ def load_demo() -> list[Project]:
                 # Dated from the first load, so that another load repeats the very same events.
                 file = BytesIO(talk.transcript(now=first_load))
                 Loading(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
-    distill_due(Session.objects.filter(project__in=projects))
+    sessions = Session.objects.filter(project__in=projects)
+    distill_due(sessions)
+    sessions.update(backfill=False)  # the team's own week, whose cards belong in the daily list
+    rerank(*Candidate.objects.filter(project__in=projects, status=Candidate.Status.PENDING))
     load_older_project(people)
     return projects
 

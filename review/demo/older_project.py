@@ -129,11 +129,26 @@ class _Past:
             else:
                 candidates.approve(card, self.lead)
 
+    def meet_the_guard(self) -> None:
+        note = self.note(story.GUARDED)
+        for number, overridden in enumerate((False, True, True, True)):
+            note.firings.create(
+                project=self.project,
+                revision=note.revision,
+                user=next(self.developers).user,
+                key=f"demo-{number}",
+                agent=next(self.agents),
+                pattern=note.revision.guard["commands"][0],
+                overridden=overridden,
+                at=timezone.now(),
+            )
+
     def go_stale(self) -> None:
         notes.write(self.project, self.lead, story.RIVAL, Answers(both_hold="Two carriers."))
         for link in self.note(story.RIVAL).links.all():  # on second thoughts, they do not
             links.unlink(self.project.memberships.get(user=self.lead), link)
         store_rule_file(self.project, self.lead, read_rule_file("AGENTS.md", story.RULE_FILE))
+        self.meet_the_guard()
         doubted = str(self.note(story.DOUBTED))
         give_feedback(next(self.developers), doubted, "wrong", "The new printers are 300 dpi.")
         for edits, new_name in ((story.RENAMED, "picking/planner.py"), (story.DELETED, "")):

@@ -24,6 +24,8 @@ REVERSED = _note("testing/runner", "Always use unittest for new tests.")
 DOUBTED = _note("shipping/labels", "Labels are printed at 203 dpi.")
 RENAMED = _note("picking/routes", "Pick routes are planned in `picking/routes.py`.")
 DELETED = _note("testing/fixtures", "Run `make seed` to load the sample shelves.")
+GUARDED = _note("tooling/installs", "Add packages with uv, which keeps the lock file.")
+GUARDED["guard"] = {"commands": ["pip *"]}  # too wide: it also refuses `pip list`
 RIVAL = _note("shipping/carrier-calls", "Retry failed carrier calls 5 times.")
 
 NOTES: list[Edits] = [
@@ -33,6 +35,7 @@ NOTES: list[Edits] = [
     DOUBTED,
     RENAMED,
     DELETED,
+    GUARDED,
     _note("shipping/retries", "Retry failed carrier calls 3 times."),
     _note("stock/recalls", "Never ship a recalled batch.", "", "recalls/**") | {"delivery": "rule"},
     _note("testing/database", "The integration tests need PostgreSQL running."),

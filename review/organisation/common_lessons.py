@@ -66,7 +66,7 @@ def _uncompared() -> QuerySet[Note]:
 
 def _near(project: Project, wording: Revision) -> list[Neighbour]:
     """The project's own lasting notes that might be the same lesson, in whatever paths."""
-    anywhere = Revision(statement=wording.statement, fingerprint=wording.fingerprint)
+    anywhere = Candidate(statement=wording.statement, fingerprint=wording.fingerprint)
     close = {
         near.note.pk: near
         for near in neighbours(project, anywhere)

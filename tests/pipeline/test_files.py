@@ -121,6 +121,7 @@ def test_a_lead_sees_and_retries_a_failure_without_its_transcript(upload, signed
 
 def test_the_list_costs_the_same_for_any_number_of_sessions(say, signed_in, developer):
     client, costs = signed_in(developer), []
+    client.get(LIST)  # the first visit also remembers the project
     for _ in range(2):
         say(WORDS)
         say(WORDS)

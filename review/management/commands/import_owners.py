@@ -29,6 +29,6 @@ class Command(PlainCommand):
         reading = set_owners(project, text, actor=None)
         for line in reading.lines:
             names = ", ".join(member.user.username for member in line.members)
-            self.stdout.write(f"{line.glob}: {names or '(the leads)'}")
+            self.stdout.write(f"{line.pattern}: {names or '(the leads)'}")
         for remark in remarks(reading):
             self.stderr.write(remark)
