@@ -13,7 +13,7 @@ let lastStrayKey = -Infinity;
 
 const controls = (within = document) => [...within.querySelectorAll("[data-key]")].filter((control) => control.checkVisibility());
 const openPanel = () => document.querySelector("details[name][open]");
-const busy = () => document.querySelector(".htmx-request:not([data-background]), .htmx-swapping, .htmx-settling");
+const busy = () => document.querySelector(".htmx-request:not([data-background]), #desk.htmx-swapping, #desk.htmx-settling");
 
 function isEdited(editor) {
   const changed = (field) => {

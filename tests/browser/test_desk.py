@@ -153,7 +153,7 @@ def test_every_decision_works_without_script(
     click("Too vague")
     click("Merge into this note")
     click("Supersede this note")
-    click("Snooze")
+    click("Snooze a day")
     click("Undo")
     page.goto(live_server.url + fresh(note).successor.get_absolute_url())
     for name in ("Confirm as still true", "Pin", "Promote to rule", "Archive", "Restore"):

@@ -17,7 +17,7 @@ def become_admin(page, serve):
     for field in page.locator("[type=password]").all():
         field.fill(PASSWORD)
     page.get_by_role("button", name="Create my account").click()
-    page.get_by_role("button", name="Sign out").wait_for()
+    page.get_by_role("link", name="Not now").click()  # the offer to set up a model
     return printed[1]
 
 
@@ -28,6 +28,7 @@ def test_the_first_admin_goes_through_the_whole_loop(product, page, tmp_path):
 
     page.get_by_label("Name").fill("shop")
     page.get_by_role("button", name="Create project").click()
+    page.locator("summary", has_text="Account").click()
     page.get_by_role("link", name="Tokens", exact=True).click()
     page.get_by_label("Name").fill("Laptop")
     page.get_by_role("button", name="Create token").click()
@@ -49,7 +50,7 @@ def test_the_first_admin_goes_through_the_whole_loop(product, page, tmp_path):
     page.locator("#statement").filter(has_not_text=statement).wait_for()
     assert statement in api("memory").text()
 
-    page.get_by_role("link", name="Notes", exact=True).click()
+    page.get_by_role("link", name="Memory", exact=True).click()
     page.get_by_role("link", name=statement).click()
     page.get_by_role("button", name="Archive", exact=True).click()
     page.get_by_role("button", name="Restore").wait_for()
