@@ -17,7 +17,7 @@ from memory_app.distill.topics import suggest_topic
 from memory_app.text.strings import one_line
 
 _SMALLEST_CHUNK = 500  # characters; below this, what overflows is not the session
-_CONTEXT = 5000  # characters of earlier turns
+_CONTEXT = 4000  # characters of earlier turns
 _LONGEST_STATEMENT, _LONGEST_REASON, _LONGEST_PHRASE = 2000, 1000, 300  # what a note can hold
 _MOST_QUOTES = 20
 _TOPIC = re.compile(r"[a-z0-9][a-z0-9-]{0,23}/[a-z0-9][a-z0-9-]{0,54}")

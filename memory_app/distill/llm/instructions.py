@@ -83,7 +83,8 @@ or an approach that was ruled out. How one module or function must behave counts
 person fixes a policy that could not be guessed (exact values, order, exceptions, what must \
 never happen), even though implementing it is today's task.
 - A decision reached over several turns, or proposed by the assistant and sealed by a bare \
-"yes". Assemble it. A "yes" to a plan of work only says to go ahead.
+"yes". Assemble all that is settled about one thing, exceptions included, into a single lesson: an \
+agent given only a part would get it wrong. A "yes" to a plan of work only says to go ahead.
 - What a person tells the agent about the project, its users or its set-up that the code does \
 not show.
 - A failure whose cause was found and whose fix was seen to work, if others will meet it in this \
