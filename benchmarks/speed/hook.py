@@ -41,7 +41,7 @@ _GUARDS_ANSWER = json.dumps({"stamp": "1", "notes": _GUARDED}).encode()
 _ANSWER = json.dumps(
     {
         "user": "dev",
-        "projects": [{"slug": "shop", "remotes": ["example.com/acme/shop"]}],
+        "projects": [{"slug": "shop", "role": "viewer", "remotes": ["example.com/acme/shop"]}],
         "text": "\n".join(["# Team memory: shop", *_NOTES]),
         "globs": [f"services/{n}/**" for n in range(50)],
         "guards": "1",
@@ -142,7 +142,8 @@ def _hooks(laptop: _Laptop, url: str) -> float:
     laptop.hook("start")  # the first also fetches the guards
     answer = laptop.hook("start")
     minimal = ("-c", _MINIMAL, url + _Handler.last_path)
-    if answer != laptop.python(*minimal, stdin="{}") or "file0.py" not in _Handler.last_path:
+    notes = laptop.python(*minimal, stdin="{}").rstrip(b'"}\n')  # the hook adds a line after them
+    if not answer.startswith(notes) or "file0.py" not in _Handler.last_path:
         raise RuntimeError("The hook did not do all that is being measured.")
     runs: dict[str, Callable[[], bytes]] = {
         "minimal script": lambda: laptop.python(*minimal, stdin="{}"),
