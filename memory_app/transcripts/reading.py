@@ -51,10 +51,11 @@ def read_path(path: str | Path) -> Iterator[Session]:
             yield session
 
 
-def opening(path: Path) -> Session | None:
+def opening(path: Path, *, look_ahead: bool = True) -> Session | None:
     """A session with its first few events, private if any of its messages asks for that.
 
-    None if the file is missing or is no transcript.
+    Without `look_ahead`, only those first messages are heeded. None if the file is missing or is
+    no transcript.
     """
     try:
         with storage.open_transcript(path) as file:
@@ -68,7 +69,8 @@ def opening(path: Path) -> Session | None:
                     reader.feed(record)
                     if reader.private or len(reader.events) >= _OPENING_EVENTS:
                         break
-            reader.private |= _ends_private(file, kind(str(path), on_disk=True))
+            if look_ahead:
+                reader.private |= _ends_private(file, kind(str(path), on_disk=True))
             return next(iter(reader.take()), None)
     except (OSError, NotATranscript):
         return None

@@ -52,11 +52,14 @@ def notice(moment: str, state: Json) -> str:
     return "Team Memory: this session is private. Nothing of it is uploaded."
 
 
-def is_private(session: str, transcript: str) -> bool:
-    """The full answer for a session that a hook has seen, whatever has happened since."""
+def is_private(session: str, transcript: str, *, look_ahead: bool = True) -> bool:
+    """The full answer for a session that a hook has seen, whatever has happened since.
+
+    A caller that goes on to read the new lines itself need not have the whole file searched.
+    """
     if is_marked(session):
         return True
-    opening = _opening(transcript)
+    opening = _opening(transcript, look_ahead=look_ahead)
     return opening is not None and stays_out(opening, Path(transcript))
 
 
@@ -159,10 +162,10 @@ def _has_gained_the_tag(state: Json) -> bool:
     return found
 
 
-def _opening(transcript: str) -> "Session | None":
+def _opening(transcript: str, *, look_ahead: bool = True) -> "Session | None":
     from memory_app.transcripts.reading import opening
 
-    return opening(Path(transcript))
+    return opening(Path(transcript), look_ahead=look_ahead)
 
 
 def _asks(prompt: str) -> bool:

@@ -65,7 +65,7 @@ def upload_waiting() -> list[str]:
 
 def upload_job(connection: Connection, job: Json) -> None:
     """Send what one transcript has gained since its last upload."""
-    if privacy.is_private(job["id"], job["transcript"]):
+    if privacy.is_private(job["id"], job["transcript"], look_ahead=False):
         _keep_out(connection, job)
         return
     _upload_news(connection, job)
