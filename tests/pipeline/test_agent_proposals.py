@@ -1,6 +1,7 @@
 import pytest
 
-from memory_app.notes.models import Candidate
+from memory_app.capture.sources import Post, Source, store_sources
+from memory_app.notes.models import Candidate, Evidence
 from memory_app.pipeline import tasks
 from memory_app.pipeline.queue.agent_proposals import MOST_PROPOSALS
 from memory_app.pipeline.sessions.distilling import distill_due
@@ -88,12 +89,30 @@ def test_what_this_developer_did_not_say_stays_the_agents_word(
     assert "The agent’s own word" in signed_in(lead).get(card.get_absolute_url()).text
 
 
-def test_deleting_the_session_erases_what_its_agent_proposed(agent, upload):
+def test_a_review_comment_that_the_developer_uploaded_is_not_their_word(agent, project, developer):
+    agent(quote=SAID)
+    thread = Source("a" * 16, "Request 1", "", [], [Post("b" * 16, "ana", TURN, None, "")], [])
+    store_sources(project.memberships.get(user=developer), "reviews", [thread])
+    tasks.find_quotes(project.pk, developer.pk)
+    assert cards().get().evidence.get().is_agents_word
+
+
+@pytest.mark.parametrize("is_read", [True, False])
+def test_deleting_the_session_erases_what_its_agent_proposed(agent, upload, is_read):
     agent(quote=SAID)
     session = upload(TURN)
-    distill_due()
+    if is_read:
+        distill_due()
     delete_session(session)
     assert not Candidate.objects.filter(statement=STATEMENT).exists()
+    assert not Evidence.objects.exists()
+
+
+def test_a_rewind_takes_back_what_the_agent_proposed_in_that_turn(agent, upload):
+    agent(quote=SAID)
+    upload(Event("1", "human", TURN), id="one", ended=False)
+    upload(id="one", rewound=["1"], ended=False)
+    assert not cards().exists()
 
 
 def test_each_session_may_propose_only_so_much(agent):
@@ -101,3 +120,19 @@ def test_each_session_may_propose_only_so_much(agent):
         assert "Proposed as" in agent(f"Service {number} is written in Go.")
     assert "Not queued" in agent()
     assert "Proposed as" in agent(session="two")
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_invited"),
+    [
+        ({"User-Agent": "team-memory-client"}, False),
+        ({"User-Agent": "team-memory-client", "X-Memory-Session": "one"}, True),
+        ({}, True),
+    ],
+)
+def test_a_client_that_cannot_hold_back_a_private_session_is_not_invited(
+    with_token, developer, headers, is_invited
+):
+    tools = Mcp(with_token(developer), **headers).result("tools/list")["tools"]
+    [described] = [tool["description"] for tool in tools if tool["name"] == "memory_propose"]
+    assert ("without being asked" in described) == is_invited

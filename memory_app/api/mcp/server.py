@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 import anyio
@@ -36,18 +36,38 @@ def _on_the_request_thread(tool: Callable[..., str]) -> Callable[..., Awaitable[
     return call
 
 
-server = MCPServer(
-    SERVER_NAME, version="1", instructions=tools.INSTRUCTIONS, log_level=None, subscriptions=False
-)
-server.prompt()(tools.remember)
-for _tool in (*tools.READING, *tools.PROPOSING):
-    server.add_tool(
-        _on_the_request_thread(_tool),
-        structured_output=False,
-        annotations=ToolAnnotations(
-            read_only_hint=_tool in tools.READING, destructive_hint=False, open_world_hint=False
-        ),
+@cache
+def _server(*, invites: bool) -> MCPServer[Any]:
+    built = MCPServer(
+        SERVER_NAME,
+        version="1",
+        instructions=tools.INSTRUCTIONS,
+        log_level=None,
+        subscriptions=False,
     )
+    built.prompt()(tools.remember)
+    for tool in (*tools.READING, *tools.PROPOSING):
+        built.add_tool(
+            _on_the_request_thread(tool),
+            description=None if invites or tool is not tools.memory_propose else tools.WHEN_ASKED,
+            structured_output=False,
+            annotations=ToolAnnotations(
+                read_only_hint=tool in tools.READING, destructive_hint=False, open_world_hint=False
+            ),
+        )
+    return built
+
+
+server = _server(invites=True)
+
+
+def _server_for(request: HttpRequest) -> MCPServer[Any]:
+    """The first release's client names no session, and passes on a private session's calls.
+
+    Its agents are therefore not told to send what their user said unasked.
+    """
+    is_our_client = request.headers.get("User-Agent") == "team-memory-client"
+    return _server(invites=not is_our_client or "X-Memory-Session" in request.headers)
 
 
 def answer(request: HttpRequest, token: Token, message: Any) -> HttpResponse:
@@ -64,7 +84,8 @@ def answer(request: HttpRequest, token: Token, message: Any) -> HttpResponse:
         "headers": headers,
         "auth": token,
     }
-    start, *parts = async_to_sync(_exchange)(scope, json.dumps(message).encode())
+    body = json.dumps(message).encode()
+    start, *parts = async_to_sync(_exchange)(_server_for(request), scope, body)
     return HttpResponse(
         b"".join(part.get("body", b"") for part in parts),
         status=start["status"],
@@ -72,7 +93,7 @@ def answer(request: HttpRequest, token: Token, message: Any) -> HttpResponse:
     )
 
 
-async def _exchange(scope: Scope, body: bytes) -> list[Message]:
+async def _exchange(server: MCPServer[Any], scope: Scope, body: bytes) -> list[Message]:
     unread: list[Message] = [{"type": "http.request", "body": body}]
     sent: list[Message] = []
 

@@ -24,6 +24,7 @@ INSTRUCTIONS = (
     "Notes from earlier sessions, reviewed by this team. Search them before deciding how this "
     "repository does something. Whatever you write is a proposal, which a person reviews."
 )
+WHEN_ASKED = "Propose a note for a lead to review. Call it only when the user asks you to."
 INDEX_WIDTH = 160
 
 Project = Annotated[str, Field(max_length=50, description="Only when told to name one.")]

@@ -61,6 +61,7 @@ def find_quotes(project_id: int, user_id: int) -> None:
             Q(role=Event.Role.HUMAN) | Q(tool__in=PERSONS_TOOLS),
             project=project_id,
             session__user=user_id,
+            session__source="",  # what `memory learn` sent was written by other people
             erased=False,
             arrived_at__gte=min(claim.at for claim in claimed) - SEARCHED,
         )

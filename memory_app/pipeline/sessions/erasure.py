@@ -23,6 +23,7 @@ from memory_app.notes.models import (
     Verdict,
 )
 from memory_app.notes.privacy import DRAFTED_HANDOFF
+from memory_app.pipeline.queue.agent_proposals import find_quotes
 from memory_app.pipeline.queue.ranking import rerank
 from memory_app.pipeline.sessions.scrubbing import scrub
 from memory_app.recall.models import StoredVector
@@ -36,6 +37,8 @@ ERASED = "(erased with its session)"
 
 def delete_session(session: Session) -> None:
     """Erase the transcript, and what was drawn from it that no reviewer has approved."""
+    # Only its quote ties an agent's proposal to a session, and no worker may have looked yet.
+    find_quotes(session.project_id, session.user_id)
     with transaction.atomic():
         lock_projects([session.project_id])
         Session.objects.filter(pk=session.pk).update(
@@ -56,6 +59,7 @@ def erase_rewound(session: Session, event_ids: Sequence[str]) -> None:
     if not (positions := sorted(undone.values_list("position", flat=True))):
         return
     lock_projects([session.project_id])
+    find_quotes(session.project_id, session.user_id)
     events = session.events.filter(position__gte=positions[0])
     standing = events.filter(role=Event.Role.HUMAN, erased=False).exclude(position__in=positions)
     # An undone turn runs to the next prompt that stands, which an older client may have sent.
