@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from memory_app.notes.models import Candidate, Kind, Note
+from memory_app.notes.models import Candidate, Content, Kind, Note, Publication
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex, document_of
 from memory_app.recall.search import former_notes, hits_by_id
@@ -14,7 +14,7 @@ from memory_app.recall.vectors import query_vector
 from memory_app.search.index import Hit
 from memory_app.teams.models import Membership
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", Note, Candidate)
 
 LIMIT = 10
 
@@ -22,11 +22,8 @@ LIMIT = 10
 @dataclass(frozen=True)
 class Match(Generic[M]):
     row: M
+    content: Content
     why: str
-
-    @property
-    def content(self) -> Model:
-        return self.row.revision if isinstance(self.row, Note) else self.row
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ def look_up(member: Membership, query: str) -> Lookup:
     active = [hit for hit in named if hit.key in live] + active
     former = [hit for hit in named if hit.key in catalogue.part(former_notes).current()] + former
     return Lookup(
-        notes=_matches(notes, active),
+        notes=_as_published(member, active),
         archive=_matches(notes, former),
         candidates=_matches(candidates, proposed),
         passages=find_passages(readable_events(member), query, LIMIT),
@@ -66,9 +63,22 @@ def look_up(member: Membership, query: str) -> Lookup:
     )
 
 
+def _as_published(member: Membership, hits: list[Hit[int]]) -> list[Match[Note]]:
+    """Another project's note may have been reworded there, in words not meant for this one."""
+    rows = Publication.objects.live().filter(project=member.project, note__in=[h.key for h in hits])
+    found = {row.note_id: row for row in rows.select_related("note__project", "revision")}
+    return [
+        Match(row.note, row.revision, hit.why) for hit in hits if (row := found.pop(hit.key, None))
+    ]
+
+
 def _matches(rows: QuerySet[M], hits: list[Hit[int]]) -> list[Match[M]]:
     found = rows.in_bulk([hit.key for hit in hits])
-    return [Match(found.pop(hit.key), hit.why) for hit in hits if hit.key in found]
+    return [
+        Match(row, row.revision if isinstance(row, Note) else row, hit.why)
+        for hit in hits
+        if (row := found.pop(hit.key, None))
+    ]
 
 
 def _open(catalogue: Catalogue) -> Mirror:

@@ -112,3 +112,14 @@ def test_a_shared_note_shows_its_accepted_wording_and_no_history(signed_in, lead
         assert PNPM in page
         assert "private wording" not in page
     assert client.get(note.get_absolute_url()).status_code == 404
+
+
+def test_search_shows_a_shared_note_as_it_was_accepted(write, project, lead, outsider, signed_in):
+    project.memberships.create(user=outsider, role="developer")
+    elsewhere = outsider.memberships.exclude(project=project).get().project
+    note = write("Invoices are kept in Lisbon.", to=elsewhere, actor=outsider)
+    [offer] = sharing.share(note, [project], outsider)
+    sharing.accept_offer(offer, note, lead)
+    notes.edit(note, outsider, {"statement": "Invoices are kept in Porto."})
+    page = signed_in(lead).get("/p/shop/search/", {"q": note.public_id}).text
+    assert f'href="/p/shop/notes/{note.public_id}/">Invoices are kept in Lisbon.' in page
