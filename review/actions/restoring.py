@@ -35,6 +35,12 @@ class Step:
         return [(change, note_line(str(self.note), side)) for change, side in sides if side]
 
     @property
+    def guards(self) -> tuple[str, str] | None:
+        """Now and then, if they differ. A note's line does not show its guard."""
+        now, then = (side.as_texts["guard"] if side else "" for side in (self.now, self.then))
+        return (now, then) if now != then else None
+
+    @property
     def brings_back_words(self) -> bool:
         return bool(self.then and not (self.now and says_the_same(self.now, self.then)))
 

@@ -18,6 +18,7 @@ class Preview:
     verb: str
     effect: Effect | None = None  # None if no line changes
     problem: str = ""  # why it cannot be published as it stands
+    drops_guard: bool = False  # the note that it replaces has one, and it has none
 
 
 def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) -> Preview:
@@ -37,4 +38,5 @@ def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) ->
         return Preview(verb, problem=" ".join(error.messages))
     if draft.risk:
         draft.delivery = Delivery.RULE  # high-risk content is published in no other way
-    return Preview(verb, effect_of(candidate.project, draft, replacing=[note] if note else []))
+    effect = effect_of(candidate.project, draft, replacing=[note] if note else [])
+    return Preview(verb, effect, drops_guard=bool(note and note.revision.guard and not draft.guard))

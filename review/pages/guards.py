@@ -8,7 +8,7 @@ from operator import and_, or_
 from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
 
-from memory_app.capture.models import Event
+from memory_app.capture.models import Event, Session
 from memory_app.common.globs import fixed_part
 from memory_app.common.guards import Edit, Step, literal_parts
 from memory_app.notes.models import Content, Firing
@@ -37,14 +37,23 @@ def back_test(content: Content, member: Membership) -> BackTest:
     Sessions record the commands run and the files edited, but not the text that was written.
     """
     since = timezone.now() - timedelta(days=DAYS)
-    sessions = member.project.sessions.filter(deleted=False, arrived_at__gte=since)
+    sessions = Session.objects.filter(deleted=False, source="", arrived_at__gte=since)
+    readers = [member]
+    if member.project.is_organisation:  # its guards hold in every project
+        readers = list(member.user.memberships.select_related("project"))
+    else:
+        sessions = sessions.filter(project=member.project)
     if content.branch:
         sessions = sessions.filter(branch=content.branch)
     if content.developer_id:
         sessions = sessions.filter(user=content.developer_id)
     calls = list(_calls(sessions.values("pk"), since).filter(_may_fire(content))[: MOST_CALLS + 1])
     result = BackTest(sessions.count(), cut_short=len(calls) > MOST_CALLS)
-    readable = set(readable_sessions(member).filter(pk__in=sessions).values_list("pk", flat=True))
+    readable = {
+        pk
+        for reader in readers
+        for pk in readable_sessions(reader).filter(pk__in=sessions).values_list("pk", flat=True)
+    }
     for call in calls[:MOST_CALLS]:
         step = Step(call.command, [Edit(path) for path in call.paths])
         if breaches := step.breaches(content.guard, content.paths):

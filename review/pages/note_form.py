@@ -107,8 +107,17 @@ class ContentForm(EditForm, DecisionForm):
         return [self[part] for part in HANDOFF_PARTS if part in self.fields]
 
     @property
+    def guard_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in guard_fields()]
+
+    @property
+    def has_guard(self) -> bool:
+        """It is published with the statement, so the editor does not fold it away."""
+        return bool(self.content and self.content.guard)
+
+    @property
     def folded_fields(self) -> list[forms.BoundField]:
-        in_view = {*MAIN_FIELDS, *HANDOFF_PARTS}
+        in_view = {*MAIN_FIELDS, *HANDOFF_PARTS, *(guard_fields() if self.has_guard else ())}
         return [self[name] for name in self.edited_fields if name not in in_view]
 
     @property

@@ -61,10 +61,6 @@ class RouteForm(ContentForm):
         return self.cleaned_data["to"] in (*Delivery.values, GUARD)
 
     @property
-    def guard_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in guard_fields()]
-
-    @property
     def folded_fields(self) -> list[forms.BoundField]:
         return [field for field in super().folded_fields if field.name not in guard_fields()]
 
@@ -77,8 +73,10 @@ class RouteForm(ContentForm):
     def edits(self) -> Edits:
         edits = super().edits if self.is_card else {}  # a note is reworded on its own page
         if self.cleaned_data["to"] == GUARD:
-            edits["guard"] = guard_from(self.cleaned_data)
-        elif self.stays_in_memory:
+            return edits | {"guard": guard_from(self.cleaned_data)}
+        if not self.has_guard:  # the page has hidden its fields, whatever was typed into them
+            edits.pop("guard", None)
+        if self.stays_in_memory:
             edits["delivery"] = self.cleaned_data["to"]
         return edits
 

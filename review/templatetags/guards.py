@@ -1,7 +1,6 @@
 from django import template
-from django.db.models import QuerySet
 
-from memory_app.notes.models import Firing, Note
+from memory_app.notes.models import Candidate, Note, Revision
 from memory_app.teams.models import Membership
 from review.pages.guards import back_test, firings_by_pattern
 
@@ -11,6 +10,16 @@ register.filter("back_test", back_test)
 
 @register.filter
 def firings(note: Note, member: Membership) -> list[dict[str, object]]:
-    """In this project only, for a note that others share."""
-    here: QuerySet[Firing] = note.firings.filter(project=member.project)
-    return firings_by_pattern(here)
+    """In this project only, for a note that others share. Keepers see those of every project."""
+    if member.project.is_organisation:
+        return firings_by_pattern(note.firings.all())
+    return firings_by_pattern(note.firings.filter(project=member.project))
+
+
+@register.filter
+def paths_here(content: Candidate | Revision, member: Membership) -> list[str]:
+    """A note from another repository applies throughout this one."""
+    revision = content.target if isinstance(content, Candidate) else content
+    home = revision.note.project if revision and revision.note else member.project
+    paths: list[str] = content.paths
+    return paths if home == member.project or home.is_organisation else []

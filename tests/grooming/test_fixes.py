@@ -253,3 +253,9 @@ def test_due_notes_are_reconfirmed_in_bulk_unless_in_doubt(write, lead, signed_i
         ticked = [f"{note}:{note.version}" for note in (due, changed, doubtful)]
         client.post("/p/shop/grooming/due/", {"note": ticked})
         assert {finding.note for finding in gathered("due")} == {changed, doubtful}
+
+
+def test_a_proposal_to_archive_says_that_a_guard_would_go(write, gathered, signed_in, lead):
+    write("Write clean code.", guard={"text": ["TODO"]})
+    page = signed_in(lead).get(gathered("vague")[0].get_absolute_url())
+    assert "Its guard would go with it." in page.text
