@@ -71,6 +71,7 @@ class CandidateIn(BaseModel):
 class EvidenceOut(BaseModel):
     quote: str
     speaker: str
+    author: str = Field(description="Of a review comment or commit, which `speaker` uploaded.")
     role: str
     agent: str
     session: str | None
@@ -82,6 +83,7 @@ class EvidenceOut(BaseModel):
         return cls(
             quote=evidence.quote,
             speaker=evidence.speaker.username,
+            author=evidence.author,
             role=evidence.role,
             agent=evidence.agent,
             session=evidence.session.public_id if evidence.session else None,

@@ -60,7 +60,8 @@ def store(
         row.update(ended=True)
     if upload.branch:
         row.update(branch=clean_name(upload.branch, 255))
-    Membership.objects.filter(pk=member.pk).update(last_upload_at=timezone.now())
+    if not source:  # the pages take this time as proof that the member's hooks work
+        Membership.objects.filter(pk=member.pk).update(last_upload_at=timezone.now())
     return Intake(session, stored, len(events) - stored)
 
 

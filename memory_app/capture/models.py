@@ -118,6 +118,12 @@ class Event(models.Model):
     def __str__(self) -> str:
         return f"{self.role} event {self.position}"
 
+    @property
+    def author(self) -> str:
+        """Who wrote a post of `memory learn`, or else its document. Empty in a conversation."""
+        byline: dict[str, str] = self.byline or {}
+        return byline.get("author") or byline.get("link", "")
+
     def as_read(self) -> transcript.Event:
         """The event as a reader gave it, which is how distillers take it."""
         return transcript.Event(

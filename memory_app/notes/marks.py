@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from memory_app.notes.models import Note
-from memory_app.notes.voices import BOTS_OWN_WORD
+from memory_app.notes.voices import voices_in
 
 
 def mark(note: Note, **marks: object) -> None:
@@ -11,5 +11,4 @@ def mark(note: Note, **marks: object) -> None:
 
 
 def count_people(note: Note) -> None:
-    voices = note.evidence.exclude(BOTS_OWN_WORD).values_list("author", "speaker")
-    mark(note, people=len({author or speaker for author, speaker in voices}))
+    mark(note, people=len(voices_in(note.evidence.all())))

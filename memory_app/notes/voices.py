@@ -1,6 +1,6 @@
 """Whose evidence counts as a voice. A bot's never does, however often it says a thing."""
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from memory_app.capture.models import Event
 from memory_app.notes.models import Evidence
@@ -11,3 +11,9 @@ BOTS_OWN_WORD = Q(speaker__is_bot=True) & ~Q(role=Event.Role.HUMAN)
 
 def is_bots_own_word(evidence: Evidence) -> bool:
     return evidence.role != Event.Role.HUMAN and evidence.speaker.is_bot
+
+
+def voices_in(evidence: QuerySet[Evidence]) -> set[int | str]:
+    """Users, and the authors of what `memory learn` sent, in place of whoever sent it."""
+    rows = evidence.exclude(BOTS_OWN_WORD).values_list("author", "speaker")
+    return {author or speaker for author, speaker in rows}

@@ -30,7 +30,8 @@ def readable_events(member: Membership, *, own_only: bool = False) -> QuerySet[E
     events = Event.objects.filter(project=member.project, erased=False, session__deleted=False)
     if member.is_lead and member.project.leads_read_transcripts and not own_only:
         return events
-    return events.filter(session__user=member.user_id)
+    own = events.filter(session__user=member.user_id)
+    return own.filter(session__source="") if own_only else own
 
 
 def find_passages(events: QuerySet[Event], query: str, limit: int) -> list[Passage]:

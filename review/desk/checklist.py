@@ -30,7 +30,7 @@ def checklist(member: Membership) -> list[Step]:
     used = Q(last_pull_at__isnull=False) | Q(last_upload_at__isnull=False)
     connected, backfilled, reviewed = Project.objects.values_list(
         Exists(project.memberships.filter(used)),
-        Exists(project.sessions.filter(backfill=True)),
+        Exists(project.sessions.filter(backfill=True, source="")),
         Exists(project.decisions.filter(candidate__isnull=False)),
     ).get(pk=project.pk)
     connect = reverse("connect", args=[project.slug])

@@ -112,7 +112,7 @@ class Evidence(models.Model):
     note = models.ForeignKey(Note, models.CASCADE, null=True, related_name="evidence")
     key = models.CharField(max_length=32)  # the same for the same words from the same place
     quote = models.TextField()
-    excerpt = models.JSONField(default=list)  # [{"role", "text"}]: the turns around the quote
+    excerpt = models.JSONField(default=list)  # the turns around it: role, text, perhaps author
     speaker = models.ForeignKey(User, models.PROTECT, related_name="+")
     # Who wrote a review comment or commit. `speaker` is then only the person who uploaded it.
     author = models.CharField(max_length=100, blank=True)
@@ -139,6 +139,12 @@ class Evidence(models.Model):
 
     def __str__(self) -> str:
         return self.quote
+
+    @property
+    def web_place(self) -> str:
+        """Its place without the scheme, if that is a web address. Any other is shown as text."""
+        scheme, _, rest = self.place.partition("://")
+        return rest if scheme in ("http", "https") else ""
 
     @property
     def is_agents_word(self) -> bool:

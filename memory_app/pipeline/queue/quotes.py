@@ -51,7 +51,7 @@ def from_session(session: Session, events: Sequence[Event], event_id: str, quote
     return Evidence(
         key=_key(session.public_id, event_id, fingerprint(quote)),
         quote=quote,
-        excerpt=[*before, own, *after],
+        excerpt=[*before, _signed(own, event), *after],
         speaker_id=session.user_id,
         author=byline.get("author", ""),
         place=byline.get("link", ""),
@@ -116,7 +116,11 @@ def _turn(event: Event) -> Turn:
         # A person answers how the assistant's turn ended, so that is the part to keep.
         ending = event.role == Event.Role.ASSISTANT
         text = f"…{text[-TURN_CHARACTERS:]}" if ending else f"{text[:TURN_CHARACTERS]}…"
-    return {"role": event.role, "text": text.strip()}
+    return _signed({"role": event.role, "text": text.strip()}, event)
+
+
+def _signed(turn: Turn, event: Event) -> Turn:
+    return turn | {"author": event.author} if event.author else turn
 
 
 def _around(quote: str, text: str) -> str:

@@ -6,6 +6,7 @@ from memory_app.common.globs import covers
 from memory_app.distill.fallback import LocalDistiller
 from memory_app.notes.content import flag_risky
 from memory_app.notes.models import Assessment, Candidate, Evidence, Kind, Note
+from memory_app.notes.voices import voices_in
 from memory_app.pipeline.models import Likeness
 from memory_app.pipeline.queue.matching import Match
 from memory_app.pipeline.queue.quotes import (
@@ -115,9 +116,8 @@ def _may_replace(newer: Candidate, older: Candidate) -> bool:
         return False
     if not covers(newer.paths, older.paths) or newer.needs_wording or older.vouches.exists():
         return False
-    speakers = newer.evidence.exclude(role__in=OBSERVERS).values_list("speaker", flat=True)
-    people = set(speakers)
-    others = set(older.evidence.values_list("speaker", flat=True)) - people
+    people = voices_in(newer.evidence.exclude(role__in=OBSERVERS))
+    others = voices_in(older.evidence.all()) - people
     return bool(people) and len(others) <= len(people)
 
 

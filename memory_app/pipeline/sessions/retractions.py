@@ -18,9 +18,13 @@ def retract(session: Session, draft: Draft) -> None:
     if card is None:
         return
     why = f"{session.user} took it back in the session {session}."
+    if session.source:
+        why = f"Something that `memory learn` read ({session}) says that it no longer holds."
     others = card.evidence.exclude(speaker=session.user).exists() or card.vouches.exists()
     said_since = card.evidence.exclude(session=session).filter(at__gt=session.last_active())
-    if card.author_id == session.user_id and not (others or said_since.exists()):
+    # Whoever ran `memory learn` only relayed other people's words, to this card or against it.
+    relayed = session.source or card.evidence.filter(session__source__gt="").exists()
+    if card.author_id == session.user_id and not (others or relayed or said_since.exists()):
         set_status(card, Candidate.Status.REPLACED, why)
     elif why not in card.warnings:
         card.warnings = [*card.warnings, why]
