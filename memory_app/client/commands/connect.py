@@ -88,7 +88,7 @@ def run(arguments: Namespace) -> int:
     if not agents:
         print("No coding agent was found. Install one and run `memory connect` again.")
     done = [_install_agent(agent, arguments.dry_run) for agent in agents]
-    if all(done) and not arguments.dry_run:
+    if done and all(done) and not arguments.dry_run:
         print("New sessions now get the team's memory.")
 
     connection = connection._replace(project=project["slug"])
