@@ -4,7 +4,10 @@ from django.http import QueryDict
 from memory_app.capture.models import Event
 from memory_app.common.decision_records import read_record
 from memory_app.notes.models import Candidate, Note
+from memory_app.pipeline.choosing import current_model
 from memory_app.pipeline.queue.proposing import submit
+from memory_app.pipeline.sessions import rereading
+from memory_app.pipeline.sessions.distilling import distill_due
 from review.actions import candidates
 from review.desk.card_list import CardList
 from tests.distill.llm.helpers import answer, proposal
@@ -147,6 +150,17 @@ def test_a_waiting_card_goes_with_its_record(checkout, learn):
         checkout.write({"adr/0002-queue.md": nygard("Queue", status, QUEUE)})
         learn("docs", "adr", "--yes")
     assert Candidate.objects.get().status == "replaced"
+
+
+def test_a_record_that_has_ended_is_not_read_again_as_accepted(checkout, learn, request):
+    for status in ("Accepted", "Superseded"):
+        checkout.write({"adr/0002-queue.md": nygard("Queue", status, QUEUE)})
+        learn("docs", "adr", "--yes")
+    model = request.getfixturevalue("model")
+    model.script(answer(proposal(quote="Load.", statement="Queue jobs to spread the load.")))
+    rereading.start(current_model())
+    distill_due()
+    assert pending() == []
 
 
 def test_an_unreadable_file_is_named_and_the_rest_are_read(checkout, learn):

@@ -9,6 +9,7 @@ from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Candidate, Evidence, Note
 from memory_app.pipeline.queue.proposing import submit
 from memory_app.pipeline.queue.relating import set_status
+from memory_app.pipeline.sessions.erasure import erase_events
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 
@@ -27,6 +28,9 @@ def end_record(project: Project, user: User, path: str, status: str, by: str) ->
     """
     why = f"Its decision record, {path}, is {status}{f' by {by}' if by else ''}."
     _drop_cards(project, path, why)
+    # The stored copy still says that it is accepted, and a model may yet read it, or read it again.
+    documents = project.sessions.filter(source=Session.Source.DOCS)
+    erase_events(Event.objects.filter(session__in=documents, byline__link=path))
     if by and _is_unread(project, by):
         return []
     ending = project.candidates.filter(operation__in=[Operation.RETIRE, Operation.SUPERSEDE])

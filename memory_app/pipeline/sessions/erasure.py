@@ -45,7 +45,7 @@ def delete_session(session: Session) -> None:
             deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
         )
         drawn = _withdraw(session, session.evidence.all(), "Its session was deleted.")
-    if _erase(session.events.all()) or drawn:
+    if erase_events(session.events.all()) or drawn:
         transaction.on_commit(_scrub_now_or_soon)
 
 
@@ -73,7 +73,7 @@ def erase_rewound(session: Session, event_ids: Sequence[str]) -> None:
     )
     quotes = session.evidence.filter(event__in=events.filter(turns))
     _withdraw(session, quotes, "Its developer rewound the session to before those words.")
-    _erase(events.filter(turns))
+    erase_events(events.filter(turns))
 
 
 def _withdraw(session: Session, quotes: QuerySet[Evidence], why: str) -> bool:
@@ -128,7 +128,7 @@ def expire_transcripts() -> None:
     """Quotes stay with their notes and cards. The turns around them stay only on a pending card."""
     for project in Project.objects.all():
         cutoff = timezone.now() - timedelta(days=project.retention_days)
-        _erase(Event.objects.filter(project=project, arrived_at__lt=cutoff))
+        erase_events(Event.objects.filter(project=project, arrived_at__lt=cutoff))
         Evidence.objects.filter(session__project=project, arrived_at__lt=cutoff).exclude(
             candidate__status=Candidate.Status.PENDING
         ).exclude(excerpt=[]).update(excerpt=[])
@@ -147,7 +147,7 @@ def _expire_handoffs(project: Project, cutoff: datetime) -> None:
             _erase_cards(cards, "Its session has expired.")
 
 
-def _erase(events: QuerySet[Event]) -> int:
+def erase_events(events: QuerySet[Event]) -> int:
     erased = 0
     while batch := list(events.filter(erased=False).values_list("pk", flat=True)[:BATCH]):
         erased += Event.objects.filter(pk__in=batch).update(
