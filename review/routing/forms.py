@@ -58,7 +58,17 @@ class RouteForm(ContentForm):
 
     @property
     def stays_in_memory(self) -> bool:
-        return self.cleaned_data["to"] in (*Delivery.values, GUARD)
+        return self.cleaned_data["to"] in Delivery.values or self._gives_a_guard
+
+    @property
+    def _gives_a_guard(self) -> bool:
+        """The first release's form had no guard fields, and took banned text from backticks.
+
+        Such a post still opens an item, whose page leads to a guard.
+        """
+        statement = self.cleaned_data.get("statement") or ""
+        is_older = guard_fields().keys().isdisjoint(self.sent) and "`" in statement
+        return self.cleaned_data.get("to") == GUARD and (self.has_guard or not is_older)
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:
@@ -66,13 +76,13 @@ class RouteForm(ContentForm):
 
     def clean(self) -> None:
         lists = (self.cleaned_data.get(f"guard_{name}") for name in GUARD_LISTS)
-        if self.cleaned_data.get("to") == GUARD and not any(lists):
+        if self._gives_a_guard and not any(lists):
             self.add_error(None, "Say what the guard refuses: a command, a path or some text.")
 
     @property
     def edits(self) -> Edits:
         edits = super().edits if self.is_card else {}  # a note is reworded on its own page
-        if self.cleaned_data["to"] == GUARD:
+        if self._gives_a_guard:
             return edits | {"guard": guard_from(self.cleaned_data)}
         if not self.has_guard:  # the page has hidden its fields, whatever was typed into them
             edits.pop("guard", None)

@@ -12,7 +12,7 @@ class OpenItem(models.Model):
 
     class Destination(models.TextChoices):
         LINE = "line", "A line in a rule file"
-        HOOK = "hook", "A hook or lint rule"  # no new ones: a guard on the note does that
+        HOOK = "hook", "A hook or lint rule"  # only by an older form; today's gives a guard
         SKILL = "skill", "A skill"
 
     class Status(models.TextChoices):

@@ -182,8 +182,7 @@ def test_routing_to_a_guard_asks_what_to_refuse_and_then_publishes_it(signed_in,
 
 
 def test_an_item_that_was_routed_to_a_script_stays_readable(route, propose, signed_in, lead):
-    route(propose(STATEMENT), "skill", serve="on")
-    OpenItem.objects.update(destination="hook", file="scripts/check_yarn.py")
+    route(propose(STATEMENT), "hook", serve="on")  # as the first release's form posted it
     address = OpenItem.objects.get().get_absolute_url()
     assert "Give its note a guard" in signed_in(lead).get(address).text
     assert STATEMENT in signed_in(lead).get(f"{address}download/").text

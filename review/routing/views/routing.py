@@ -86,6 +86,8 @@ def _open(form: RouteForm, content: Content, decide: Callable[[str], Decision]) 
     to = form.cleaned_data["to"]
     if to == OpenItem.Destination.LINE:
         return items.open_item(decide, content, to, form.cleaned_data["file"] or form.rule_files[0])
+    if to == OpenItem.Destination.HOOK:
+        return items.open_item(decide, content, to, "a hook")
     return items.open_item(decide, content, to, drafts.skill_file(content.topic))
 
 
