@@ -161,6 +161,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # Without secure_delete, erased text stays in the file's free space.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+else:
+    # This reaches only the statements of `plain_sql`: the ORM's are never prepared.
+    DATABASES["default"].setdefault("OPTIONS", {})["prepare_threshold"] = 1
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if CELERY_BROKER_URL := redis_url("REDIS_URL"):

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple, TypeVar
 from django.db.models import Max
 
 from memory_app.notes.models import Decision, Note, Publication, Revision
+from memory_app.plain_sql import fetch
 from memory_app.recall.conflicts import Clash, known_conflicts
 from memory_app.recall.items import Item, Marks, read_items
 from memory_app.recall.models import Reset
 from memory_app.recall.past import marks_at, settings_at
-from memory_app.recall.queries import fetch
 from memory_app.recall.scope_lists import ScopeLists
 from memory_app.teams.models import Project
 

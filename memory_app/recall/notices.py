@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from memory_app.links import public_url
 from memory_app.notes.models import Candidate, Decision, Kind, Publication
+from memory_app.plain_sql import fetch
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.models import Receipt, Told
-from memory_app.recall.queries import fetch
 from memory_app.recall.receipts import Caller, unwritten
 from memory_app.side_writes import write_soon
 from memory_app.teams.models import Membership

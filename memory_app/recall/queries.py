@@ -1,20 +1,12 @@
-"""Plain SQL, for the few reads where building an ORM query would cost more than running it."""
+"""Splitting many rows over several statements."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
-
-from django.db import connection
+from typing import TypeVar
 
 T = TypeVar("T")
 
 BATCH = 500  # rows to a statement or transaction, so that SQLite's other writers get a turn
-
-
-def fetch(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return list(cursor.fetchall())
 
 
 def batches(things: Iterable[T]) -> Iterator[list[T]]:

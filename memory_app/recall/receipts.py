@@ -13,10 +13,11 @@ from django.utils import timezone
 
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Note, Publication
+from memory_app.plain_sql import execute, fetch
 from memory_app.recall.fitting import File, file_text
 from memory_app.recall.items import Item, load_words, read_items
 from memory_app.recall.models import Moment, Reason, Receipt, ServedOnce
-from memory_app.recall.queries import batches, fetch
+from memory_app.recall.queries import batches
 from memory_app.recall.selection import Selector
 from memory_app.side_writes import waiting_writes, write_soon
 from memory_app.teams.models import Membership, Project, User
@@ -57,8 +58,7 @@ class NewReceipt(NamedTuple):
     footer: str
 
     def __call__(self) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(_INSERT, self)
+        execute(_INSERT, self)
 
 
 _INSERT = (

@@ -9,6 +9,8 @@ from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
 
+from memory_app.plain_sql import fetch
+
 M = TypeVar("M", bound=models.Model)
 
 
@@ -25,12 +27,10 @@ class Joined(Generic[M]):
         )
 
     def first(self, parameters: Sequence[Any]) -> M | None:
-        with connection.cursor() as cursor:
-            cursor.execute(self._sql, parameters)
-            row = cursor.fetchone()
-        if row is None:
+        rows = fetch(self._sql, parameters)
+        if not rows:
             return None
-        values = iter(row)
+        values = iter(rows[0])
         found = _instance(self._model, values)
         setattr(found, self._key, _instance(self._parent, values))
         return found
