@@ -45,8 +45,8 @@ class Stamp(NamedTuple):
 
 _STAMP = """
 SELECT p.version,
-  (SELECT public_id FROM notes_decision WHERE project_id = p.id AND version = p.version
-   AND version > 0 ORDER BY id + 0 LIMIT 1),
+  (SELECT public_id FROM notes_decision WHERE project_id = p.id
+   AND version = NULLIF(p.version, 0) ORDER BY id + 0 LIMIT 1),
   (SELECT MAX(marked_at) FROM notes_note WHERE project_id = p.id),
   (SELECT COUNT(*) || '-' || MAX(id) FROM recall_conflict WHERE project_id = p.id),
   (SELECT COUNT(*) || '-' || MAX(id) FROM recall_givenway WHERE project_id = p.id),
