@@ -15,7 +15,7 @@ from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.links import public_url
 from memory_app.pipeline.models import LastCheck
 from memory_app.pipeline.repository.branches import follow_branch
-from memory_app.pipeline.repository.drift import checked_notes, record_misses, reliances
+from memory_app.pipeline.repository.drift import checked_notes, record_missing, reliances
 from memory_app.pipeline.repository.references import (
     forget_rule_file,
     read_rule_file,
@@ -51,13 +51,13 @@ class PlanOut(BaseModel):
     branches: dict[str, str] = Field(description="Those with notes, and their last patch id.")
 
 
-class MissIn(SoughtOut):
+class MissingIn(SoughtOut):
     renamed: Name = ""
 
 
 class NoteIn(BaseModel):
     id: Name
-    misses: Annotated[list[MissIn], Field(fail_fast=True)] | None = Field(
+    misses: Annotated[list[MissingIn], Field(fail_fast=True)] | None = Field(
         description="Null if a shallow clone cannot tell."
     )
 
@@ -166,8 +166,8 @@ def _mark_notes(member: Membership, body: ReportIn) -> None:
     project, results = member.project, {note.id: note.misses for note in body.notes}
     notes = checked_notes(project).filter(revision__branch__in=["", project.default_branch])
     for note in notes.filter(revision__decision__version__lte=body.version):
-        if (misses := results.get(note.public_id, [])) is not None:
-            record_misses(note, [Missing(Sought(m.kind, m.name), m.renamed) for m in misses])
+        if (missing := results.get(note.public_id, [])) is not None:
+            record_missing(note, [Missing(Sought(m.kind, m.name), m.renamed) for m in missing])
 
 
 def _refresh_references(member: Membership, files: list[RuleFileIn]) -> list[str]:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from memory_app.common.missing import Missing
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Note
-from memory_app.pipeline.repository.drift import record_misses, reliances
+from memory_app.pipeline.repository.drift import record_missing, reliances
 from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.pipeline.sessions.files import Loading
@@ -153,6 +153,6 @@ class _Past:
         give_feedback(next(self.developers), doubted, "wrong", "The new printers are 300 dpi.")
         for edits, new_name in ((story.RENAMED, "picking/planner.py"), (story.DELETED, "")):
             note = self.note(edits)
-            record_misses(
+            record_missing(
                 note, [Missing(each.sought, new_name) for each in reliances(note.revision)]
             )

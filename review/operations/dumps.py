@@ -8,7 +8,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.db import connection
 
 Migrations = set[tuple[str, str]]
@@ -46,7 +46,17 @@ class SqliteDump:
             raise CommandError(f"{path} is damaged, or no backup of ours: {error}") from error
 
     def stage(self, path: Path, scratch: Path) -> Path:
-        return shutil.copyfile(path, scratch / "backup.sqlite3")
+        """A migrated copy, so that a running server never meets an earlier release's tables."""
+        staged = shutil.copyfile(path, scratch / "backup.sqlite3")
+        live = connection.settings_dict["NAME"]
+        connection.close()
+        connection.settings_dict["NAME"] = staged
+        try:
+            call_command("migrate", interactive=False, verbosity=0)
+        finally:
+            connection.close()
+            connection.settings_dict["NAME"] = live
+        return staged
 
     def load(self, staged: Path) -> None:
         connection.ensure_connection()

@@ -102,14 +102,16 @@ def present(history: History, kind: str, names: Collection[str]) -> set[str]:
     return {name for name in names if habitat.spelling(name) in used}
 
 
-def misses(history: History, kind: str, absent: Collection[str], renames: int = 0) -> list[Missing]:
+def fates_of(
+    history: History, kind: str, absent: Collection[str], renames: int = 0
+) -> list[Missing]:
     """Those that the repository once defined. A library's function that it only called is none."""
     found = list(_removals(history, kind, absent))
-    new_names = {miss.renamed for miss in found if miss.renamed}
+    new_names = {gone.renamed for gone in found if gone.renamed}
     final = {name: name for name in present(history, kind, new_names)}
     if renames < _MOST_RENAMES and (again := new_names - final.keys()):
-        final |= {m.sought.name: m.renamed for m in misses(history, kind, again, renames + 1)}
-    return [miss._replace(renamed=final.get(miss.renamed, "")) for miss in found]
+        final |= {m.sought.name: m.renamed for m in fates_of(history, kind, again, renames + 1)}
+    return [gone._replace(renamed=final.get(gone.renamed, "")) for gone in found]
 
 
 def _removals(history: History, kind: str, absent: Collection[str]) -> Iterator[Missing]:

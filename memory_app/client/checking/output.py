@@ -5,16 +5,16 @@ from memory_app.common.guards import GUARD_LISTS, Breach
 from memory_app.common.missing import Missing
 
 
-def plain_lines(note: Json, misses: list[Missing]) -> str:
+def plain_lines(note: Json, missing: list[Missing]) -> str:
     lines = [f"{note['id']}: {note['statement']}"]
-    lines += [f"  {text}" for text in dict.fromkeys(miss.sentence for miss in misses)]
+    lines += [f"  {text}" for text in dict.fromkeys(gone.sentence for gone in missing)]
     return "\n".join(map(printable, [*lines, f"  {note['url']}"]))
 
 
-def annotation(note: Json, miss: Missing) -> str:
+def annotation(note: Json, gone: Missing) -> str:
     title = f"This breaks note {note['id']}"
-    message = f"{miss.sentence} The note says: {note['statement']} {note['url']}"
-    return f"::warning file={_property(miss.place)},title={_property(title)}::{_data(message)}"
+    message = f"{gone.sentence} The note says: {note['statement']} {note['url']}"
+    return f"::warning file={_property(gone.place)},title={_property(title)}::{_data(message)}"
 
 
 def breach_lines(note: Json, breach: Breach, line: int) -> str:

@@ -27,7 +27,7 @@ class Paths:
         # A namesake further down does not stand in for a full path that was deleted.
         return "/" not in name or not self._files_at(name)
 
-    def miss(self, sought: Sought) -> Missing | None:
+    def fate_of(self, sought: Sought) -> Missing | None:
         """For something that is not there. None if it never was, or is generated now."""
         old = self._former_place(sought)
         if not old or self._is_ignored(old):

@@ -14,7 +14,7 @@ _PATHS = ("file", "scope")
 @dataclass(frozen=True)
 class Survey:
     found: set[Sought]
-    misses: dict[Sought, Missing]  # the rest were never in the history that this checkout has
+    missing: dict[Sought, Missing]  # the rest were never in the history that this checkout has
 
 
 def survey(history: History, wanted: Collection[Sought]) -> Survey:
@@ -24,10 +24,10 @@ def survey(history: History, wanted: Collection[Sought]) -> Survey:
     if history.since and absent:
         absent = _present(History(history.git, history.since), absent)
     paths = Paths(history)
-    misses = [paths.miss(sought) for sought in absent if sought.kind in _PATHS]
+    missing = [paths.fate_of(sought) for sought in absent if sought.kind in _PATHS]
     for kind in names.HABITATS:
-        misses += names.misses(history, kind, _named(absent, kind))
-    return Survey(found, {miss.sought: miss for miss in misses if miss})
+        missing += names.fates_of(history, kind, _named(absent, kind))
+    return Survey(found, {gone.sought: gone for gone in missing if gone})
 
 
 def _present(history: History, wanted: Collection[Sought]) -> set[Sought]:

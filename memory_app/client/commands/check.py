@@ -49,12 +49,12 @@ class Results:
     notes: list[Json]
     survey: Survey
 
-    def misses(self, note: Json) -> list[Missing]:
-        return [miss for sought in _sought(note) if (miss := self.survey.misses.get(sought))]
+    def missing(self, note: Json) -> list[Missing]:
+        return [gone for sought in _sought(note) if (gone := self.survey.missing.get(sought))]
 
     @property
     def broken(self) -> list[Json]:
-        return [note for note in self.notes if self.misses(note)]
+        return [note for note in self.notes if self.missing(note)]
 
 
 def _check(base: str | None) -> bool:
@@ -110,10 +110,10 @@ def _results(history: History, notes: list[Json]) -> Results:
 
 def _show(results: Results, *, annotate: bool) -> None:
     for note in results.broken:
-        misses = results.misses(note)
-        print(plain_lines(note, misses))
-        for miss in {miss.sentence: miss for miss in misses}.values() if annotate else ():
-            print(annotation(note, miss))
+        missing = results.missing(note)
+        print(plain_lines(note, missing))
+        for gone in {gone.sentence: gone for gone in missing}.values() if annotate else ():
+            print(annotation(note, gone))
     verdict = f"{len(results.broken):,} broken" if results.broken else "none is broken"
     print(f"Checked {count(len(results.notes), 'note')} against the code: {verdict}.")
 
@@ -132,8 +132,8 @@ def _record(connection: Connection, plan: Json, history: History, results: Resul
     git = history.git
     notes: list[Json] = []
     for note in results.notes:
-        if misses := results.misses(note):
-            listed = [miss.sought._asdict() | {"renamed": miss.renamed} for miss in misses]
+        if missing := results.missing(note):
+            listed = [gone.sought._asdict() | {"renamed": gone.renamed} for gone in missing]
             notes.append({"id": note["id"], "misses": listed})
         elif git.is_shallow and not results.survey.found.issuperset(_sought(note)):
             notes.append({"id": note["id"], "misses": None})

@@ -54,17 +54,17 @@ def _named_by(mention: Mention) -> Iterator[Reliance]:
         yield Reliance(Sought("package", mention.text), mention.text)
 
 
-def record_misses(note: Note, misses: Sequence[Missing]) -> None:
+def record_missing(note: Note, missing: Sequence[Missing]) -> None:
     """Mark the note, or clear its mark. What the note does not mention is ignored."""
-    by_sought = {miss.sought: miss for miss in misses}
+    by_sought = {gone.sought: gone for gone in missing}
     sentences, renamed = [], {}
-    for reliance in reliances(note.revision) if misses else ():
-        if miss := by_sought.get(reliance.sought):
-            miss = miss._replace(renamed=redacted_line(miss.renamed))
-            sentences.append(miss.sentence)
-            if miss.renamed:
-                start = reliance.text.removesuffix(miss.sought.name)  # "npm run ", or "./"
-                renamed[reliance.text] = (start if start != reliance.text else "") + miss.renamed
+    for reliance in reliances(note.revision) if missing else ():
+        if gone := by_sought.get(reliance.sought):
+            gone = gone._replace(renamed=redacted_line(gone.renamed))
+            sentences.append(gone.sentence)
+            if gone.renamed:
+                start = reliance.text.removesuffix(gone.sought.name)  # "npm run ", or "./"
+                renamed[reliance.text] = (start if start != reliance.text else "") + gone.renamed
     drift = " ".join(dict.fromkeys(sentences))
     if (drift, renamed) != (note.drift, note.renamed):
         mark(note, drift=drift, renamed=renamed)
