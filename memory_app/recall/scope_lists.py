@@ -16,6 +16,7 @@ Place = tuple[float, int, Item]  # sorts best first
 
 PATH_FIT = 2.0  # the standing that a note gains by being scoped to one of the paths
 MOST_GLOBS = 200  # a laptop matches these at every tool call
+PATH_LISTS_KEPT = 32
 
 
 class Scopes:
@@ -24,10 +25,13 @@ class Scopes:
     def __init__(self) -> None:
         self._uses: Counter[Scope] = Counter()
         self._sorted: list[tuple[Scope, str, Scope]] = []  # plain folders, glob, scope
+        # A session names the same paths at prompt after prompt.
+        self._found = lru_cache(maxsize=PATH_LISTS_KEPT)(self._find)
 
     def add(self, scope: Scope) -> None:
         self._uses[scope] += 1
         if self._uses[scope] == 1:
+            self._found.cache_clear()
             for glob in scope:
                 insort(self._sorted, (plain_start(glob), glob, scope))
 
@@ -35,10 +39,14 @@ class Scopes:
         self._uses[scope] -= 1
         if not self._uses[scope]:
             del self._uses[scope]
+            self._found.cache_clear()
             for glob in scope:
                 del self._sorted[bisect_left(self._sorted, (plain_start(glob), glob, scope))]
 
-    def touched_by(self, paths: Iterable[str]) -> set[Scope]:
+    def touched_by(self, paths: Iterable[str]) -> frozenset[Scope]:
+        return self._found(tuple(paths))
+
+    def _find(self, paths: tuple[str, ...]) -> frozenset[Scope]:
         found: set[Scope] = set()
         below: defaultdict[Scope, list[str]] = defaultdict(list)  # paths mostly share folders
         for path in paths:
@@ -50,7 +58,7 @@ class Scopes:
             for _, glob, scope in self._between(folder, (*folder, "")):
                 if scope not in found and any(_touches(glob, path) for path in its_paths):
                     found.add(scope)
-        return found
+        return frozenset(found)
 
     def _between(self, low: Scope, high: Scope) -> list[tuple[Scope, str, Scope]]:
         return self._sorted[bisect_left(self._sorted, (low,)) : bisect_left(self._sorted, (high,))]

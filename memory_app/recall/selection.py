@@ -37,7 +37,7 @@ class Selector:
         # With no path, work may go anywhere in the repository.
         self.scopes: set[Scope] | None = {(), *self.scopes_of(paths)} if paths else None
 
-    def scopes_of(self, paths: Sequence[str]) -> set[Scope]:
+    def scopes_of(self, paths: Sequence[str]) -> frozenset[Scope]:
         with self.catalogue.lock:
             self.catalogue.set_clock(self.now)
             return self.catalogue.scope_lists.scopes.touched_by(paths)

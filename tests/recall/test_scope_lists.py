@@ -17,8 +17,10 @@ PATHS = st.tuples(joined(["src", "api", "web"]), st.sampled_from(["", "/", "/a.p
 @given(st.lists(GLOBS, max_size=8, unique=True), PATHS.map("".join))
 def test_looking_scopes_up_agrees_with_trying_every_glob(globs, path):
     scopes = Scopes()
+    assert not scopes.touched_by([path])
     for glob in globs:
         scopes.add((glob,))
+    assert scopes.touched_by([path]) == {(glob,) for glob in globs if touches(glob, path)}
     for glob in globs[:2]:
         scopes.remove((glob,))
     assert scopes.touched_by([path]) == {(glob,) for glob in globs[2:] if touches(glob, path)}
