@@ -159,9 +159,11 @@ def _one_side(selector: Selector, notes: list[Scored]) -> list[Scored]:
         loser, item = scored.item, scored.item
         while winner := selector.outranked_by(item):
             item = winner
-        why = scored.match if item is loser else f"contradicts {loser.id}, which matched"
+        if item is not loser:
+            why = f"contradicts {loser.id}, which matched"
+            scored = scored._replace(item=item, explain=partial(str, why))
         if item.note_pk not in selector.catalogue.overruled:
-            kept.setdefault(item, scored._replace(item=item, explain=partial(str, why)))
+            kept.setdefault(item, scored)
     return list(kept.values())
 
 

@@ -19,7 +19,6 @@ _MAX_TERMS = 64
 _USUAL_TERMS = 12
 _RELATIVE_WEIGHT = 0.8
 _HIRAGANA = re.compile("[\u3041-\u3096]")
-_RUN = 3
 _SHORTEST_PREFIX = 3
 _SHORTEST_STEM = 5
 _LONGEST_ENDING = 3
@@ -104,7 +103,8 @@ def _relatives(term: str, selection: Selection[Key]) -> list[str]:
 
 
 def _runs(terms: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(terms[start:] for start in range(_RUN)), strict=False)
+    """Every three terms in a row."""
+    return zip(terms, terms[1:], terms[2:], strict=False)
 
 
 def _most_telling(terms: list[str], selection: Selection[Key]) -> list[str]:
