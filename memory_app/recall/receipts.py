@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import Min, Q, QuerySet
@@ -36,7 +35,8 @@ class Caller:
     request: str = ""
 
 
-class NewReceipt(NamedTuple):
+@dataclass
+class NewReceipt:
     """A receipt's columns. Saving a model would cost a pull as much as choosing its notes."""
 
     project_id: int
@@ -58,12 +58,12 @@ class NewReceipt(NamedTuple):
     footer: str
 
     def __call__(self) -> None:
-        execute(_INSERT, self)
+        execute(_INSERT, list(vars(self).values()))
 
 
 _INSERT = (
-    f"INSERT INTO recall_receipt ({', '.join(NewReceipt._fields)})"
-    f" VALUES ({', '.join(['%s'] * len(NewReceipt._fields))})"
+    f"INSERT INTO recall_receipt ({', '.join(NewReceipt.__annotations__)})"
+    f" VALUES ({', '.join(['%s'] * len(NewReceipt.__annotations__))})"
 )
 
 

@@ -83,7 +83,8 @@ class RouteForm(ContentForm):
     def edits(self) -> Edits:
         edits = super().edits if self.is_card else {}  # a note is reworded on its own page
         if self._gives_a_guard:
-            return edits | {"guard": guard_from(self.cleaned_data)}
+            edits["guard"] = guard_from(self.cleaned_data)
+            return edits
         if not self.has_guard:  # the page has hidden its fields, whatever was typed into them
             edits.pop("guard", None)
         if self.stays_in_memory:
