@@ -179,7 +179,7 @@ class Selection(Generic[Key]):
             self.mask[self.slots_of(only)] = True
         self.mask[self.slots_of(without)] = False
         self.count = int(np.count_nonzero(self.mask))
-        total = float(corpus.lengths[: corpus.size] @ self.mask)
+        total = float(corpus.lengths[: corpus.size].sum(where=self.mask))
         self._average_length = max(total, 1) / max(self.count, 1)
 
     def _damping(self, slots: Slots) -> Scores:
@@ -243,8 +243,12 @@ class Selection(Generic[Key]):
         corpus.check(vector)
         if vector is None or not corpus.vectors.size or not model_can_read(text):
             return np.full(corpus.size, np.nan)
-        vectors = corpus.vectors if statements else corpus.search_vectors
-        products = vectors[: corpus.size] @ vector.astype(np.float32, copy=False)
+        vector = vector.astype(np.float32, copy=False)
+        if statements:
+            # `@` would wake threads that then spin, and take a core from the rest of a decision.
+            products = np.vecdot(corpus.vectors[: corpus.size], vector)
+        else:
+            products = corpus.search_vectors[: corpus.size] @ vector
         return np.where(corpus.embedded[: corpus.size], products.astype(np.float64), np.nan)
 
     def best(self, scores: Scores, among: Mask, limit: int) -> list[int]:
