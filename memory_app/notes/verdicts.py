@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Protocol, Self, cast
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from memory_app.judging.compare import FACTS, LABELS, Label, compare
 from memory_app.notes.models import Verdict
+from memory_app.prepared import prepared
 from memory_app.teams.models import Project
 
 
@@ -31,10 +32,7 @@ class Verdicts:
 
     @classmethod
     def of(cls, project: Project, about: Worded | None = None) -> Self:
-        rows = Verdict.objects.filter(project=project)
-        if about:
-            rows = rows.filter(Q(first=about.fingerprint) | Q(second=about.fingerprint))
-        return cls(rows.order_by("pk").values_list("first", "second", "label"))
+        return cls(_verdicts(project.pk, about.fingerprint if about else None))
 
     def has(self, one: Worded, other: Worded) -> bool:
         return (one.fingerprint, other.fingerprint) in self.labels
@@ -52,6 +50,14 @@ class Verdicts:
             for (first, second), label in self.labels.items()
             if first == one.fingerprint and label != "compatible"
         ]
+
+
+@prepared
+def _verdicts(project: int, about: str | None) -> QuerySet[Verdict, tuple[str, str, str]]:
+    rows = Verdict.objects.filter(project=project)
+    if about is not None:
+        rows = rows.filter(Q(first=about) | Q(second=about))
+    return rows.order_by("pk").values_list("first", "second", "label")
 
 
 def record(project: Project, first: str, relations: Iterable[tuple[str, str]]) -> None:
