@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from memory_app.notes.content import redacted_line
@@ -23,6 +23,7 @@ from memory_app.notes.models import (
     Share,
     ShareChange,
 )
+from memory_app.prepared import prepared
 from memory_app.recall.neighbours import prepare
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
@@ -59,7 +60,7 @@ class OpenDecision:
 
     def as_seen(self, item: Item) -> Item:
         """The stored item, provided that it is still at the version that the caller holds."""
-        stored = type(item).objects.filter(project=self.project, pk=item.pk).first()
+        stored: Item | None = next(iter(_stored(type(item), self.project.pk, item.pk)), None)
         if stored is None:
             raise Refused(f"{item.public_id} belongs to another project.")
         if stored.version != item.version:
@@ -180,7 +181,9 @@ class OpenDecision:
 
     def _apply(self) -> None:
         # All leave the unique index of active topics first, so that notes can swap topics.
-        Note.objects.filter(pk__in=self.notes).update(status=Note.Status.ARCHIVED)
+        changes = self._changes.items()
+        if indexed := [pk for pk, change in changes if change.status_before == Note.Status.ACTIVE]:
+            Note.objects.filter(pk__in=indexed).update(status=Note.Status.ARCHIVED)
         for note in list(self.notes.values()):
             if note.is_active:
                 self._make_room(note)
@@ -198,8 +201,7 @@ class OpenDecision:
 
     def _carry_to_sharing_projects(self) -> None:
         actor = self.decision.actor
-        shares = Share.objects.filter(note__in=self.notes).select_related("project", "revision")
-        for share in list(shares):
+        for share in _shares_of(list(self.notes)):
             note = share.note = self.notes[share.note_id]
             self._shared[share.project_id].add(note)
             if not note.is_active:
@@ -229,15 +231,11 @@ class OpenDecision:
                 self._shared[project_id].add(note)
 
     def _make_room(self, note: Note) -> None:
-        holder = self.project.notes.filter(
-            status=Note.Status.ACTIVE, topic=note.revision.topic, scope_key=note.revision.scope_key
-        ).first()
-        if holder is None:
-            return
-        if not holder.revision.expired:
-            raise TopicTaken(holder)
-        self.set_status(holder, Note.Status.ARCHIVED, reason="Expired.")
-        self._save(holder)
+        for holder in topic_holders(self.project.pk, note.revision.topic, note.revision.scope_key):
+            if not holder.revision.expired:
+                raise TopicTaken(holder)
+            self.set_status(holder, Note.Status.ARCHIVED, reason="Expired.")
+            self._save(holder)
 
     def _save(self, note: Note) -> None:
         note.topic, note.scope_key = note.revision.topic, note.revision.scope_key
@@ -283,12 +281,33 @@ def deciding(
         entry._apply()
 
 
+@prepared
+def _stored(model: type[Candidate | Note], project: int, pk: int) -> QuerySet[Any]:
+    return model.objects.filter(project=project, pk=pk)
+
+
 def _sharing_with(project: Project) -> set[int]:
     if project.is_organisation:
         return set(repositories().values_list("pk", flat=True))
+    return {project_id for pair in _sharing_pairs(project.pk) for project_id in pair}
+
+
+@prepared
+def _sharing_pairs(project: int) -> QuerySet[Share, tuple[int, int]]:
     shares = Share.objects.filter(Q(project=project) | Q(note__project=project))
-    pairs = shares.values_list("project", "note__project").distinct()
-    return {project_id for pair in pairs for project_id in pair}
+    return shares.values_list("project", "note__project").distinct()
+
+
+@prepared
+def _shares_of(notes: list[int]) -> QuerySet[Share]:
+    return Share.objects.filter(note__in=notes).select_related("project", "revision")
+
+
+@prepared
+def topic_holders(project: int, topic: str, scope_key: str) -> QuerySet[Note]:
+    """The active note on this topic and scope. There is at most one."""
+    active = Note.objects.filter(project=project, status=Note.Status.ACTIVE)
+    return active.filter(topic=topic, scope_key=scope_key)
 
 
 def required(reason: str, question: str) -> str:
