@@ -73,7 +73,9 @@ def stored_vectors(texts: Iterable[str]) -> dict[str, Vector]:
 
 
 @prepared
-def _stored(model: str, digests: list[str]) -> QuerySet[StoredVector, tuple[str, bytes]]:
+def _stored(
+    model: str, digests: list[str]
+) -> QuerySet[StoredVector, tuple[str, bytes | memoryview]]:
     rows = StoredVector.objects.filter(model=model, digest__in=digests)
     return rows.values_list("digest", "data")
 

@@ -74,6 +74,5 @@ def _standing(user: int, project: int | None, since: datetime) -> QuerySet[Decis
 @prepared
 def _note_changes(decision: int) -> QuerySet[NoteChange, Any]:
     moved_on = ~Q(version=F("note__version"))
-    return NoteChange.objects.filter(decision=decision).values_list(
-        "note", "status", "revision__statement", "revision__paths", moved_on
-    )
+    rows = NoteChange.objects.filter(decision=decision).annotate(moved_on=moved_on)
+    return rows.values_list("note", "status", "revision__statement", "revision__paths", "moved_on")
