@@ -4,7 +4,6 @@ from django.db.models import Q, QuerySet
 
 from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate, Kind
-from memory_app.prepared import prepared
 from memory_app.teams.models import Membership
 
 # Most sessions yield one, made of their prompts and commands. Until approved, it is transcript.
@@ -30,22 +29,4 @@ def readable_candidates(member: Membership) -> QuerySet[Candidate]:
     candidates = member.project.candidates.all()
     if reads_all_sessions(member):
         return candidates
-    return candidates.filter(_open_to(member.user_id))
-
-
-def readable_candidate(member: Membership, public_id: str) -> Candidate | None:
-    reader = None if reads_all_sessions(member) else member.user_id
-    for candidate in _candidate(member.project_id, public_id, reader):
-        candidate.project = member.project
-        return candidate
-    return None
-
-
-@prepared
-def _candidate(project: int, public_id: str, reader: int | None) -> QuerySet[Candidate]:
-    found = Candidate.objects.filter(project=project, public_id=public_id)
-    return found if reader is None else found.filter(_open_to(reader))
-
-
-def _open_to(user: int) -> Q:
-    return ~DRAFTED_HANDOFF | Q(author=user)
+    return candidates.filter(~DRAFTED_HANDOFF | Q(author=member.user_id))

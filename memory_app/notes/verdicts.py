@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import Protocol, Self, cast
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from memory_app.judging.compare import FACTS, LABELS, Label, compare
 from memory_app.notes.models import Verdict
-from memory_app.prepared import prepared
 from memory_app.teams.models import Project
 
 
@@ -32,7 +31,10 @@ class Verdicts:
 
     @classmethod
     def of(cls, project: Project, about: Worded | None = None) -> Self:
-        return cls(_verdicts(project.pk, about.fingerprint if about else None))
+        rows = Verdict.objects.filter(project=project)
+        if about:
+            rows = rows.filter(Q(first=about.fingerprint) | Q(second=about.fingerprint))
+        return cls(rows.order_by("pk").values_list("first", "second", "label"))
 
     def has(self, one: Worded, other: Worded) -> bool:
         return (one.fingerprint, other.fingerprint) in self.labels
@@ -50,14 +52,6 @@ class Verdicts:
             for (first, second), label in self.labels.items()
             if first == one.fingerprint and label != "compatible"
         ]
-
-
-@prepared
-def _verdicts(project: int, about: str | None) -> QuerySet[Verdict, tuple[str, str, str]]:
-    rows = Verdict.objects.filter(project=project)
-    if about is not None:
-        rows = rows.filter(Q(first=about) | Q(second=about))
-    return rows.order_by("pk").values_list("first", "second", "label")
 
 
 def record(project: Project, first: str, relations: Iterable[tuple[str, str]]) -> None:

@@ -12,13 +12,12 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
-from memory_app.notes.models import Decision, Publication, Revision
+from memory_app.notes.models import Decision, Note, Publication, Revision
 from memory_app.plain_sql import fetch
-from memory_app.prepared import prepared
 from memory_app.recall.conflicts import Clash, known_conflicts
-from memory_app.recall.items import Item, Marks, marked_since, published_between, read_items
+from memory_app.recall.items import Item, Marks, read_items
 from memory_app.recall.models import Reset
 from memory_app.recall.past import marks_at, settings_at
 from memory_app.recall.scope_lists import ScopeLists
@@ -74,7 +73,8 @@ class Catalogue:
         self._expiring: dict[int, Item] = {}
         self._unchanged_between: tuple[datetime | None, datetime | None] | None = None
         self._parts: dict[object, Any] = {}
-        self._marked_at = project.notes.aggregate(last=Max("marked_at"))["last"]
+        self._notes = Note.objects.filter(project=project)
+        self._marked_at = self._notes.aggregate(last=Max("marked_at"))["last"]
         # Best first, so that each lands at the end of its lists.
         for item in sorted(self._first_items(), key=lambda item: -item.standing):
             self._add(item)
@@ -119,9 +119,9 @@ class Catalogue:
         held = self.stamp
         if stamp.reset != held.reset or stamp.version < held.version:
             return False
-        if held.witness is None or held.witness == stamp.witness:
+        if held.witness in (None, stamp.witness):
             return True
-        return bool(_decision_named(held.witness))
+        return Decision.objects.filter(public_id=held.witness).exists()
 
     def advance(self, stamp: Stamp) -> None:
         with self.lock:
@@ -133,8 +133,9 @@ class Catalogue:
             self.stamp = stamp
 
     def _read_publications(self, version: int) -> None:
-        ended = _ended_between(self.project.pk, self.version, version)
-        begun = list(published_between(self.project, self.version, version))
+        rows, span = Publication.objects.filter(project=self.project), (self.version + 1, version)
+        ended = list(rows.filter(to_version__range=span).values_list("note", flat=True))
+        begun = list(read_items(self.project, rows.filter(from_version__range=span).at(version)))
         for note_pk in (*ended, *(item.note_pk for item in begun)):
             self._remove(note_pk)
         for item in begun:
@@ -143,8 +144,10 @@ class Catalogue:
             self.last_removal = version
 
     def _read_marks(self) -> None:
-        since = self._marked_at - MARK_OVERLAP if self._marked_at else None
-        for note_pk, marked_at, *values in marked_since(self.project.pk, since):
+        notes = self._notes.filter(marked_at__isnull=False)
+        if self._marked_at:
+            notes = notes.filter(marked_at__gte=self._marked_at - MARK_OVERLAP)
+        for note_pk, marked_at, *values in notes.values_list("pk", "marked_at", *Marks._fields):
             self._marked_at = max(marked_at, self._marked_at or marked_at)
             item = self.items.get(note_pk)
             if item and item.marks != (marks := Marks(*values)):
@@ -260,17 +263,6 @@ def reset_caches() -> None:
 
 def _stamp(project: Project) -> Stamp:
     return Stamp(*fetch(_STAMP, [project.pk])[0])
-
-
-@prepared
-def _decision_named(public_id: str) -> QuerySet[Decision, int]:
-    return Decision.objects.filter(public_id=public_id).values_list("pk", flat=True)
-
-
-@prepared
-def _ended_between(project: int, earlier: int, version: int) -> QuerySet[Publication, int]:
-    rows = Publication.objects.filter(project=project, to_version__gt=earlier)
-    return rows.filter(to_version__lte=version).values_list("note", flat=True)
 
 
 @lru_cache(maxsize=2)

@@ -10,7 +10,6 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from memory_app.notes.models import Content, Revision
-from memory_app.prepared import prepared
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.items import with_revisions
 from memory_app.recall.models import Phrases, StoredVector
@@ -30,14 +29,9 @@ def document_of(content: Content, phrases: Sequence[str] = ()) -> Document:
 
 def with_phrases(revisions: Sequence[Revision]) -> list[Document]:
     """Each with the phrases that a model wrote for this wording of its note."""
-    rows = _phrases_of([revision.note_id for revision in revisions])
+    rows = Phrases.objects.filter(note__in=[revision.note_id for revision in revisions])
     written = {(row.note_id, row.fingerprint): row.phrases for row in rows}
     return [document_of(r, written.get((r.note_id or 0, r.fingerprint), ())) for r in revisions]
-
-
-@prepared
-def _phrases_of(notes: list[int | None]) -> QuerySet[Phrases]:
-    return Phrases.objects.filter(note__in=notes)
 
 
 class _Embedded:
@@ -158,13 +152,12 @@ class Mirror(_Embedded):
 
     def __init__(self, rows: QuerySet[Any], changes: str, read: Callable[[Any], Document]) -> None:
         super().__init__()
-        self._rows, self._read = rows, read
-        self._list = prepared(lambda: rows.values_list("pk", changes))
+        self._rows, self._changes, self._read = rows, changes, read
         self._seen: dict[int, object] = {}
 
     def current(self) -> Index[int]:
         with self._lock:
-            found = dict(self._list())
+            found = dict(self._rows.values_list("pk", self._changes))
             self._drop(self._seen.keys() - found.keys())
             for batch in batches(pk for pk in found if self._seen.get(pk) != found[pk]):
                 self._put({row.pk: self._read(row) for row in self._rows.filter(pk__in=batch)})

@@ -4,13 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
-
-from memory_app.notes.models import Delivery, Kind, Note, Publication, Revision
+from memory_app.notes.models import Delivery, Kind, Revision
 from memory_app.notes.models.log import PublicationQuerySet
-from memory_app.prepared import prepared
 from memory_app.recall.lines import note_line, section
 from memory_app.recall.queries import batches
 from memory_app.teams.models import Project
@@ -136,23 +133,8 @@ _OTHER_COLUMNS = (
 
 
 def read_items(project: Project, rows: PublicationQuerySet) -> Iterator[Item]:
-    return _as_items(project, rows.values_list(*_ITEM_COLUMNS, *_OTHER_COLUMNS))
-
-
-def published_between(project: Project, earlier: int, version: int) -> Iterator[Item]:
-    """What is live at `version` and was published after `earlier`."""
-    return _as_items(project, _published_between(project.pk, earlier, version))
-
-
-@prepared
-def _published_between(project: int, earlier: int, version: int) -> QuerySet[Publication, Any]:
-    rows = Publication.objects.filter(project=project, from_version__gt=earlier).at(version)
-    return rows.values_list(*_ITEM_COLUMNS, *_OTHER_COLUMNS)
-
-
-def _as_items(project: Project, rows: Iterable[Any]) -> Iterator[Item]:
     organisation = Project.objects.filter(is_organisation=True).values_list("pk", flat=True)
-    for row in rows:
+    for row in rows.values_list(*_ITEM_COLUMNS, *_OTHER_COLUMNS):
         *fields, paths, home, created_at = row[: -len(Marks._fields)]
         if home == project.pk:
             fields += [tuple(paths), False, Marks(*row[-len(Marks._fields) :])]
@@ -165,23 +147,10 @@ def _as_items(project: Project, rows: Iterable[Any]) -> Iterator[Item]:
         yield Item(*fields)
 
 
-@prepared
-def marked_since(project: int, since: datetime | None) -> QuerySet[Note, Any]:
-    """Rows of a note's key, the time of its marks, and its `Marks`."""
-    marked = Q(marked_at__isnull=False) if since is None else Q(marked_at__gte=since)
-    notes = Note.objects.filter(marked, project=project)
-    return notes.values_list("pk", "marked_at", *Marks._fields)
-
-
 def with_revisions(items: Iterable[Item]) -> Iterator[tuple[Item, Revision]]:
     for batch in batches(items):
-        revisions = {each.pk: each for each in _revisions([item.revision_pk for item in batch])}
+        revisions = Revision.objects.in_bulk([item.revision_pk for item in batch])
         yield from ((item, revisions[item.revision_pk]) for item in batch)
-
-
-@prepared
-def _revisions(keys: list[int]) -> QuerySet[Revision]:
-    return Revision.objects.filter(pk__in=keys)
 
 
 def load_words(items: Iterable[Item]) -> None:

@@ -4,13 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import get_args
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory_app.judging.compare import Label
 from memory_app.notes.models import Content, Note, Reference, Revision
 from memory_app.notes.verdicts import Verdicts
-from memory_app.prepared import prepared
 from memory_app.recall.catalogue import Catalogue, catalogue_of
 from memory_app.recall.indexes import Mirror, NoteIndex
 from memory_app.recall.items import Item, load_words
@@ -72,18 +70,13 @@ def neighbours(
     wanted = [each for each in labelled if each[1] in labels][:limit]
     # Reading a note costs more than comparing with it, so only those that are wanted are read.
     keys = [other.note_pk for other, _, _ in wanted if isinstance(other, Item)]
-    notes = {note.pk: note for note in _notes(keys)}
+    notes = Note.objects.select_related("revision", "project").in_bulk(keys)
     return [
         Neighbour(notes[other.note_pk], None, other.statement, label, cosine)
         if isinstance(other, Item)
         else Neighbour(None, other, other.statement, label, cosine)
         for other, label, cosine in wanted
     ]
-
-
-@prepared
-def _notes(keys: list[int]) -> QuerySet[Note]:
-    return Note.objects.filter(pk__in=keys).select_related("revision", "project")
 
 
 def _notes_saying(catalogue: Catalogue, content: Content, fingerprints: list[str]) -> list[Item]:

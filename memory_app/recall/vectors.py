@@ -6,9 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from django.conf import settings
-from django.db.models import QuerySet
 
-from memory_app.prepared import prepared
 from memory_app.recall.models import StoredVector
 from memory_app.recall.queries import batches
 from memory_app.text.embedding_models import chosen_model
@@ -65,19 +63,12 @@ def stored_vectors(texts: Iterable[str]) -> dict[str, Vector]:
     if not settings.MEMORY_EMBEDDINGS:
         return {}
     by_digest = {digest(text): text for text in texts}
+    rows = StoredVector.objects.filter(model=chosen_model().name).values_list("digest", "data")
     return {
         by_digest[key]: np.frombuffer(data, dtype=np.float32)
         for batch in batches(by_digest)
-        for key, data in _stored(chosen_model().name, batch)
+        for key, data in rows.filter(digest__in=batch)
     }
-
-
-@prepared
-def _stored(
-    model: str, digests: list[str]
-) -> QuerySet[StoredVector, tuple[str, bytes | memoryview]]:
-    rows = StoredVector.objects.filter(model=model, digest__in=digests)
-    return rows.values_list("digest", "data")
 
 
 def digest(text: str) -> str:

@@ -1,9 +1,8 @@
 """Turning a decision's changes into publications, in its project and those that share its notes."""
 
 from collections.abc import Collection
-from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.notes.models import (
@@ -15,9 +14,8 @@ from memory_app.notes.models import (
     Revision,
     Share,
 )
-from memory_app.prepared import prepared
 from memory_app.recall.conflicts import known_conflicts
-from memory_app.recall.items import Marks, marked_since
+from memory_app.recall.items import Marks
 from memory_app.recall.lines import tokens_needed
 from memory_app.teams.models import Project
 from review.actions.following import leads
@@ -59,7 +57,8 @@ def _as_accepted(project: Project, notes: Collection[Note]) -> Live:
 
 def _publish(project: Project, live: Live, *, check_budget: bool) -> list[int]:
     """Make a new version if anything differs. Returns the notes that do."""
-    before = dict(_live_revisions(project.pk, list(live)))
+    rows = Publication.objects.live().filter(project=project, note__in=list(live))
+    before = dict(rows.values_list("note", "revision"))
     changed = {
         note: revision
         for note, revision in live.items()
@@ -71,9 +70,7 @@ def _publish(project: Project, live: Live, *, check_budget: bool) -> list[int]:
     needed_before = _room_needed(project) if check_budget and adds_fixed else None
     project.version += 1
     project.save(update_fields=["version"])
-    if ended := changed.keys() & before.keys():
-        rows = Publication.objects.live().filter(project=project, note__in=ended)
-        rows.update(to_version=project.version)
+    rows.filter(note__in=list(changed)).update(to_version=project.version)
     Publication.objects.bulk_create(
         Publication(project=project, note_id=note, revision=revision, from_version=project.version)
         for note, revision in changed.items()
@@ -85,15 +82,10 @@ def _publish(project: Project, live: Live, *, check_budget: bool) -> list[int]:
     return list(changed)
 
 
-@prepared
-def _live_revisions(project: int, notes: list[int]) -> QuerySet[Publication, tuple[int, int]]:
-    rows = Publication.objects.live().filter(project=project, note__in=notes)
-    return rows.values_list("note", "revision")
-
-
 def record_version(project: Project) -> None:
     """Keep what shapes this version's file besides its revisions, so that it always reads alike."""
-    since = next(iter(_last_published_at(project.pk)), None)
+    earlier = PublishedVersion.objects.filter(project=project).order_by("-number")
+    since = earlier.values_list("at", flat=True).first()
     PublishedVersion.objects.create(
         project=project,
         number=project.version,
@@ -102,18 +94,11 @@ def record_version(project: Project) -> None:
         default_branch=project.default_branch,
         conflicts=known_conflicts(project),
     )
+    marked = project.notes.filter(Q(marked_at__gte=since) if since else Q(marked_at__isnull=False))
     PublishedMarks.objects.bulk_create(
-        PublishedMarks(
-            project=project, version=project.version, note_id=note, **Marks(*marks)._asdict()
-        )
-        for note, _, *marks in marked_since(project.pk, since)
+        PublishedMarks(project=project, version=project.version, note_id=marks.pop("pk"), **marks)
+        for marks in marked.values("pk", *Marks._fields)
     )
-
-
-@prepared
-def _last_published_at(project: int) -> QuerySet[PublishedVersion, datetime]:
-    versions = PublishedVersion.objects.filter(project=project).order_by("-number")
-    return versions.values_list("at", flat=True)[:1]
 
 
 def always_served(project: Project) -> list[Revision]:

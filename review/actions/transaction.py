@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from memory_app.notes.content import redacted_line
@@ -23,7 +23,6 @@ from memory_app.notes.models import (
     Share,
     ShareChange,
 )
-from memory_app.prepared import prepared
 from memory_app.recall.neighbours import prepare
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
@@ -60,7 +59,7 @@ class OpenDecision:
 
     def as_seen(self, item: Item) -> Item:
         """The stored item, provided that it is still at the version that the caller holds."""
-        stored: Item | None = next(iter(_stored(type(item), self.project.pk, item.pk)), None)
+        stored = type(item).objects.filter(project=self.project, pk=item.pk).first()
         if stored is None:
             raise Refused(f"{item.public_id} belongs to another project.")
         if stored.version != item.version:
@@ -181,9 +180,7 @@ class OpenDecision:
 
     def _apply(self) -> None:
         # All leave the unique index of active topics first, so that notes can swap topics.
-        changes = self._changes.items()
-        if indexed := [pk for pk, change in changes if change.status_before == Note.Status.ACTIVE]:
-            Note.objects.filter(pk__in=indexed).update(status=Note.Status.ARCHIVED)
+        Note.objects.filter(pk__in=self.notes).update(status=Note.Status.ARCHIVED)
         for note in list(self.notes.values()):
             if note.is_active:
                 self._make_room(note)
@@ -201,7 +198,8 @@ class OpenDecision:
 
     def _carry_to_sharing_projects(self) -> None:
         actor = self.decision.actor
-        for share in _shares_of(list(self.notes)):
+        shares = Share.objects.filter(note__in=self.notes).select_related("project", "revision")
+        for share in list(shares):
             note = share.note = self.notes[share.note_id]
             self._shared[share.project_id].add(note)
             if not note.is_active:
@@ -231,11 +229,15 @@ class OpenDecision:
                 self._shared[project_id].add(note)
 
     def _make_room(self, note: Note) -> None:
-        for holder in topic_holders(self.project.pk, note.revision.topic, note.revision.scope_key):
-            if not holder.revision.expired:
-                raise TopicTaken(holder)
-            self.set_status(holder, Note.Status.ARCHIVED, reason="Expired.")
-            self._save(holder)
+        holder = self.project.notes.filter(
+            status=Note.Status.ACTIVE, topic=note.revision.topic, scope_key=note.revision.scope_key
+        ).first()
+        if holder is None:
+            return
+        if not holder.revision.expired:
+            raise TopicTaken(holder)
+        self.set_status(holder, Note.Status.ARCHIVED, reason="Expired.")
+        self._save(holder)
 
     def _save(self, note: Note) -> None:
         note.topic, note.scope_key = note.revision.topic, note.revision.scope_key
@@ -281,33 +283,12 @@ def deciding(
         entry._apply()
 
 
-@prepared
-def _stored(model: type[Candidate | Note], project: int, pk: int) -> QuerySet[Any]:
-    return model.objects.filter(project=project, pk=pk)
-
-
 def _sharing_with(project: Project) -> set[int]:
     if project.is_organisation:
         return set(repositories().values_list("pk", flat=True))
-    return {project_id for pair in _sharing_pairs(project.pk) for project_id in pair}
-
-
-@prepared
-def _sharing_pairs(project: int) -> QuerySet[Share, tuple[int, int]]:
     shares = Share.objects.filter(Q(project=project) | Q(note__project=project))
-    return shares.values_list("project", "note__project").distinct()
-
-
-@prepared
-def _shares_of(notes: list[int]) -> QuerySet[Share]:
-    return Share.objects.filter(note__in=notes).select_related("project", "revision")
-
-
-@prepared
-def topic_holders(project: int, topic: str, scope_key: str) -> QuerySet[Note]:
-    """The active note on this topic and scope. There is at most one."""
-    active = Note.objects.filter(project=project, status=Note.Status.ACTIVE)
-    return active.filter(topic=topic, scope_key=scope_key)
+    pairs = shares.values_list("project", "note__project").distinct()
+    return {project_id for pair in pairs for project_id in pair}
 
 
 def required(reason: str, question: str) -> str:

@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.judging.compare import GUESSES
 from memory_app.notes.models import Candidate, Comment, Decision, Evidence, Kind, Note
 from memory_app.pipeline.queue.ranking import why_here
-from memory_app.prepared import prepared
 from memory_app.recall.neighbours import RELATED, Neighbour, neighbours
 from memory_app.teams.models import Membership
 from review.actions.drafting import LIFETIMES
 from review.actions.permissions import may_decide_card
-from review.actions.transaction import topic_holders
 from review.desk.editing import as_proposed, editor_for, kept_edit
 from review.desk.forms import CardForm
 from review.desk.preview import Preview, preview
@@ -110,7 +108,7 @@ class Card:
 
     @cached_property
     def quotes(self) -> list[Evidence]:
-        return _quotes(self.candidate.pk)
+        return list(self.candidate.evidence.select_related("speaker")[:MOST_QUOTES])
 
     @cached_property
     def more_quotes(self) -> int:
@@ -126,7 +124,7 @@ class Card:
 
     @cached_property
     def comments(self) -> list[Comment]:
-        return _comments(self.candidate.pk)
+        return list(self.candidate.comments.select_related("author"))
 
     @property
     def awaits_my_answer(self) -> bool:
@@ -168,16 +166,16 @@ class Card:
     @cached_property
     def choices(self) -> list[Choice]:
         candidate = self.candidate
+        active = candidate.project.notes.filter(status=Note.Status.ACTIVE)
         choices = []
         # A note that was found by searching is still there after a refusal.
         if words := self.wanted or self._chosen_id:
-            active = candidate.project.notes.filter(status=Note.Status.ACTIVE)
             found = active.filter(Q(public_id=words) | Q(revision__statement__icontains=words))
             found = found.select_related("revision").order_by("id")
             choices += [Choice(note) for note in found[:MOST_NEAREST]]
         if (target := candidate.target_note) and target.is_active:
             choices.append(Choice(target))
-        holders = topic_holders(candidate.project_id, candidate.topic, candidate.scope_key)
+        holders = active.filter(topic=candidate.topic, scope_key=candidate.scope_key)
         choices += [Choice(note, SAME_TOPIC) for note in holders if not note.revision.expired]
         choices += [
             Choice(near.note, near.label)
@@ -229,13 +227,3 @@ class Card:
         return preview(
             self.candidate, verb, self.choices[0].note if against_a_note else None, edits
         )
-
-
-@prepared
-def _quotes(card: int) -> QuerySet[Evidence]:
-    return Evidence.objects.filter(candidate=card).select_related("speaker")[:MOST_QUOTES]
-
-
-@prepared
-def _comments(card: int) -> QuerySet[Comment]:
-    return Comment.objects.filter(candidate=card).select_related("author")

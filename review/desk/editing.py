@@ -3,10 +3,7 @@
 from copy import copy
 from typing import Any
 
-from django.db.models import QuerySet
-
 from memory_app.notes.models import Candidate, UnpublishedEdit
-from memory_app.prepared import prepared
 from memory_app.teams.models import User
 from memory_app.text.strings import visible
 from memory_app.transcripts.redaction import redact
@@ -41,13 +38,8 @@ def editor_for(candidate: Candidate, data: Any) -> CardForm:
 
 def kept_edit(candidate: Candidate, user: User) -> dict[str, Any] | None:
     """What to bind the editor to, if this person has typed into it before."""
-    kept = next(iter(_kept_texts(candidate.pk, user.pk)), None)
+    kept = candidate.unpublished_edits.filter(user=user).values_list("texts", flat=True).first()
     return kept | {"version": candidate.version} if kept else None
-
-
-@prepared
-def _kept_texts(card: int, user: int) -> QuerySet[UnpublishedEdit, dict[str, Any]]:
-    return UnpublishedEdit.objects.filter(candidate=card, user=user).values_list("texts", flat=True)
 
 
 def keep_edit(candidate: Candidate, user: User, editor: ContentForm) -> None:

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
-from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 from django.utils import timezone
 
-from memory_app.notes.models import Decision, Note, NoteChange
-from memory_app.prepared import prepared
+from memory_app.notes.models import Decision, Note
 from memory_app.teams.models import Project, User
 from review.actions.undo_plan import can_undo
 
@@ -36,8 +34,13 @@ class RecentDecisions:
 
     @cached_property
     def _newest_first(self) -> list[Decision]:
+        if self.project:
+            decisions = self.project.decisions.all()
+        else:
+            decisions = Decision.objects.filter(project__memberships__user=self.user)
         since = min(self.midnight, self.now - UNDO_WINDOW)
-        return _standing(self.user.pk, self.project.pk if self.project else None, since)
+        standing = decisions.filter(actor=self.user, at__gte=since, undoes=None, undone_by=None)
+        return list(standing.order_by("-id")[:MOST_READ])
 
     @property
     def cards_today(self) -> int:
@@ -51,9 +54,9 @@ class RecentDecisions:
         for decision in self._newest_first:
             if decision.at < self.now - UNDO_WINDOW:
                 break
-            if self.project:
-                decision.project = self.project  # which saves reading it again
-            changes = _note_changes(decision.pk)
+            served = ("revision__statement", "revision__paths")
+            moved_on = ~Q(version=F("note__version"))
+            changes = list(decision.note_changes.values_list("note", "status", *served, moved_on))
             if any(row[4] for row in changes) and not can_undo(decision):
                 continue  # a colleague's later decision stands, and must not jam the key
             # Not the entry that a decision leaves in a project that shares its note.
@@ -62,17 +65,3 @@ class RecentDecisions:
                 statement, paths = next((row[2:4] for row in changes if row[:2] == own), ("", ()))
                 return Confirmation(decision, statement, paths, self.now - decision.at < FRESH_FOR)
         return None
-
-
-@prepared
-def _standing(user: int, project: int | None, since: datetime) -> QuerySet[Decision]:
-    where = Q(project__memberships__user=user) if project is None else Q(project=project)
-    found = Decision.objects.filter(where, actor=user, at__gte=since, undoes=None, undone_by=None)
-    return found.order_by("-id")[:MOST_READ]
-
-
-@prepared
-def _note_changes(decision: int) -> QuerySet[NoteChange, Any]:
-    moved_on = ~Q(version=F("note__version"))
-    rows = NoteChange.objects.filter(decision=decision).annotate(moved_on=moved_on)
-    return rows.values_list("note", "status", "revision__statement", "revision__paths", "moved_on")

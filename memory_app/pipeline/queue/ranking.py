@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import log2
-from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory_app.notes.models import Candidate, Evidence, Kind, Note, Vouch
@@ -15,7 +13,6 @@ from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.notes.voices import BOTS_OWN_WORD
 from memory_app.pipeline.models import Likeness
 from memory_app.pipeline.plurals import count
-from memory_app.prepared import prepared
 from memory_app.teams.owners import Owners
 
 Status, Label = Candidate.Status, Likeness.Label
@@ -113,40 +110,26 @@ def _is_stale_workaround(card: Candidate, support: Support) -> bool:
 def support_for(cards: Sequence[Candidate]) -> dict[int, Support]:
     supports: dict[int, Support] = defaultdict(Support)
     ids = [card.pk for card in cards]
-    for pk, speaker, author, session, agent, at, backfill, place in _voices(ids):
+    evidence = Evidence.objects.filter(candidate__in=ids).exclude(BOTS_OWN_WORD).order_by()
+    for pk, speaker, author, session, agent, at, backfill, place in evidence.values_list(
+        "candidate", "speaker", "author", "session", "agent", "at", "session__backfill", "place"
+    ):
         supports[pk].people.add(author or speaker)
         supports[pk].said_lately |= not (backfill or place)
         supports[pk].sessions.update([session] if session else [])
         supports[pk].agents.update([agent] if agent else [])
         supports[pk].times.append(at)
-    for pk, user in _vouches(ids):
+    for pk, user in Vouch.objects.filter(candidate__in=ids).values_list("candidate", "user"):
         supports[pk].vouchers.add(user)
-    for pk, label, status, note_status, user, is_bot in _likenesses(ids):
+    likenesses = Likeness.objects.filter(card__in=ids).values_list(
+        "card", "label", "other__status", "note__status", "other__author", "other__author__is_bot"
+    )
+    for pk, label, status, note_status, user, is_bot in likenesses:
         if status == Status.PENDING and label in (Label.DUPLICATE, Label.SIMILAR):
             supports[pk].similar.update([] if is_bot else [user])
         elif remark := _REMARKS.get((label, status or note_status)):
             supports[pk].remarks.add(remark)
     return supports
-
-
-@prepared
-def _voices(cards: list[int]) -> QuerySet[Evidence, Any]:
-    evidence = Evidence.objects.filter(candidate__in=cards).exclude(BOTS_OWN_WORD).order_by()
-    return evidence.values_list(
-        "candidate", "speaker", "author", "session", "agent", "at", "session__backfill", "place"
-    )
-
-
-@prepared
-def _vouches(cards: list[int]) -> QuerySet[Vouch, tuple[int, int]]:
-    return Vouch.objects.filter(candidate__in=cards).values_list("candidate", "user")
-
-
-@prepared
-def _likenesses(cards: list[int]) -> QuerySet[Likeness, Any]:
-    return Likeness.objects.filter(card__in=cards).values_list(
-        "card", "label", "other__status", "note__status", "other__author", "other__author__is_bot"
-    )
 
 
 def why_here(candidate: Candidate) -> str:

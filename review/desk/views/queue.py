@@ -3,15 +3,15 @@
 from urllib.parse import urlsplit
 
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import is_valid_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django_htmx.http import push_url
 
 from memory_app.notes.models import Candidate
-from memory_app.notes.privacy import readable_candidate
+from memory_app.notes.privacy import readable_candidates
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.desk.card import Card
@@ -62,9 +62,7 @@ def candidate(request: HttpRequest, member: Membership, public_id: str) -> HttpR
 
 
 def candidate_for(member: Membership, public_id: str) -> Candidate:
-    if found := readable_candidate(member, public_id):
-        return found
-    raise Http404
+    return get_object_or_404(readable_candidates(member), public_id=public_id)
 
 
 def card_list_for(request: HttpRequest, member: Membership) -> CardList:
@@ -77,7 +75,7 @@ def next_card(request: HttpRequest, member: Membership, card_list: CardList) -> 
     match = is_valid_path(urlsplit(answer.url).path)
     following = None
     if wants_part(request) and match and match.url_name == "candidate":
-        following = readable_candidate(member, match.kwargs["public_id"])
+        following = readable_candidates(member).filter(public_id=match.kwargs["public_id"]).first()
     if not following:
         return answer
     return push_url(show_desk(request, card_list, Card(following, member)), answer.url)
