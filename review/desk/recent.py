@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from django.db.models import F, Q
 from django.utils import timezone
 
 from memory_app.notes.models import Decision, Note
@@ -55,9 +54,9 @@ class RecentDecisions:
             if decision.at < self.now - UNDO_WINDOW:
                 break
             served = ("revision__statement", "revision__paths")
-            moved_on = ~Q(version=F("note__version"))
-            changes = list(decision.note_changes.values_list("note", "status", *served, moved_on))
-            if any(row[4] for row in changes) and not can_undo(decision):
+            versions = ("version", "note__version")
+            changes = list(decision.note_changes.values_list("note", "status", *served, *versions))
+            if any(row[4] != row[5] for row in changes) and not can_undo(decision):
                 continue  # a colleague's later decision stands, and must not jam the key
             # Not the entry that a decision leaves in a project that shares its note.
             if changes or decision.candidate_changes.exists() or decision.share_changes.exists():
