@@ -39,7 +39,8 @@ def _update(connection: Connection, checkout: Checkout, stamp: str | None) -> No
             return
         stamp = answer.get("stamp", "")
         if stamp not in ("", held):
-            home.save(path, {**answer, "git": checkout.shared_git, "owner": _owner(connection)})
+            about = {"git": checkout.shared_git, "owner": cache.owner(connection)}
+            home.save(path, answer | about)
     if stamp:
         path.touch()  # the before-tool hook ignores a copy that was not confirmed for days
     elif held:
@@ -47,10 +48,4 @@ def _update(connection: Connection, checkout: Checkout, stamp: str | None) -> No
 
 
 def forget_guards(connection: Connection) -> None:
-    for path in home.files("guards"):
-        if home.load(path).get("owner") == _owner(connection):
-            path.unlink(missing_ok=True)
-
-
-def _owner(connection: Connection) -> list[str]:
-    return [connection.url, connection.project]
+    cache.forget(connection, "guards")

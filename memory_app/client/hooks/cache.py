@@ -13,7 +13,7 @@ BACK_OFF = 60  # seconds without optional requests after a failure
 
 def remember(connection: Connection, branch: str, answer: Json) -> None:
     entry = {
-        "owner": [connection.url, connection.project],
+        "owner": owner(connection),
         "text": answer["text"],
         "notes": [{"id": n["id"], "revision": n["revision"]} for n in answer.get("notes", ())],
         "expires_at": answer.get("expires_at"),
@@ -35,10 +35,15 @@ def recall(connection: Connection, branch: str) -> Json:
     return {"text": f"{title}\n{label}\n{rest}", "notes": entry.get("notes", [])}
 
 
-def forget(connection: Connection) -> None:
-    for path in home.files("cache"):
-        if home.load(path).get("owner") == [connection.url, connection.project]:
+def forget(connection: Connection, kind: str = "cache") -> None:
+    """Remove this project's files of one kind: its memory files, or its guards."""
+    for path in home.files(kind):
+        if home.load(path).get("owner") == owner(connection):
             path.unlink(missing_ok=True)
+
+
+def owner(connection: Connection) -> list[str]:
+    return [connection.url, connection.project]
 
 
 def note_failure(connection: Connection) -> None:
