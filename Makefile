@@ -12,7 +12,7 @@ demo: .venv/.run
 	@exec $(BIN)/memory-app serve --demo $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-agents: .venv/.test
 	tests/agents/install.sh

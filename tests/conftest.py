@@ -1,5 +1,7 @@
 """A project `shop` with one person in each role. State is built through the real actions."""
 
+import gc
+
 import pytest
 from django.test import Client
 
@@ -10,6 +12,8 @@ from memory_app.teams.tokens import create_token
 from review.actions import notes
 
 pytest.register_assert_rewrite("tests.loop.story")
+# By default the collector keeps walking Django and the collected tests, for a tenth of the run.
+gc.set_threshold(50_000, 20, 100)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from memory_app.distill.llm.backend import (
     Reply,
 )
 from memory_app.distill.llm.errors import BadAnswer, Unavailable
-from memory_app.distill.llm.http_api import HttpAPI, Options
+from memory_app.distill.llm.http_api import HttpAPI, Options, certificates
 
 _ENDINGS: dict[str | None, Ending] = {
     "max_tokens": "truncated",
@@ -45,6 +45,7 @@ class AnthropicAPI(HttpAPI):
             base_url=self.settings.url or "https://api.anthropic.com",
             timeout=None,
             max_retries=0,
+            http_client=anthropic.DefaultAsyncHttpxClient(verify=certificates()),
         )
         client._custom_headers = {}
         try:

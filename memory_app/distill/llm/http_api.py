@@ -3,7 +3,10 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
+
+import httpx2
 
 from memory_app.distill.drafts import Usage
 from memory_app.distill.llm.backend import MAX_OUTPUT_TOKENS, Question, Reply, Settings
@@ -11,6 +14,9 @@ from memory_app.distill.llm.errors import Denied, ModelError, TimedOut, TooLong,
 from memory_app.text.strings import estimate_tokens
 
 Options = dict[str, Any]
+
+# Each request has a client of its own, and reading the certificates takes 50 ms.
+certificates = cache(httpx2.create_ssl_context)
 
 
 class HttpAPI(ABC):

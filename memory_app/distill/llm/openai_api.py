@@ -15,7 +15,7 @@ from memory_app.distill.llm.backend import (
     Reply,
 )
 from memory_app.distill.llm.errors import BadAnswer, Unavailable
-from memory_app.distill.llm.http_api import HttpAPI, Options
+from memory_app.distill.llm.http_api import HttpAPI, Options, certificates
 
 _OPENAI = "https://api.openai.com/v1"
 _ENDINGS: dict[str, Ending] = {"length": "truncated", "content_filter": "refused"}
@@ -46,6 +46,7 @@ class OpenAIAPI(HttpAPI):
             base_url=self.settings.url or _OPENAI,
             timeout=None,
             max_retries=0,
+            http_client=openai.DefaultAsyncHttpxClient(verify=certificates()),
         )
         client.organization = client.project = None
         client._custom_headers = {}
