@@ -10,13 +10,6 @@ from benchmarks.recording import read_lines
 
 Row = dict[str, Any]
 
-# The ranking's constants were chosen on these projects of the public data, and on no others.
-TUNED_ON = {
-    "pydantic/pydantic-ai",
-    "github/github-mcp-server",
-    "microsoft/vscode-python-environments",
-}
-
 
 def notes_and_tasks(data: Path) -> tuple[list[Row], list[Row]]:
     folder = data / "recall" if (data / "recall").is_dir() else data
@@ -29,14 +22,10 @@ def print_predictions(tasks: list[Row], field: str, found: list[list[str]]) -> N
 
 
 def groups(tasks: list[Row]) -> Iterator[tuple[str, list[int]]]:
-    """The places of all tasks, of those on each side of the split, and of each project's."""
-    projects = sorted({task["project"] for task in tasks})
-    named = {"all": set(projects)}
-    if TUNED_ON & set(projects):
-        named |= {"tuned on": TUNED_ON, "set aside": set(projects) - TUNED_ON}
-    for name, chosen in (named | {f"  {project}": {project} for project in projects}).items():
-        if places := [n for n, task in enumerate(tasks) if task["project"] in chosen]:
-            yield name, places
+    """The places of all tasks, and of each project's."""
+    yield "all", list(range(len(tasks)))
+    for project in sorted({task["project"] for task in tasks}):
+        yield f"  {project}", [n for n, task in enumerate(tasks) if task["project"] == project]
 
 
 def recall(tasks: list[Row], found: list[list[str]]) -> str:

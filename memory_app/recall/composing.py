@@ -11,9 +11,10 @@ from memory_app.recall.models import Moment, Reason
 from memory_app.recall.selection import Selector
 
 KEPT_FOR_ERRORS = 0.1  # of the budget, which prompts and paths may not use up
-# About what the default budget holds of notes with their reasons. Twice as many terse ones may fit
-# it too, but they bury the two that a task needs.
-MOST_UNASKED = 40
+# A budget counts notes too: twice as many terse ones would fit its tokens, but they bury the two
+# that a task needs.
+TOKENS_PER_NOTE = 50  # of a usual one, with its reason
+NOTES_THAT_ALWAYS_FIT = 40
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,11 @@ def compose(selector: Selector, ask: Ask, room: Room) -> File:
     return _full_start(slug, selector, ask, room)
 
 
-def is_too_much(full_start: File, held: Held) -> bool:
+def is_too_much(full_start: File, held: Held, room: Room) -> bool:
     """Whether a session that can ask again is better off with a lean start."""
     ordinary = sum(scored.item.is_ordinary for scored in full_start.notes)
-    return bool(full_start.left_out) or ordinary + len(held.revisions) > MOST_UNASKED
+    most = max(room.budget // TOKENS_PER_NOTE, NOTES_THAT_ALWAYS_FIT)
+    return bool(full_start.left_out) or ordinary + len(held.revisions) > most
 
 
 def lean_start(selector: Selector, ask: Ask, room: Room) -> File:

@@ -14,7 +14,7 @@ from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.items import with_revisions
 from memory_app.recall.models import Phrases, StoredVector
 from memory_app.recall.queries import batches
-from memory_app.recall.vectors import digest, stored_vectors
+from memory_app.recall.vectors import digest, stored_vectors, together
 from memory_app.search.index import Document, Index
 
 LATE_COMMITS = 20  # rows, by which one with a lower id may still appear
@@ -121,7 +121,7 @@ class NoteIndex(_Embedded):
             self._warming.release()
 
     def _texts(self, document: Document) -> list[str]:
-        return document.embedded_texts
+        return list(filter(None, [document.statement, together(document.applies_when)]))
 
     def _notice_phrases(self) -> None:
         catalogue, latest = self._catalogue, self._catalogue.stamp.phrases or 0

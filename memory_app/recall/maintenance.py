@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import chain
 
@@ -27,7 +27,7 @@ from memory_app.recall.models import (
 )
 from memory_app.recall.queries import BATCH, batches
 from memory_app.recall.transcripts import compact_index
-from memory_app.recall.vectors import digest, embedder, vector_for
+from memory_app.recall.vectors import digest, embedder, together, vector_for
 from memory_app.teams.models import Project
 from memory_app.text.embeddings import default_folder, download_embedder
 
@@ -69,30 +69,29 @@ def embed_missing(seconds: float = 10) -> bool:
         return False
     stored = StoredVector.objects.filter(model=model.name).values_list("digest", flat=True)
     have = set(stored)
-    for text in _texts():
-        if digest(text) not in have:
-            vector_for(text)
+    for texts in chain(zip(_statements()), _phrases()):
+        if digest(together(texts)) not in have:
+            vector_for(*texts)
             if time.monotonic() > deadline:
                 return True
     return False
 
 
-def _texts() -> Iterator[str]:
+def _statements() -> Iterator[str]:
     pending = Candidate.objects.filter(status=Candidate.Status.PENDING)
     return chain(
         Publication.objects.live().values_list("revision__statement", flat=True),
         Reference.objects.values_list("statement", flat=True),
         pending.values_list("statement", flat=True),
-        _phrase_texts(),
     )
 
 
-def _phrase_texts() -> Iterator[str]:
+def _phrases() -> Iterator[Sequence[str]]:
     live = Revision.objects.filter(pk__in=Publication.objects.live().values("revision"))
     with_any = live.filter(~Q(applies_when=[]) | Q(note__phrases__isnull=False))
     for batch in batches(with_any.values_list("pk", flat=True)):
-        for document in with_phrases(list(Revision.objects.filter(pk__in=batch))):
-            yield from document.embedded_texts[1:]
+        documents = with_phrases(list(Revision.objects.filter(pk__in=batch)))
+        yield from (document.applies_when for document in documents if document.applies_when)
 
 
 def tidy() -> None:
@@ -122,7 +121,7 @@ def forget() -> None:
     stray = set(StoredVector.objects.values_list("digest", flat=True))
     for rows in (Candidate.objects.all(), Revision.objects.all(), Reference.objects.all()):
         stray.difference_update(map(digest, rows.values_list("statement", flat=True).iterator()))
-    stray.difference_update(map(digest, _phrase_texts()))
+    stray.difference_update(digest(together(phrases)) for phrases in _phrases())
     for digests in batches(stray):
         StoredVector.objects.filter(digest__in=digests).delete()
     EntityCursor.objects.all().delete()

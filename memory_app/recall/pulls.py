@@ -146,7 +146,7 @@ def _memory(
         return Memory(compose(selector, ask, room), room.budget, selector, [])
     selector = Selector(catalogue, now, caller.branch, member.user_id, ask.scope, held.revisions)
     file, full_file = compose(selector, ask, room), None
-    if ask.moment == Moment.START and ask.asks_again and is_too_much(file, held):
+    if ask.moment == Moment.START and ask.asks_again and is_too_much(file, held, room):
         file, full_file = lean_start(selector, ask, room), file
     served = [scored.item for scored in file.notes]
     # A hook that says what it holds keeps the globs from its start.

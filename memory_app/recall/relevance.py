@@ -20,19 +20,20 @@ from memory_app.search.queries import length
 from memory_app.text.embeddings import Vector
 
 # How many notes one request may bring while the whole budget is free.
-MOST_FOR_TASK = 18
-MOST_FOR_PATHS = 9
+MOST_FOR_TASK = 20
+MOST_FOR_PATHS = 13
 MOST_FOR_ERROR = 3
 MOST_FOR_ANY_TASK = 2
 LOOKED_AT = 20  # of the notes in best standing, for those that several people said
 # The least fit that is worth sending. A path is evidence too, so less will do there.
-TASK_FLOOR = 0.05
-SHARE_OF_BEST = 0.15
+TASK_FLOOR = 0.03
+SHARE_OF_BEST = 0.1
 PATH_FLOOR = 0.02
-PATH_LEEWAY = 0.1
+PATH_LEEWAY = 0.2
+SCOPED_CAN_WAIT = 0.08  # a prompt counts this against a scoped note, which a touch will bring
 FLOOR_RISE = 0.3  # by the time that the budget is used up
-# Nearly every text shares a word with some note, so the best note has to fit clearly, or none is
-# sent. A greeting must not pass for a task, and a caller that names a task wants an answer.
+# Nearly every text shares a word with some note, so the floors count only once two notes fit
+# clearly. A greeting must not pass for a task, and a caller that names a task wants an answer.
 CLEAR_FIT = 0.38
 CLEAR_FIT_IF_SHORT = 0.56
 CLEAR_FIT_IF_ASKED = 0.2
@@ -57,7 +58,8 @@ def for_task(
     before, so that a long session's later tasks still get their best notes.
     """
     limit, floor = math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + FLOOR_RISE * (1 - share)
-    quotas: list[Quota[int]] = [Quota(limit, floor, share_of_best=SHARE_OF_BEST)]
+    less = 0 if asked else SCOPED_CAN_WAIT
+    quotas: list[Quota[int]] = [Quota(limit, floor, share_of_best=SHARE_OF_BEST, scoped_less=less)]
     if nearby := selector.ordinary_notes(selector.scopes_of(paths)):
         quotas.append(_path_quota(nearby, paths, share))
     return _fitting(selector, _current_work(prompts), quotas, Reason.TASK, asked=asked)
@@ -160,9 +162,11 @@ def _fitting(
             hidden.update(pk for pk, item in items.items() if item.paths not in selector.scopes)
     hits = []
     for text in texts:
-        unasked = CLEAR_FIT_IF_SHORT if length(text) <= SHORT else CLEAR_FIT
-        clear_fit = CLEAR_FIT_IF_ASKED if asked else unasked
-        hits += index.for_task(text, _vector(text), quotas, clear_fit=clear_fit, without=hidden)
+        short = not asked and length(text) <= SHORT
+        clear_fit = CLEAR_FIT_IF_ASKED if asked else CLEAR_FIT_IF_SHORT if short else CLEAR_FIT
+        # The words of the session's paths must not answer a greeting, so it has one quota.
+        own = quotas[:1] if short else quotas
+        hits += index.for_task(text, _vector(text), own, clear_fit=clear_fit, without=hidden)
     return _scored(selector, hits, reason)
 
 

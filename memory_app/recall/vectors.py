@@ -10,7 +10,7 @@ from django.conf import settings
 from memory_app.recall.models import StoredVector
 from memory_app.recall.queries import batches
 from memory_app.text.embedding_models import chosen_model
-from memory_app.text.embeddings import Embedder, Vector, default_folder, load_embedder
+from memory_app.text.embeddings import Embedder, Vector, default_folder, load_embedder, mean_vector
 
 _loaded: Embedder | None = None
 _loading = threading.Lock()
@@ -48,11 +48,15 @@ def query_vector(text: str) -> Vector | None:
     return model.embed(text) if model else None
 
 
-def vector_for(text: str) -> Vector | None:
-    """The stored vector, made now if need be. That is slow, so call it outside a transaction."""
+def vector_for(*texts: str) -> Vector | None:
+    """The stored vector, made now if need be. That is slow, so call it outside a transaction.
+
+    Several texts share the mean of their vectors, which is stored under `together(texts)`.
+    """
+    text = together(texts)
     vector = stored_vectors([text]).get(text)
     if vector is None and (model := embedder()):
-        vector = model.embed(text)
+        vector = mean_vector([model.embed(each) for each in texts])
         row = StoredVector(model=model.name, digest=digest(text), data=vector.tobytes())
         StoredVector.objects.bulk_create([row], ignore_conflicts=True)
     return vector
@@ -69,6 +73,10 @@ def stored_vectors(texts: Iterable[str]) -> dict[str, Vector]:
         for batch in batches(by_digest)
         for key, data in rows.filter(digest__in=batch)
     }
+
+
+def together(texts: Iterable[str]) -> str:
+    return "\n".join(texts)
 
 
 def digest(text: str) -> str:

@@ -1,5 +1,6 @@
 """One project's searchable notes, kept in memory and changed in place."""
 
+import math
 import threading
 from collections.abc import Collection, Sequence
 from typing import Generic
@@ -38,7 +39,7 @@ class Index(Generic[Key]):
     ) -> None:
         """Add the document, replacing any under the same key.
 
-        The vectors are those of its `embedded_texts`.
+        The vectors are that of its statement, and the mean of those of its phrases.
         """
         with self._lock:
             self._corpus.add(key, document, vector, phrases)
@@ -66,12 +67,12 @@ class Index(Generic[Key]):
         vector: Vector | None,
         quotas: Sequence[Quota[Key]],
         *,
-        clear_fit: float = 0,
+        clear_fit: float = -math.inf,
         without: Collection[Key] = (),
     ) -> list[Hit[Key]]:
         """What someone doing the task should know: the best of each quota.
 
-        Nothing, unless some document scores `clear_fit`.
+        Unless two documents come close to `clear_fit`, only one that passes it is found.
         """
         with self._lock:
             selection = self._select(None, without)

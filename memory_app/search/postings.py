@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 import numpy.typing as npt
 
-from memory_app.text.embeddings import Vector, model_can_read
+from memory_app.text.embeddings import Vector, mean_vector, model_can_read
 from memory_app.text.terms import terms
 
 Key = TypeVar("Key", bound=int | str)
@@ -28,6 +28,7 @@ _COUNT_BITS = 4
 _MAX_COUNT = 2**_COUNT_BITS - 1
 _SATURATION = 1.2  # BM25's k1
 _LENGTH_PENALTY = 0.5  # BM25's b
+_PHRASES_WEIGHT = 2  # beside the statement's, since they are worded as tasks are
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +44,6 @@ class Document:
     @property
     def text(self) -> str:
         return "\n".join([self.statement, self.reason, *self.applies_when, self.topic, *self.paths])
-
-    @property
-    def embedded_texts(self) -> list[str]:
-        """The statement, and then the phrases together, if there are any."""
-        return [self.statement, *filter(None, ["; ".join(self.applies_when)])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +64,7 @@ class Corpus(Generic[Key]):
         self._all_terms = ""  # the vocabulary as one text, made when it is next needed
         self.live: Mask = np.zeros(0, dtype=bool)
         self.embedded: Mask = np.zeros(0, dtype=bool)
+        self.scoped: Mask = np.zeros(0, dtype=bool)
         self.lengths: Scores = np.zeros(0)
         # Statements are compared with each other by the first. Tasks and queries use the second,
         # which also takes in when the note applies.
@@ -91,6 +88,7 @@ class Corpus(Generic[Key]):
         slot = self._free.pop() if self._free else self._new_slot()
         self.slots[key], self.entries[slot] = slot, entry
         self.live[slot], self.lengths[slot] = True, len(entry.terms)
+        self.scoped[slot] = bool(document.paths)
         for term, count in Counter(entry.terms).items():
             if term not in self.postings:
                 self.postings[term] = array("I")
@@ -102,7 +100,9 @@ class Corpus(Generic[Key]):
                 self.vectors = np.zeros((len(self.live), len(vector)), dtype=np.float32)
                 self.search_vectors = np.zeros(self.vectors.shape, dtype=np.float32)
             self.vectors[slot], self.embedded[slot] = vector, True
-            self.search_vectors[slot] = vector if phrases is None else _between(vector, phrases)
+            self.search_vectors[slot] = (
+                vector if phrases is None else mean_vector([vector, _PHRASES_WEIGHT * phrases])
+            )
 
     def remove(self, key: Key) -> None:
         slot = self.slots.pop(key, None)
@@ -142,11 +142,8 @@ class Corpus(Generic[Key]):
             self.live, self.embedded = _grown(self.live, rows), _grown(self.embedded, rows)
             self.lengths, self.vectors = _grown(self.lengths, rows), _grown(self.vectors, rows)
             self.search_vectors = _grown(self.search_vectors, rows)
+            self.scoped = _grown(self.scoped, rows)
         return self.size
-
-
-def _between(one: Vector, other: Vector) -> Vector:
-    return np.asarray((one + other) / np.linalg.norm(one + other), dtype=np.float32)
 
 
 _Item = TypeVar("_Item", bound=np.generic)

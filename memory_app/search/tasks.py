@@ -17,8 +17,11 @@ from memory_app.text.terms import terms
 # A task's scores count a cosine from the project's average, which differs by model and language.
 USUAL_COSINE = 0.1  # stands in for that average while there are few notes
 _FEW = 10
-PATH_WORDS = 0.2
-PHRASES_BY_CHANCE = 0.05  # by this much, phrases raise even the best score of a task with no note
+PATH_WORDS = 0.3
+# One note often fits by chance, and two seldom do. So a second need not fit as clearly.
+SECOND_FIT_LESS = 0.06
+# Phrases raise the scores of a task that has no note too: its best by this much, and its second.
+BEST_BY_CHANCE, SECOND_BY_CHANCE = 0.17, 0.08
 _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
 # Any error is somewhat like any note about an error, so the floor is higher with a cosine.
 ERROR_FLOOR = 0.75
@@ -37,6 +40,7 @@ class Quota(Generic[Key]):
     paths: Sequence[str] = ()  # those being worked on, whose words count beside the task's
     leeway: float = 0  # by which one of these documents may fall short of a clear fit
     share_of_best: float = 0  # raises the floor to this share of the best score of all
+    scoped_less: float = 0  # taken off the score of a document that has paths
 
 
 def for_task(
@@ -52,16 +56,19 @@ def for_task(
     scores[~selection.mask | (np.isnan(cosines) & (scores <= 0))] = -np.inf
     if not scores.size or (best := scores.max()) == -np.inf:
         return []
-    if entries[int(scores.argmax())].document.applies_when and clear_fit:
-        clear_fit += PHRASES_BY_CHANCE
+    second = np.partition(scores, -2)[-2] if scores.size > 1 else -np.inf
+    alone, together = clear_fit, clear_fit - SECOND_FIT_LESS
+    if entries[int(scores.argmax())].document.applies_when:
+        alone, together = alone + BEST_BY_CHANCE, together + SECOND_BY_CHANCE
     found: dict[int, float] = {}
     for quota in quotas:
         floor = max(quota.floor, quota.share_of_best * best) if quota.share_of_best else quota.floor
+        if second < together:
+            floor = max(floor, alone - quota.leeway)
         own = scores if quota.among is None else _among_only(selection, scores, quota)
-        above = own > floor
-        if clear_fit and best < clear_fit:
-            above &= scores >= clear_fit - quota.leeway
-        found |= {slot: own[slot] for slot in selection.best(own, above, quota.limit)}
+        if quota.scoped_less and second >= together:
+            own = own - quota.scoped_less * selection.corpus.scoped[: len(own)]
+        found |= {slot: own[slot] for slot in selection.best(own, own > floor, quota.limit)}
     scores[list(found)] = list(found.values())
     return [
         hit_for(entries[slot], scores[slot], query, cosines[slot], [])

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -87,6 +87,11 @@ class _Attempt(NamedTuple):
 
 _latest = _Attempt(None)
 _loading = threading.Lock()
+
+
+def mean_vector(vectors: Sequence[Vector]) -> Vector:
+    total = np.sum(vectors, axis=0)
+    return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
 
 
 def model_can_read(text: str) -> bool:

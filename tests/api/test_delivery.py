@@ -11,6 +11,7 @@ from memory_app.client.hooks import cache, run
 from memory_app.client.hooks.calls import Call
 from memory_app.client.settings import load_settings, save_settings
 from memory_app.common.repository import find_repository
+from memory_app.recall import maintenance, vectors
 from memory_app.recall.models import Phrases, Receipt
 from review.actions import notes
 from tests.client.laptop import SECRET, make_repository, write_lines
@@ -77,6 +78,27 @@ def test_a_memory_within_its_budget_comes_whole_and_never_again(hook, write):
     assert REDIS in hook("start", source="compact")
 
 
+@pytest.mark.parametrize(("budget", "sent"), [(2000, 0), (2050, 41)])
+def test_the_budget_also_counts_terse_notes(hook, project, write, budget, sent):
+    project.budget = budget
+    project.save(update_fields=["budget"])
+    many(write, 40)
+    assert hook("start").count("- [n-") == 40
+    write(REDIS)
+    assert hook("start", session_id="s2").count("- [n-") == sent
+
+
+def test_the_files_being_changed_do_not_answer_a_greeting(hook, large, write, tmp_path):
+    note = "In refund_ledger.py, the payout webhook retries a chargeback each morning."
+    for statement in [note, *(f"Gizmo{n} is painted in shade{n}." for n in range(4))]:
+        write(statement, paths=["*.py"], answers=ANYWAY)
+    changed = "refund_ledger_payout_webhook_chargeback.py"
+    (tmp_path / "shop" / changed).touch()
+    hook("start")
+    assert changed in hook.queries[0]
+    assert hook("prompt", prompt="good morning") == ""
+
+
 def test_a_large_memory_starts_lean_and_a_later_prompt_brings_its_note(hook, large, write):
     general = write(PNPM)
     Phrases.objects.create(note=general, fingerprint=general.revision.fingerprint, any_task=True)
@@ -87,6 +109,26 @@ def test_a_large_memory_starts_lean_and_a_later_prompt_brings_its_note(hook, lar
     assert REDIS in hook("prompt", prompt=TASK)
     assert hook("prompt", prompt="continue") == hook("prompt", prompt=TASK) == ""
     assert [r.reasons for r in Receipt.objects.order_by("pk")] == ["rule any", "task"]
+
+
+@pytest.mark.model
+def test_a_task_finds_a_note_by_the_meaning_of_its_phrases(
+    hook, large, write, settings, monkeypatch
+):
+    settings.MEMORY_EMBEDDINGS = True
+    monkeypatch.setattr(vectors, "_loaded", None)
+    maintenance.download_model()
+    task = "give customers their money back when they send an item back"
+    note = write("Ask Finance for a sandbox key first.")
+    maintenance.embed_missing()
+    hook("start")
+    assert hook("prompt", prompt=task) == ""
+    phrases = ["refund a payment", "reimburse a buyer", "return a purchase"]
+    Phrases.objects.create(note=note, fingerprint=note.revision.fingerprint, phrases=phrases)
+    maintenance.embed_missing()
+    maintenance.forget()  # which must keep the vector of the phrases
+    assert note.public_id in hook("prompt", prompt=task)
+    assert hook("prompt", prompt="what is the weather like in Lisbon during late October?") == ""
 
 
 def test_callers_that_cannot_ask_again_get_a_full_budget(hook, large):

@@ -156,6 +156,32 @@ def test_each_quota_brings_its_best_above_its_floor():
     assert keys(hits) == ["money", "lock"]
 
 
+@pytest.mark.parametrize(
+    ("others", "found"),
+    [
+        ({"pool": unit(1, 4)}, ["money"]),
+        ({"pool": unit(1, 4), "lock": unit(1, 1)}, ["money", "lock", "pool"]),
+    ],
+)
+def test_looser_fits_come_only_once_two_notes_fit_clearly(others, found):
+    index = build(NOTES, {"money": unit(1, 0), "redis": unit(-1, 0), **others})
+    assert keys(index.for_task("zzz", unit(1, 0), [Quota(5, 0.05)], clear_fit=0.38)) == found
+    assert index.for_task("zzz", unit(1, -9), [Quota(5, -1)], clear_fit=0.38) == []
+
+
+def test_a_scoped_note_gives_way_to_one_that_fits_about_as_well():
+    notes = {"scoped": Document("One.", paths=["web/**"]), "plain": Document("Two.")}
+    index = build(notes, {"scoped": unit(1, 0), "plain": unit(4, 1)})
+    for less, first in (0, "scoped"), (0.08, "plain"):
+        assert keys(index.for_task("zzz", unit(1, 0), [Quota(1, scoped_less=less)])) == [first]
+
+
+def test_the_words_of_a_path_find_its_note_when_the_task_does_not():
+    index = build(NOTES, dict.fromkeys(NOTES, unit(1, 0)))
+    quota = Quota(5, 0, among=NOTES, paths=["tests/redis.py"], leeway=0.2)
+    assert keys(index.for_task("zzz", unit(0, 1), [quota], clear_fit=0.38)) == ["redis"]
+
+
 def test_the_vector_of_its_phrases_finds_a_note_but_makes_no_neighbour():
     index = build(NOTES, {"redis": unit(0, 0, 1)})
     index.add("lock", NOTES["lock"], unit(1, 0, 0), unit(0, 1, 0))
