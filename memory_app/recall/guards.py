@@ -4,9 +4,13 @@ import hashlib
 from datetime import datetime
 from typing import Any
 
+from django.utils import timezone
+
 from memory_app.notes.models import Publication
-from memory_app.recall.catalogue import Catalogue
+from memory_app.recall.catalogue import Catalogue, Stamp
 from memory_app.recall.items import Item, load_words
+from memory_app.recall.models import Conflict
+from memory_app.recall.selection import Selector
 
 
 class Guards:
@@ -14,8 +18,9 @@ class Guards:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._version = -1  # version 0 may already hold the organisation's rules
-        self._guards: dict[Item, dict[str, Any]] = {}
+        self._read_at: Stamp | None = None
+        self._published: dict[Item, dict[str, Any]] = {}
+        self._guards: dict[Item, dict[str, Any]] = {}  # those of them that are in force
         self._stamp = ""
 
     def stamp(self) -> str:
@@ -46,16 +51,34 @@ class Guards:
     def _catch_up(self) -> None:
         catalogue = self._catalogue
         with catalogue.lock:
-            if self._version == catalogue.version:
+            if self._read_at == catalogue.stamp:
                 return
-            rows = Publication.objects.filter(
-                project=catalogue.project, from_version__gt=self._version
-            ).at(catalogue.version)
-            added = rows.exclude(revision__guard={}).values_list("note", "revision__guard")
-            live = catalogue.items
-            kept = {i: guard for i, guard in self._guards.items() if live.get(i.note_pk) is i}
-            self._guards = kept | {live[pk]: guard for pk, guard in added if pk in live}
+            # Version 0 may already hold the organisation's rules.
+            if (since := self._read_at.version if self._read_at else -1) != catalogue.version:
+                self._read_published(since)
+            self._guards = {i: guard for i, guard in self._published.items() if not self._lost(i)}
             # With the patterns, because a purge changes them without a new revision.
             listed = repr(sorted((i.name, i.fingerprint, g) for i, g in self._guards.items()))
             self._stamp = hashlib.sha256(listed.encode()).hexdigest()[:16] if self._guards else ""
-            self._version = catalogue.version
+            self._read_at = catalogue.stamp
+
+    def _read_published(self, since: int) -> None:
+        catalogue, live = self._catalogue, self._catalogue.items
+        rows = Publication.objects.filter(project=catalogue.project, from_version__gt=since)
+        guarded = rows.at(catalogue.version).exclude(revision__guard={})
+        added = guarded.values_list("note", "revision__guard")
+        kept = {i: guard for i, guard in self._published.items() if live.get(i.note_pk) is i}
+        self._published = kept | {live[pk]: guard for pk, guard in added if pk in live}
+
+    def _lost(self, item: Item) -> bool:
+        """Agents are told the other side of a contradiction, so this side must not refuse them.
+
+        A note that a rule file only repeats is not served either, but its guard still holds.
+        """
+        catalogue = self._catalogue
+        if item.note_pk in catalogue.overruled:
+            conflicts = Conflict.objects.filter(project=catalogue.project, other=None)
+            if conflicts.filter(revision__note=item.note_pk).exists():
+                return True
+        selector = Selector(catalogue, timezone.now(), item.branch, item.developer_pk)
+        return selector.outranked_by(item) is not None

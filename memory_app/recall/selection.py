@@ -77,11 +77,12 @@ class Selector:
     def by_standing(self, scopes: Collection[Scope] | None, room: int) -> tuple[list[Scored], int]:
         """The best ordinary notes, enough to fill `room` bytes, and how many more there are."""
         listed, age = room // USUAL_LINE + SPARE, self.now.timestamp() / SECONDS_PER_STEP
+        scoped, unscoped = Reason.PATH if scopes else Reason.STANDING, Reason.STANDING
         while True:
             with self.catalogue.lock:
                 best, count = best_notes(self._scope_lists(), scopes, listed)
             ranked = [
-                Scored(item, Reason.PATH if scopes and item.paths else Reason.STANDING, score - age)
+                Scored(item, scoped if item.paths else unscoped, score - age)
                 for score, item in best
                 if self.servable(item)
             ]

@@ -6,7 +6,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from memory_app.notes.models import Candidate, Firing, Note
+from memory_app.notes.models import Candidate, Firing, Note, Reference
+from memory_app.recall.models import Conflict, CoveredByRuleFile
 from memory_app.transcripts.events import Event
 from review.actions import bulk, candidates, notes, undoing
 from review.grooming import findings
@@ -78,6 +79,32 @@ def test_suspension_undo_and_expiry_cover_it(write, served, developer, lead, tim
     assert served() == [GUARD]
     time_machine.move_to(timezone.now() + timedelta(days=2))
     assert served() == []
+
+
+@pytest.mark.parametrize("by", ["a rule", "a rule file"])
+def test_it_rests_while_its_note_is_withheld_for_a_contradiction(by, project, write, token, served):
+    def stamp():
+        return token.get(f"{API}memory", {"format": "json"}).json()["guards"]
+
+    note, rule = write(RULE, guard=GUARD), write("Stick with the default.", delivery="rule")
+    line = Reference.objects.create(project=project, file="AGENTS.md", line=1, statement="Use npm.")
+    before = stamp()
+    side = {"other": rule.revision} if by == "a rule" else {"reference": line}
+    conflict = Conflict.objects.create(project=project, revision=note.revision, **side)
+    assert (served(), stamp()) == ([], "")
+    conflict.delete()
+    assert (served(), stamp()) == ([GUARD], before)
+
+
+def test_it_holds_when_its_note_wins_or_a_rule_file_repeats_it(project, write, served):
+    note, loser = write(RULE, guard=GUARD, delivery="rule"), write("Stick with the default.")
+    Conflict.objects.create(project=project, revision=note.revision, other=loser.revision)
+    line = Reference.objects.create(project=project, file="AGENTS.md", line=1, statement=RULE)
+    decision = project.decisions.earliest("pk")
+    CoveredByRuleFile.objects.create(
+        project=project, revision=note.revision, reference=line, decision=decision
+    )
+    assert served() == [GUARD]
 
 
 def test_merging_keeps_both_guards_and_superseding_drops_the_old(write, token, served, lead):
