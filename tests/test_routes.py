@@ -197,6 +197,7 @@ def asked_for(monkeypatch):
     return names
 
 
+@pytest.mark.sweep
 def test_no_odd_value_in_a_query_or_form_is_a_server_error(walker, asked_for):
     faults, tried = set(), set()
     for row in ROWS:

@@ -18,14 +18,16 @@ WEEK = timedelta(days=7)
 
 
 def is_stalled(projects: QuerySet[Project]) -> bool:
-    """Work is overdue, and none is being done. Every page asks, so it is one indexed query.
+    """Work is overdue, and none is being done. Every page asks, so the usual no comes first.
 
     A long backlog that is moving is no stall. Nor is a failed session, once a later one succeeds.
     """
     then = timezone.now() - STALLED_AFTER
+    waiting = leases.unfinished().filter(arrived_at__lte=then)
+    if not waiting.exists():
+        return False
     idle = Q(arrived_at__lte=then - timedelta(seconds=settings.MEMORY_IDLE_SECONDS))
-    overdue = leases.unfinished().filter(Q(ended=True) | idle, arrived_at__lte=then)
-    overdue = overdue.exclude(leases.READ_AGAIN)
+    overdue = waiting.filter(Q(ended=True) | idle).exclude(leases.READ_AGAIN)
     progress = Session.objects.filter(distilled_at__gt=then)
     success_since = Session.objects.filter(distilled_at__gt=OuterRef("arrived_at"))
     stuck = overdue.filter(~Exists(progress), Q(error="") | ~Exists(success_since))

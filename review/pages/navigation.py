@@ -128,7 +128,8 @@ class Menu:
             comments__awaits_answer=True,
             project__memberships__user=self.user,
         )
-        return asked.select_related("project").distinct().order_by("id")[:3]
+        shown = asked.select_related("project").only("public_id", "statement", "project__slug")
+        return shown.distinct().order_by("id")[:3]
 
     @cached_property
     def _path(self) -> str:

@@ -31,6 +31,7 @@ def schema(db):
         signal.connect(close_old_connections)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
 def test_no_request_is_a_server_error_or_answered_off_the_schema(
     schema, method, path, developer, write

@@ -83,9 +83,11 @@ def test_pages_warn_the_members_of_a_stalled_project(session, signed_in, viewer,
     assert STALLED not in signed_in(outsider).get("/health/").text
 
 
-def test_the_warning_costs_one_query(session, django_assert_num_queries):
-    session(50)
+def test_the_warning_costs_one_query_unless_work_waits(session, django_assert_num_queries):
     with django_assert_num_queries(1):
+        stalled()
+    session(50)
+    with django_assert_num_queries(2):
         stalled()
 
 
