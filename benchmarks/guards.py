@@ -7,7 +7,7 @@ hold a guard's words without running them, which a plain text search would have 
 import argparse
 from collections import Counter
 
-from memory_app.common.guards import Step, literal_parts
+from memory_app.common.guards import ToolCall, literal_parts
 from memory_app.transcripts.events import PERSONS_TOOLS, NotATranscript
 from memory_app.transcripts.reading import read_path, transcript_files
 
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH")
     commands = commands_in(parser.parse_args().paths)
     for pattern in GUARDS:
-        fired = [Step(line).breaches({"commands": [pattern]}, []) for line in commands]
+        fired = [ToolCall(line).breaches({"commands": [pattern]}, []) for line in commands]
         spared = sum(
             not breaches and " ".join(literal_parts(pattern)) in line
             for line, breaches in zip(commands, fired, strict=True)

@@ -131,9 +131,16 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
-                "review.templatetags.forms",
-                "review.templatetags.pages",
+                "review.pages.form_tags",
+                "review.pages.tags",
             ],
+            "libraries": {
+                "accounts": "review.accounts.tags",
+                "desk": "review.desk.tags",
+                "grooming": "review.grooming.tags",
+                "guards": "review.pages.guard_tags",
+                "model": "review.sessions.tags",
+            },
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

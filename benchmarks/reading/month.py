@@ -10,7 +10,7 @@ from benchmarks.reading.sessions import invented, member_of, upload
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Role
 from review.actions.drafting import Answers
@@ -31,7 +31,7 @@ def run() -> None:
         for number, each in enumerate(sessions):
             clock.move_to(start + timedelta(days=each["day"], minutes=number))
             member = member_of("tickets", f"developer-{each['developer']}", Role.DEVELOPER)
-            pull(member, Caller("claude-code", str(number), "main"), Ask())
+            pull(member, Caller("claude-code", str(number), "main"), PullOptions())
             session = upload(member, str(number), each["events"])
             distill_due(project.sessions.filter(pk=session.pk))
             # A waiting card would be shown with later sessions, whose requests could then be

@@ -13,10 +13,10 @@ from django.utils import timezone
 from platformdirs import user_cache_path
 
 from benchmarks.speed import recall_text as text
+from memory_app.batches import batches
 from memory_app.notes.models import Decision, Delivery, Kind, Note, Publication, Revision
 from memory_app.recall.catalogue import reset_caches
 from memory_app.recall.models import StoredVector
-from memory_app.recall.queries import batches
 from memory_app.recall.vectors import digest, embedder
 from memory_app.teams.models import Membership, Project, Role, User
 from memory_app.text.strings import fingerprint

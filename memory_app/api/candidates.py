@@ -12,12 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from memory_app.api.auth import ApiRequest, reader, writer
 from memory_app.api.proposals import propose
 from memory_app.api.recall import Time
-from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, MOST_ITEMS, Edits
 from memory_app.notes.models import Candidate, Confidence, Evidence, Kind
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
 from memory_app.notes.privacy import readable_candidates
 from memory_app.pipeline.queue.folding import Placement
+from memory_app.public_urls import public_url
 
 router = Router(tags=["candidates"])
 

@@ -12,7 +12,6 @@ from memory_app.api.guards import GuardedNote, guarded_notes
 from memory_app.api.recall import Time
 from memory_app.common.missing import Missing, Sought
 from memory_app.common.rule_paths import is_team_rule_file
-from memory_app.links import public_url
 from memory_app.pipeline.models import LastCheck
 from memory_app.pipeline.repository.branches import follow_branch
 from memory_app.pipeline.repository.drift import checked_notes, record_missing, reliances
@@ -21,6 +20,7 @@ from memory_app.pipeline.repository.references import (
     read_rule_file,
     store_rule_file,
 )
+from memory_app.public_urls import public_url
 from memory_app.teams.models import Membership
 from memory_app.waking import wake
 

@@ -6,7 +6,7 @@ from ninja import Path, Router
 from pydantic import BaseModel, Field
 
 from memory_app.api.auth import ApiRequest, writer
-from memory_app.pipeline.repository.references import LONGEST_PATH, MOST_ADOPTED, Importing
+from memory_app.pipeline.repository.references import LONGEST_PATH, MOST_ADOPTED, RuleFileImporter
 from memory_app.teams.access import locked_for_lead
 from memory_app.teams.models import Project
 
@@ -51,7 +51,7 @@ def set_default_branch(request: ApiRequest, slug: Path[str], body: DefaultBranch
 
 @router.post("rule-files", response=RuleTextOut, summary="Read a rule file or an agent's memory")
 def import_rule_file(request: ApiRequest, slug: Path[str], body: RuleTextIn) -> RuleTextOut:
-    importing = Importing(writer(request.auth, slug), most_adopted=MOST_ADOPTED)
+    importing = RuleFileImporter(writer(request.auth, slug), most_adopted=MOST_ADOPTED)
     importing.load(body.path, body.text.encode())
     counts = importing.counts
     return RuleTextOut(

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel
 from pydantic_core import to_json
 
 from memory_app.api.auth import ApiRequest, reader
-from memory_app.recall.pulls import Ask, Held, pull
+from memory_app.recall.pulls import Held, PullOptions, pull
 from memory_app.recall.receipts import Caller
 from memory_app.recall.search import search
 
@@ -63,8 +63,8 @@ class MemoryIn(CallerIn):
     def caller(self) -> Caller:
         return Caller(self.agent, self.session, self.branch, self.sub_agent, self.request)
 
-    def ask(self) -> Ask:
-        return Ask(
+    def ask(self) -> PullOptions:
+        return PullOptions(
             moment=self.moment,
             paths=[path for path in self.path if path],
             task=self.task.strip(),

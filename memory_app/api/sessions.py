@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 from memory_app.api.auth import ApiRequest, writer
 from memory_app.api.limits import LONGEST_LIST
 from memory_app.capture.intake import Intake, session_for, session_key
-from memory_app.links import public_url
 from memory_app.pipeline.queue.handoffs import handoff_now
 from memory_app.pipeline.sessions.uploads import receive
+from memory_app.public_urls import public_url
 from memory_app.transcripts.cleaning import ID_LIMIT, secret_names, timestamp
 from memory_app.transcripts.events import Event, Role, Session, Signal
 from memory_app.transcripts.payloads import MAX_SECRET_NAMES

@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field
 from memory_app.api.auth import ApiRequest, writer
 from memory_app.api.recall import Text, Time
 from memory_app.capture.models import Session
-from memory_app.capture.sources import Post, Source, store_sources, unseen_among
-from memory_app.links import public_url
+from memory_app.capture.sources import Source, SourcePost, store_sources, unseen_among
 from memory_app.pipeline.choosing import has_model
-from memory_app.pipeline.repository.records import end_record
+from memory_app.pipeline.repository.decision_records import end_record
 from memory_app.pipeline.sessions.estimates import tokens_for_sources
 from memory_app.pipeline.sessions.leases import wake_distiller
+from memory_app.public_urls import public_url
 
 router = Router(tags=["learn"])
 
@@ -101,7 +101,8 @@ def upload(request: ApiRequest, slug: Path[str], body: SourcesIn) -> SourcesOut:
         raise ValidationError(f"Send at most {MOST_POSTS:,} posts at a time.")
     sources = [
         Source(
-            posts=[Post(**dict(post)) for post in each.posts], **each.model_dump(exclude={"posts"})
+            posts=[SourcePost(**dict(post)) for post in each.posts],
+            **each.model_dump(exclude={"posts"}),
         )
         for each in body.sources
     ]

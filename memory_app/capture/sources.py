@@ -18,7 +18,7 @@ from memory_app.transcripts.records import digest
 
 
 @dataclass(frozen=True)
-class Post:
+class SourcePost:
     id: str
     author: str
     text: str
@@ -32,7 +32,7 @@ class Source:
     title: str
     context: str
     paths: list[str]
-    posts: list[Post]
+    posts: list[SourcePost]
     replaces: list[str]
 
 
@@ -77,7 +77,7 @@ def _events(kind: str, source: Source) -> Iterator[transcript.Event]:
         yield transcript.Event(post.id, "human", post.text, at, origin=post.id)
 
 
-def _byline(source: Source, post: Post) -> dict[str, object]:
+def _byline(source: Source, post: SourcePost) -> dict[str, object]:
     fields = {
         "author": clean_name(post.author, 100),
         "link": clean_name(post.link, 500),

@@ -7,7 +7,7 @@ from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.hooks import changed_paths
 from memory_app.client.settings import Connection, load_settings
-from memory_app.common.remotes import repository_of
+from memory_app.common.remotes import canonical_remote
 from memory_app.common.repository import Repository, find_repository
 
 NOT_CONNECTED = "This repository is not connected. Run `memory connect` in it."
@@ -44,7 +44,9 @@ def find_project(me: Json, repository: Repository, slug: str = "") -> Json:
     remotes = changed_paths.remotes(repository)
     for remote in remotes:
         exact = [project for project in projects if remote in project["remotes"]]
-        alike = [p for p in projects if repository_of(remote) in map(repository_of, p["remotes"])]
+        alike = [
+            p for p in projects if canonical_remote(remote) in map(canonical_remote, p["remotes"])
+        ]
         if exact or alike:
             return (exact or alike)[0]
     cause = (

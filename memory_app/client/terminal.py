@@ -29,7 +29,3 @@ def progress(items: Sequence[T], label: str) -> Iterator[T]:
             print(f"\r{bar}", end="\n" * (done == len(items)), file=sys.stderr, flush=True)
         elif 10 * done // len(items) > 10 * (done - 1) // len(items):
             print(bar, file=sys.stderr)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

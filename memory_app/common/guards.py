@@ -39,7 +39,7 @@ class Breach:
         self.kind, self.pattern, self.subject = kind, pattern, subject
 
 
-class Step:
+class ToolCall:
     """What one tool call does: run a command line, or edit files."""
 
     def __init__(self, line: str = "", edits: Sequence[Edit] = ()) -> None:

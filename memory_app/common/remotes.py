@@ -42,7 +42,7 @@ def normalise_remote(url: str) -> str:
     return f"{_SSH_HOSTS.get(host, host)}/{path}"
 
 
-def repository_of(address: str) -> str:
+def canonical_remote(address: str) -> str:
     """The same for all normalised addresses of one repository, where a forge gives it several.
 
     Addresses are stored as they were given, because installed clients look for that spelling.

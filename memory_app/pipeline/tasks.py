@@ -37,8 +37,8 @@ def sweep() -> None:
 
 @shared_task
 def distill(until: int) -> None:
-    if time.time() < until and (claim := leases.claim_next()):
-        distill_step(claim)
+    if time.time() < until and (lease := leases.claim_next()):
+        distill_step(lease)
         leases.wake_distiller(until)
 
 

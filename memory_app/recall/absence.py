@@ -57,13 +57,13 @@ def absent_from(receipt: Receipt) -> list[Absent]:
         with catalogue.lock:
             scopes = {item.paths for item in catalogue.items.values()}
         selector.scopes = set(filter(set(receipt.globs).issuperset, scopes))
-    by_standing = {Reason.STANDING, Reason.PATH} & set(receipt.reasons.split())
+    by_rank = {Reason.STANDING, Reason.PATH} & set(receipt.reasons.split())
     request = Request(
         selector,
         receipt.moment,
         cut=receipt.cut.split(),
         lean=lines.is_areas_footer(receipt.footer),
-        by_task=bool(receipt.reasons or not receipt.cut) and not by_standing,
+        by_task=bool(receipt.reasons or not receipt.cut) and not by_rank,
     )
     return absent([request], receipt.served.split())
 

@@ -35,7 +35,7 @@ MARK_OVERLAP = timedelta(seconds=2)
 class Stamp(NamedTuple):
     version: int
     # The decision that made the version. A number alone could have been rolled back and reused.
-    witness: str | None
+    decision_id: str | None
     marked: object
     conflicts: str | None
     covered: str | None
@@ -76,7 +76,7 @@ class Catalogue:
         self._notes = Note.objects.filter(project=project)
         self._marked_at = self._notes.aggregate(last=Max("marked_at"))["last"]
         # Best first, so that each lands at the end of its lists.
-        for item in sorted(self._first_items(), key=lambda item: -item.standing):
+        for item in sorted(self._first_items(), key=lambda item: -item.base_rank):
             self._add(item)
         self._read_conflicts(self._conflicts_at(stamp))
 
@@ -119,9 +119,9 @@ class Catalogue:
         held = self.stamp
         if stamp.reset != held.reset or stamp.version < held.version:
             return False
-        if held.witness in (None, stamp.witness):
+        if held.decision_id in (None, stamp.decision_id):
             return True
-        return Decision.objects.filter(public_id=held.witness).exists()
+        return Decision.objects.filter(public_id=held.decision_id).exists()
 
     def advance(self, stamp: Stamp) -> None:
         with self.lock:

@@ -26,7 +26,7 @@ class Held:
 
 
 @dataclass(frozen=True)
-class Ask:
+class PullOptions:
     moment: str = Moment.START
     paths: Sequence[str] = ()  # notes for other paths are left out
     task: str = ""  # the prompt, or after a failed command its error
@@ -55,7 +55,7 @@ class Ask:
         return [prompt for prompt in (*self.earlier, self.task) if prompt]
 
 
-def compose(selector: Selector, ask: Ask, room: Room) -> File:
+def compose(selector: Selector, ask: PullOptions, room: Room) -> File:
     slug = selector.catalogue.project.slug
     if ask.moment == Moment.NOTICES:
         return File("", [])
@@ -73,7 +73,7 @@ def is_too_much(full_start: File, held: Held, room: Room) -> bool:
     return bool(full_start.left_out) or ordinary + len(held.revisions) > most
 
 
-def lean_start(selector: Selector, ask: Ask, room: Room) -> File:
+def lean_start(selector: Selector, ask: PullOptions, room: Room) -> File:
     """For a memory beyond its budget: what every task needs, and a line on where the rest is."""
     ranked = relevance.for_any_task(selector)
     if ask.prompts:  # a sub-agent's task, or the work that a compaction interrupted
@@ -85,7 +85,7 @@ def lean_start(selector: Selector, ask: Ask, room: Room) -> File:
     return replace(file, left_out=file.left_out + more.total())
 
 
-def _full_start(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
+def _full_start(slug: str, selector: Selector, ask: PullOptions, room: Room) -> File:
     shortlist = selector.at_start(room.free)
     if ask.task and not ask.asks_again:
         fitting = relevance.for_task(selector, [ask.task], ask.paths, 1, asked=True)
@@ -101,7 +101,7 @@ def _full_start(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
     return replace(file, notes=notes)
 
 
-def _follow_up(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
+def _follow_up(slug: str, selector: Selector, ask: PullOptions, room: Room) -> File:
     if ask.moment == Moment.FAILURE:
         shortlist = Shortlist(ranked=relevance.for_error(selector, ask.task))
     elif ask.moment == Moment.TOUCH:
@@ -120,7 +120,7 @@ def _follow_up(slug: str, selector: Selector, ask: Ask, room: Room) -> File:
     return file if file.notes else File("", [], file.cut, file.left_out)
 
 
-def _for_prompt(selector: Selector, ask: Ask, room: Room) -> list[Scored]:
+def _for_prompt(selector: Selector, ask: PullOptions, room: Room) -> list[Scored]:
     if not ask.prompts:
         return []
     return relevance.for_task(selector, ask.prompts, ask.recent_paths, _share(room)) or []

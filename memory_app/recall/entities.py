@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from memory_app.batches import BATCH
 from memory_app.notes.models import Note, Revision
 from memory_app.recall.models import Entity, EntityCursor
-from memory_app.recall.queries import BATCH
 from memory_app.side_writes import try_write
 from memory_app.teams.models import Project
 from memory_app.text.entities import entity_key, mentions

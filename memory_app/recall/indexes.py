@@ -9,11 +9,11 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
 
+from memory_app.batches import batches
 from memory_app.notes.models import Content, Revision
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.items import with_revisions
 from memory_app.recall.models import Phrases, StoredVector
-from memory_app.recall.queries import batches
 from memory_app.recall.vectors import digest, stored_vectors, together
 from memory_app.search.index import Document, Index
 
@@ -147,7 +147,7 @@ class NoteIndex(_Embedded):
             catalogue.unindexed -= {pk for pk in changed if catalogue.items.get(pk) is changed[pk]}
 
 
-class Mirror(_Embedded):
+class QueryIndex(_Embedded):
     """An index of whichever rows a query finds. It notices a changed row by one column."""
 
     def __init__(self, rows: QuerySet[Any], changes: str, read: Callable[[Any], Document]) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from memory_app.batches import batches
 from memory_app.notes.models import Delivery, Kind, Revision
 from memory_app.notes.models.log import PublicationQuerySet
 from memory_app.recall.lines import note_line, section
-from memory_app.recall.queries import batches
 from memory_app.teams.models import Project
 
 Scope = tuple[str, ...]  # path globs; none means the whole repository
@@ -91,7 +91,7 @@ class Item:
         )
 
     @property
-    def standing(self) -> float:
+    def base_rank(self) -> float:
         """Linear in the time of confirmation, so the clock alone never reorders two notes."""
         return self.merit + self.marks.confirmed_at.timestamp() / SECONDS_PER_STEP
 

@@ -33,7 +33,7 @@ class Mention(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Step:
+class Hop:
     start: int
     end: int
     how: str  # what the end is to the start
@@ -54,7 +54,7 @@ class Graph:
         self._catalogue = catalogue
         self._lock = threading.Lock()
         self._read_at: Stamp | None = None
-        self._links: dict[int, list[Step]] = {}
+        self._links: dict[int, list[Hop]] = {}
         self._by_revision: dict[int, list[Mention]] = defaultdict(list)
         self._by_leaf: dict[str, list[Mention]] = defaultdict(list)
         self._last_entity = 0
@@ -96,7 +96,7 @@ class Graph:
             self._by_leaf[mention.leaf].append(mention)
             self._last_entity = pk
 
-    def _steps(self, note: int) -> Iterator[Step]:
+    def _steps(self, note: int) -> Iterator[Hop]:
         yield from self._links.get(note, ())
         item = self._catalogue.items.get(note)
         for mine in self._by_revision.get(item.revision_pk, ()) if item else ():
@@ -105,7 +105,7 @@ class Graph:
             others = {m.note for m in alike if self._is_live(m) and same_thing(mine.key, m.key)}
             if len(others := others - {note}) < RARE:
                 for other in others:
-                    yield Step(note, other, f"also mentions {mine.name}", BY_ENTITY)
+                    yield Hop(note, other, f"also mentions {mine.name}", BY_ENTITY)
 
     def _is_live(self, mention: Mention) -> bool:
         item = self._catalogue.items.get(mention.note)
@@ -120,7 +120,7 @@ _WORDING: dict[str, tuple[str, str]] = {
 }
 
 
-def _links(project: Project) -> dict[int, list[Step]]:
+def _links(project: Project) -> dict[int, list[Hop]]:
     chosen = Link.objects.filter(source__project=project, relation__in=_WORDING)
     superseded = project.notes.filter(successor__isnull=False)
     steps = defaultdict(list)
@@ -129,6 +129,6 @@ def _links(project: Project) -> dict[int, list[Step]]:
         *superseded.values_list("successor", "pk", Value("supersedes")),
     ):
         of_source, of_target = _WORDING[relation]
-        steps[target].append(Step(target, source, of_source, BY_LINK))
-        steps[source].append(Step(source, target, of_target, BY_LINK))
+        steps[target].append(Hop(target, source, of_source, BY_LINK))
+        steps[source].append(Hop(source, target, of_target, BY_LINK))
     return steps

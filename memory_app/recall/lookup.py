@@ -7,9 +7,9 @@ from django.db.models import Q, QuerySet
 
 from memory_app.notes.models import Candidate, Content, Kind, Note, Publication
 from memory_app.recall.catalogue import Catalogue, catalogue_of
-from memory_app.recall.indexes import Mirror, NoteIndex, document_of
+from memory_app.recall.indexes import NoteIndex, QueryIndex, document_of
 from memory_app.recall.search import former_notes, hits_by_id
-from memory_app.recall.transcripts import Passage, find_passages, readable_events
+from memory_app.recall.transcripts import TranscriptHit, find_passages, readable_events
 from memory_app.recall.vectors import query_vector
 from memory_app.search.index import Hit
 from memory_app.teams.models import Membership
@@ -20,7 +20,7 @@ LIMIT = 10
 
 
 @dataclass(frozen=True)
-class Match(Generic[M]):
+class SearchHit(Generic[M]):
     row: M
     content: Content
     why: str
@@ -28,10 +28,10 @@ class Match(Generic[M]):
 
 @dataclass(frozen=True)
 class Lookup:
-    notes: list[Match[Note]]
-    archive: list[Match[Note]]
-    candidates: list[Match[Candidate]]
-    passages: list[Passage]
+    notes: list[SearchHit[Note]]
+    archive: list[SearchHit[Note]]
+    candidates: list[SearchHit[Candidate]]
+    passages: list[TranscriptHit]
     suggestions: list[str]
 
     @property
@@ -63,25 +63,27 @@ def look_up(member: Membership, query: str) -> Lookup:
     )
 
 
-def _as_published(member: Membership, hits: list[Hit[int]]) -> list[Match[Note]]:
+def _as_published(member: Membership, hits: list[Hit[int]]) -> list[SearchHit[Note]]:
     """Another project's note may have been reworded there, in words not meant for this one."""
     rows = Publication.objects.live().filter(project=member.project, note__in=[h.key for h in hits])
     found = {row.note_id: row for row in rows.select_related("note__project", "revision")}
     return [
-        Match(row.note, row.revision, hit.why) for hit in hits if (row := found.pop(hit.key, None))
-    ]
-
-
-def _matches(rows: QuerySet[M], hits: list[Hit[int]]) -> list[Match[M]]:
-    found = rows.in_bulk([hit.key for hit in hits])
-    return [
-        Match(row, row.revision if isinstance(row, Note) else row, hit.why)
+        SearchHit(row.note, row.revision, hit.why)
         for hit in hits
         if (row := found.pop(hit.key, None))
     ]
 
 
-def _open(catalogue: Catalogue) -> Mirror:
+def _matches(rows: QuerySet[M], hits: list[Hit[int]]) -> list[SearchHit[M]]:
+    found = rows.in_bulk([hit.key for hit in hits])
+    return [
+        SearchHit(row, row.revision if isinstance(row, Note) else row, hit.why)
+        for hit in hits
+        if (row := found.pop(hit.key, None))
+    ]
+
+
+def _open(catalogue: Catalogue) -> QueryIndex:
     """Candidates that did not become part of a note."""
     rows = Candidate.objects.filter(project=catalogue.project, note=None)
-    return Mirror(rows, "version", document_of)
+    return QueryIndex(rows, "version", document_of)

@@ -12,6 +12,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from memory_app.batches import BATCH, batches
 from memory_app.notes.models import Candidate, Note, Publication, Reference, Revision
 from memory_app.recall.catalogue import catalogue_of, reset_caches
 from memory_app.recall.entities import read_entities
@@ -25,7 +26,6 @@ from memory_app.recall.models import (
     StoredVector,
     Told,
 )
-from memory_app.recall.queries import BATCH, batches
 from memory_app.recall.transcripts import compact_index
 from memory_app.recall.vectors import digest, embedder, together, vector_for
 from memory_app.teams.models import Project

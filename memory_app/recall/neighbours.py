@@ -10,7 +10,7 @@ from memory_app.judging.compare import Label
 from memory_app.notes.models import Content, Note, Reference, Revision
 from memory_app.notes.verdicts import Verdicts
 from memory_app.recall.catalogue import Catalogue, catalogue_of
-from memory_app.recall.indexes import Mirror, NoteIndex
+from memory_app.recall.indexes import NoteIndex, QueryIndex
 from memory_app.recall.items import Item, load_words
 from memory_app.recall.vectors import vector_for
 from memory_app.search.index import Document
@@ -123,6 +123,6 @@ def _near_references(
     return dict([pair for pair in found if content.reaches(pair[0].paths)][:COMPARED])
 
 
-def _references(catalogue: Catalogue) -> Mirror:
+def _references(catalogue: Catalogue) -> QueryIndex:
     rows = Reference.objects.filter(project=catalogue.project)
-    return Mirror(rows, "fingerprint", lambda reference: Document(reference.statement))
+    return QueryIndex(rows, "fingerprint", lambda reference: Document(reference.statement))

@@ -7,9 +7,9 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_app.links import public_url
 from memory_app.notes.models import Candidate, Decision, Kind, Publication
 from memory_app.plain_sql import fetch
+from memory_app.public_urls import public_url
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.models import Receipt, Told
 from memory_app.recall.receipts import Caller, unwritten
@@ -80,7 +80,7 @@ def notices_for(
         return ""
     said: list[str] = []
     for withdrawal in catalogue.part(Withdrawals).current():
-        if len(said) < MOST_AT_ONCE and _claim(withdrawal, member, caller.session):
+        if len(said) < MOST_AT_ONCE and _mark_as_told(withdrawal, member, caller.session):
             said.append(_withdrawn(withdrawal))
     if retell:
         told = _told(catalogue, member, caller.session)
@@ -91,7 +91,7 @@ def notices_for(
     return "\n> ".join([f"# Team memory: {member.project.slug}", *said]) + "\n" if said else ""
 
 
-def _claim(withdrawal: Withdrawal, member: Membership, session: str) -> bool:
+def _mark_as_told(withdrawal: Withdrawal, member: Membership, session: str) -> bool:
     """Each session that had the note is told, and so is the next one if none of them goes on."""
     user = member.user_id
     sessions = _exposed_sessions(withdrawal, member)

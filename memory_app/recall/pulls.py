@@ -14,7 +14,7 @@ from memory_app.recall.catalogue import (
     catalogue_of,
     version_at,
 )
-from memory_app.recall.composing import Ask, Held, compose, is_too_much, lean_start
+from memory_app.recall.composing import Held, PullOptions, compose, is_too_much, lean_start
 from memory_app.recall.fitting import File, Room
 from memory_app.recall.guards import Guards
 from memory_app.recall.indexes import NoteIndex
@@ -28,7 +28,7 @@ from memory_app.side_writes import try_write
 from memory_app.teams.models import Membership
 from memory_app.text.strings import estimate_tokens
 
-__all__ = ["Ask", "Held", "Memory", "preview", "pull"]
+__all__ = ["Held", "Memory", "PullOptions", "preview", "pull"]
 
 LAST_PULL_PRECISION = timedelta(minutes=1)  # so that a busy agent costs no further write
 FEWEST_BYTES = 200
@@ -89,7 +89,7 @@ def _described(item: Item) -> dict[str, Any]:
     }
 
 
-def pull(member: Membership, caller: Caller, ask: Ask) -> Memory:
+def pull(member: Membership, caller: Caller, ask: PullOptions) -> Memory:
     """Serve an agent: this leaves a receipt, and uses up any notices."""
     catalogue, at_start = _catalogue(member, ask), ask.moment == Moment.START
     receipts.take_back(member, caller.session, ask.lost)
@@ -110,7 +110,7 @@ def pull(member: Membership, caller: Caller, ask: Ask) -> Memory:
     return replace(memory, notices=notices) if notices else memory
 
 
-def preview(member: Membership, caller: Caller, ask: Ask) -> Memory:
+def preview(member: Membership, caller: Caller, ask: PullOptions) -> Memory:
     """What `pull` would give, leaving no trace."""
     catalogue = _catalogue(member, ask)
     if ask.prompts:
@@ -125,16 +125,16 @@ def published_file(member: Membership, version: int) -> Memory:
     makers = member.project.decisions.filter(version=version).order_by("pk")
     made_at = makers.values_list("at", flat=True).first() if version else member.project.created_at
     caller = Caller(branch=catalogue.settings.default_branch)
-    return _memory(catalogue, member, caller, Ask(as_of=made_at), Held())
+    return _memory(catalogue, member, caller, PullOptions(as_of=made_at), Held())
 
 
-def _catalogue(member: Membership, ask: Ask) -> Catalogue:
+def _catalogue(member: Membership, ask: PullOptions) -> Catalogue:
     version = version_at(member.project, ask.as_of) if ask.as_of else None
     return catalogue_of(member.project, version)
 
 
 def _memory(
-    catalogue: Catalogue, member: Membership, caller: Caller, ask: Ask, held: Held
+    catalogue: Catalogue, member: Membership, caller: Caller, ask: PullOptions, held: Held
 ) -> Memory:
     now = ask.as_of or timezone.now()
     # A caller that cannot ask again had its whole budget at the start, and gets more beside it.

@@ -10,13 +10,13 @@ from django.db import connection
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
+from memory_app.batches import batches
 from memory_app.capture.models import Event, Session
 from memory_app.notes.models import Note, Publication
 from memory_app.plain_sql import execute, fetch
 from memory_app.recall.fitting import File, file_text
 from memory_app.recall.items import Item, load_words, read_items
 from memory_app.recall.models import Moment, Reason, Receipt, ServedOnce
-from memory_app.recall.queries import batches
 from memory_app.recall.selection import Selector
 from memory_app.side_writes import waiting_writes, write_soon
 from memory_app.teams.models import Membership, Project, User

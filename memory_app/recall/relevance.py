@@ -77,7 +77,7 @@ def for_paths(
     reached = selector.ordinary_notes(selector.scopes_of(new))
     found = _fitting(selector, _current_work(prompts), [quota], Reason.PATH) if prompts else None
     if found is None or len(reached) <= FEW_IN_SCOPE:
-        best = sorted(reached, key=lambda item: -item.standing)[: max(quota.limit, FEW_IN_SCOPE)]
+        best = sorted(reached, key=lambda item: -item.base_rank)[: max(quota.limit, FEW_IN_SCOPE)]
         whole = [Scored(item, Reason.PATH, item.merit) for item in best if selector.servable(item)]
         return [*(found or ()), *whole]
     return found

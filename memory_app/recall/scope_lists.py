@@ -12,7 +12,7 @@ from memory_app.notes.models import Delivery
 from memory_app.recall.items import Item, Scope
 
 Audience = tuple[str, int | None]  # a branch and a developer, either of which may be anyone
-Place = tuple[float, int, Item]  # sorts best first
+SortKey = tuple[float, int, Item]  # sorts best first
 
 PATH_FIT = 2.0  # the standing that a note gains by being scoped to one of the paths
 MOST_GLOBS = 200  # a laptop matches these at every tool call
@@ -80,8 +80,8 @@ class ScopeList:
         self.fixed: set[Item] = set()  # rules and pins
         self.handoffs: set[Item] = set()
         self.search_only: set[Item] = set()
-        self.ranked: list[Place] = []
-        self.by_scope: dict[Scope, list[Place]] = {}
+        self.ranked: list[SortKey] = []
+        self.by_scope: dict[Scope, list[SortKey]] = {}
         self.areas: Counter[str] = Counter()  # of the ranked notes
         self._best_scopes: list[Scope] | None = None
 
@@ -124,8 +124,8 @@ class ScopeList:
         return self._best_scopes
 
 
-def _place(item: Item) -> Place:
-    return -item.standing, -item.note_pk, item
+def _place(item: Item) -> SortKey:
+    return -item.base_rank, -item.note_pk, item
 
 
 class ScopeLists:
@@ -173,6 +173,6 @@ def best_notes(
     return best, sum(map(len, general)) + sum(map(len, scoped))
 
 
-def _top(lists: list[list[Place]], limit: int) -> list[Place]:
+def _top(lists: list[list[SortKey]], limit: int) -> list[SortKey]:
     # Lists compare by their first place, and the top places lie in no more lists than that.
     return list(islice(heapq.merge(*sorted(lists)[:limit]), limit))

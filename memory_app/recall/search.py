@@ -15,7 +15,7 @@ from memory_app.recall import receipts
 from memory_app.recall.catalogue import Catalogue, catalogue_of, version_at
 from memory_app.recall.entities import mentioning
 from memory_app.recall.fitting import File, Scored
-from memory_app.recall.indexes import Mirror, NoteIndex, document_of
+from memory_app.recall.indexes import NoteIndex, QueryIndex, document_of
 from memory_app.recall.items import Item, load_words
 from memory_app.recall.lines import note_line
 from memory_app.recall.links import Graph
@@ -167,10 +167,10 @@ def _one_side(selector: Selector, notes: list[Scored]) -> list[Scored]:
     return list(kept.values())
 
 
-def former_notes(catalogue: Catalogue) -> Mirror:
+def former_notes(catalogue: Catalogue) -> QueryIndex:
     statuses = [status for status in Note.Status.values if status != Note.Status.ACTIVE]
     rows = Note.objects.filter(project=catalogue.project, status__in=statuses)
-    return Mirror(rows.select_related("revision"), "version", lambda n: document_of(n.revision))
+    return QueryIndex(rows.select_related("revision"), "version", lambda n: document_of(n.revision))
 
 
 def _history(selector: Selector, query: str, limit: int) -> list[Found]:

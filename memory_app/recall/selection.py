@@ -44,7 +44,7 @@ class Selector:
 
     def at_start(self, room: int) -> Shortlist:
         """Rules, pins, the handoff, and enough of the best notes to fill `room` bytes."""
-        ranked, unlisted = self.by_standing(self.scopes, room)
+        ranked, unlisted = self.by_rank(self.scopes, room)
         return Shortlist(self.fixed(self.scopes), self.handoff(), ranked, unlisted)
 
     def for_repository(self, room: int) -> Shortlist:
@@ -74,7 +74,7 @@ class Selector:
         latest = sorted(filter(self.stands, items), key=lambda item: item.revision_pk)[-1:]
         return [Scored(item, Reason.HANDOFF) for item in latest if item.name not in self.sent]
 
-    def by_standing(self, scopes: Collection[Scope] | None, room: int) -> tuple[list[Scored], int]:
+    def by_rank(self, scopes: Collection[Scope] | None, room: int) -> tuple[list[Scored], int]:
         """The best ordinary notes, enough to fill `room` bytes, and how many more there are."""
         listed, age = room // USUAL_LINE + SPARE, self.now.timestamp() / SECONDS_PER_STEP
         scoped, unscoped = Reason.PATH if scopes else Reason.STANDING, Reason.STANDING

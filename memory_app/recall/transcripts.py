@@ -20,7 +20,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # the indexes cannot spl
 
 
 @dataclass(frozen=True)
-class Passage:
+class TranscriptHit:
     event: Event
     text: str
     word: str  # the first that matched, as it is spelled there
@@ -34,7 +34,7 @@ def readable_events(member: Membership, *, own_only: bool = False) -> QuerySet[E
     return own.filter(session__source="") if own_only else own
 
 
-def find_passages(events: QuerySet[Event], query: str, limit: int) -> list[Passage]:
+def find_passages(events: QuerySet[Event], query: str, limit: int) -> list[TranscriptHit]:
     """The newest events that hold every word, or a word that begins with it."""
     words = _WORD.findall(query)[:MOST_WORDS]
     if not words:
@@ -58,13 +58,13 @@ def _holds(words: list[str]) -> RawSQL:
     return RawSQL(sql, [" ".join(f'"{word}"*' for word in words)], BooleanField())
 
 
-def _passage(event: Event, words: list[str]) -> Passage:
+def _passage(event: Event, words: list[str]) -> TranscriptHit:
     text = f"{event.command} {event.text}"
     found = re.search("|".join(map(re.escape, words)), text, re.IGNORECASE)
     start = max(found.start() - AROUND, 0) if found else 0
     end = start + 3 * AROUND
     shown = "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
-    return Passage(event, shown, found[0] if found else "")
+    return TranscriptHit(event, shown, found[0] if found else "")
 
 
 def compact_index(deadline: float = math.inf) -> bool:

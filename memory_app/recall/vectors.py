@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 from django.conf import settings
 
+from memory_app.batches import batches
 from memory_app.recall.models import StoredVector
-from memory_app.recall.queries import batches
 from memory_app.text.embedding_models import chosen_model
 from memory_app.text.embeddings import Embedder, Vector, default_folder, load_embedder, mean_vector
 

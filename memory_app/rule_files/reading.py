@@ -21,7 +21,7 @@ _MEMORY_TYPE = re.compile(r"^\s*type:\s*[\"']?(user|feedback|project|reference)\
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleFileLine:
     statement: str  # it begins with the headings, tags and lead-in that it stands under
     heading: str
     paths: tuple[str, ...]
@@ -30,7 +30,7 @@ class Rule:
     is_manual: bool = False  # agents are not given it unless someone asks for it
 
 
-def parse_rules(path: str, text: str, project: str = "") -> list[Rule]:
+def parse_rules(path: str, text: str, project: str = "") -> list[RuleFileLine]:
     """Split a file into rules. `path` counts from the repository's root and sets their scope.
 
     A title that is only the `project`'s name is left out of the statements.
@@ -56,7 +56,9 @@ def parse_rules(path: str, text: str, project: str = "") -> list[Rule]:
         raise ValueError(f"{file}: {error}") from error
     occasion = _occasion(file, fields) if scope.is_manual else ""
     return [
-        Rule(statement, " > ".join(passage.chain), scope.paths, file, passage.line, scope.is_manual)
+        RuleFileLine(
+            statement, " > ".join(passage.chain), scope.paths, file, passage.line, scope.is_manual
+        )
         for passage in found
         for statement in _statements(passage, scope, [occasion, *passage.chain], project)
     ]
@@ -109,14 +111,14 @@ def without_our_block(text: str) -> str:
     return "\n".join(lines)
 
 
-def _one_memory(file: str, fields: dict[str, str], found: list[Passage]) -> list[Rule]:
+def _one_memory(file: str, fields: dict[str, str], found: list[Passage]) -> list[RuleFileLine]:
     """A file of Claude Code's auto-memory is one note, with its "Why" and "How to apply"."""
     name, description = (fields.get(key, "").strip("\"'") for key in ("name", "description"))
     found = found or passages(description)
     parts = [part for p in found for part in _statements(p, Scope(), list(p.chain), name)]
     text = " ".join(part if part.endswith(tuple(".!?。")) else f"{part}." for part in parts)
     pieces = _fitted(text, LONGEST_STATEMENT) if found else []
-    return [Rule(piece, name, (), file, found[0].line) for piece in pieces]
+    return [RuleFileLine(piece, name, (), file, found[0].line) for piece in pieces]
 
 
 def _fitted(text: str, limit: int) -> list[str]:

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Collection, Sequence
 from typing import Generic
 
-from memory_app.search import neighbours, queries, ranking, tasks
+from memory_app.search import neighbours, queries, ranking, task_ranking
 from memory_app.search.neighbours import Neighbour, Pair
 from memory_app.search.postings import Corpus, Document, Key, Selection
 from memory_app.search.ranking import Hit
-from memory_app.search.tasks import Quota
+from memory_app.search.task_ranking import Quota
 from memory_app.text.embeddings import Vector
 
 __all__ = ["Document", "Hit", "Index", "Neighbour", "Pair", "Quota"]
@@ -76,7 +76,7 @@ class Index(Generic[Key]):
         """
         with self._lock:
             selection = self._select(None, without)
-            return tasks.for_task(selection, task, vector, quotas, clear_fit)
+            return task_ranking.for_task(selection, task, vector, quotas, clear_fit)
 
     def for_error(
         self,
@@ -90,7 +90,7 @@ class Index(Generic[Key]):
         """Those of these documents that are about the error. Usually none is."""
         with self._lock:
             selection = self._select(None, without)
-            return tasks.for_error(selection, error, vector, among, limit)
+            return task_ranking.for_error(selection, error, vector, among, limit)
 
     def suggestions(
         self, query: str, *, only: Collection[Key] | None = None, without: Collection[Key] = ()

@@ -32,7 +32,7 @@ class Line:
 
 
 @dataclass
-class Reading:
+class ParsedOwners:
     lines: list[Line] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
 
@@ -50,11 +50,11 @@ def decode(content: bytes, name: str) -> str:
         raise ValidationError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
 
 
-def read_codeowners(text: str, members: Iterable[Membership]) -> Reading:
+def read_codeowners(text: str, members: Iterable[Membership]) -> ParsedOwners:
     rows = visible(text[: MOST_BYTES + 1]).splitlines()
     if len(text) > MOST_BYTES or len(rows) > MOST_LINES:
         raise ValidationError(TOO_LARGE)
-    reading, known = Reading(), _by_handle(members)
+    reading, known = ParsedOwners(), _by_handle(members)
     rows = [re.split(r"(?:^|\s)#", row, maxsplit=1)[0].strip() for row in rows]
     is_gitlab = any(map(_SECTION.fullmatch, rows))  # only GitLab has sections
     section, defaults = "", list[str]()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from memory_app.common.remotes import normalise_remote, repository_of
+from memory_app.common.remotes import canonical_remote, normalise_remote
 from memory_app.teams.models import LONGEST_REMOTE, Project, Remote, Role, User
 
 
@@ -59,6 +59,6 @@ def add_remotes(project: Project, urls: Iterable[str]) -> None:
         remote, is_new = Remote.objects.get_or_create(
             address=address, defaults={"project": project}
         )
-        respelled = is_new and repository_of(address) in map(repository_of, others)
+        respelled = is_new and canonical_remote(address) in map(canonical_remote, others)
         if respelled or remote.project_id != project.pk:
             raise ValidationError(f"{address} already belongs to another project.")

@@ -77,7 +77,7 @@ def whole_document(text: TextIO) -> list[object] | None:
     text.seek(0)
     first = parse(opening[0]) if opening else []
     if any(map(vscode.opens_log, records_in(first or parse("".join(opening[1:2]))))):
-        return vscode.replay(json_lines(text))
+        return vscode.apply_change_log(json_lines(text))
     if isinstance(first, dict | list):
         return None
     if any(line.replace("\xa0", " ").startswith(aider.HEADER) for line in opening):
@@ -95,7 +95,7 @@ def whole_document(text: TextIO) -> list[object] | None:
     if document is None:
         return None
     records = records_in(document)
-    return vscode.replay(records) if any(map(vscode.opens_log, records[:1])) else records
+    return vscode.apply_change_log(records) if any(map(vscode.opens_log, records[:1])) else records
 
 
 def reader_for(records: Iterable[object], name: str) -> type[Reader]:

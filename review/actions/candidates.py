@@ -69,18 +69,22 @@ def _restarted_end(candidate: Candidate) -> Edits:
 
 def _add(candidate: Candidate, actor: User, edits: Edits | None, answers: Answers) -> Decision:
     draft = draft_for(candidate, edits)
-    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as entry:
-        candidate = _claim(entry, candidate)
-        note = publish_new(entry, draft, answers, replacing=earlier_handoffs(entry, draft))
-        entry.settle(candidate, Status.APPROVED, note=note)
-    return entry.decision
+    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as open_decision:
+        candidate = _pending_as_seen(open_decision, candidate)
+        note = publish_new(
+            open_decision, draft, answers, replacing=earlier_handoffs(open_decision, draft)
+        )
+        open_decision.settle(candidate, Status.APPROVED, note=note)
+    return open_decision.decision
 
 
-def earlier_handoffs(entry: OpenDecision, draft: Revision) -> list[Note]:
+def earlier_handoffs(open_decision: OpenDecision, draft: Revision) -> list[Note]:
     """A handoff replaces the one before it, for the same branch and audience."""
     if draft.kind != Kind.HANDOFF:
         return []
-    live = entry.project.notes.filter(status=Note.Status.ACTIVE, revision__kind=Kind.HANDOFF)
+    live = open_decision.project.notes.filter(
+        status=Note.Status.ACTIVE, revision__kind=Kind.HANDOFF
+    )
     return list(live.filter(topic=draft.topic, scope_key=draft.scope_key))
 
 
@@ -88,23 +92,25 @@ def _update(
     candidate: Candidate, note: Note, actor: User, edits: Edits | None, answers: Answers
 ) -> Decision:
     draft = draft_for(candidate, edits)
-    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as entry:
-        candidate, note = _claim(entry, candidate), entry.active(note)
-        publish_revision(entry, note, draft, answers)
-        entry.confirm(note)
-        entry.settle(candidate, Status.APPROVED, note=note)
-    return entry.decision
+    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as open_decision:
+        candidate, note = _pending_as_seen(open_decision, candidate), open_decision.active(note)
+        publish_revision(open_decision, note, draft, answers)
+        open_decision.confirm(note)
+        open_decision.settle(candidate, Status.APPROVED, note=note)
+    return open_decision.decision
 
 
 def _retire(candidate: Candidate, note: Note, actor: User) -> Decision:
-    with deciding(candidate.project, actor, Action.ARCHIVE, reason=candidate.reason) as entry:
-        candidate, note = entry.pending(candidate), entry.as_seen(note)
-        require_decider(entry.member, note.revision)
+    with deciding(
+        candidate.project, actor, Action.ARCHIVE, reason=candidate.reason
+    ) as open_decision:
+        candidate, note = open_decision.pending(candidate), open_decision.as_seen(note)
+        require_decider(open_decision.member, note.revision)
         if note.status in (Note.Status.ACTIVE, Note.Status.SUSPENDED):
-            entry.decision.wrong = note.status == Note.Status.SUSPENDED
-            entry.set_status(note, Note.Status.ARCHIVED, reason=candidate.reason)
-        entry.settle(candidate, Status.APPROVED, note=note)
-    return entry.decision
+            open_decision.decision.wrong = note.status == Note.Status.SUSPENDED
+            open_decision.set_status(note, Note.Status.ARCHIVED, reason=candidate.reason)
+        open_decision.settle(candidate, Status.APPROVED, note=note)
+    return open_decision.decision
 
 
 def reject(
@@ -112,16 +118,16 @@ def reject(
 ) -> Decision:
     """Turn a candidate down. Turning down a suspension puts its note back."""
     reason = required(reason, "Say why, so that the same thing is not proposed again.")
-    with deciding(candidate.project, actor, Action.REJECT, reason=reason) as entry:
-        candidate = _claim(entry, candidate)
+    with deciding(candidate.project, actor, Action.REJECT, reason=reason) as open_decision:
+        candidate = _pending_as_seen(open_decision, candidate)
         note = candidate.target_note
         suspension = candidate.source == Candidate.Source.SUSPENSION
         if suspension and note and note.status == Note.Status.SUSPENDED:
             draft = draft_revision(note.revision, renewed_end(note.revision))
-            publish_revision(entry, note, draft, answers)
-            entry.set_status(note, Note.Status.ACTIVE)
-        entry.settle(candidate, Status.REJECTED, reason=reason)
-    return entry.decision
+            publish_revision(open_decision, note, draft, answers)
+            open_decision.set_status(note, Note.Status.ACTIVE)
+        open_decision.settle(candidate, Status.REJECTED, reason=reason)
+    return open_decision.decision
 
 
 def merge(
@@ -138,12 +144,12 @@ def merge(
     draft = draft_revision(note.revision, edits)
     if candidate.judged_risky and not says_the_same(note.revision, draft):
         flag_risky(draft)
-    with deciding(candidate.project, actor, Action.MERGE, draft=draft) as entry:
-        candidate, note = _claim(entry, candidate), entry.active(note)
-        publish_revision(entry, note, draft, answers)
-        entry.confirm(note)
-        entry.settle(candidate, Status.MERGED, note=note)
-    return entry.decision
+    with deciding(candidate.project, actor, Action.MERGE, draft=draft) as open_decision:
+        candidate, note = _pending_as_seen(open_decision, candidate), open_decision.active(note)
+        publish_revision(open_decision, note, draft, answers)
+        open_decision.confirm(note)
+        open_decision.settle(candidate, Status.MERGED, note=note)
+    return open_decision.decision
 
 
 def supersede(
@@ -156,61 +162,63 @@ def supersede(
     """Publish a candidate in the place of a note, whose standing it takes unless edited."""
     _require_statement(candidate)
     draft = draft_for(candidate, edits, replacing=note)
-    with deciding(candidate.project, actor, Action.SUPERSEDE, draft=draft) as entry:
-        candidate, note = _claim(entry, candidate), entry.active(note)
-        successor = publish_new(entry, draft, answers, replacing=[note])
-        entry.settle(candidate, Status.APPROVED, note=successor)
-    return entry.decision
+    with deciding(candidate.project, actor, Action.SUPERSEDE, draft=draft) as open_decision:
+        candidate, note = _pending_as_seen(open_decision, candidate), open_decision.active(note)
+        successor = publish_new(open_decision, draft, answers, replacing=[note])
+        open_decision.settle(candidate, Status.APPROVED, note=successor)
+    return open_decision.decision
 
 
 def route(candidate: Candidate, actor: User, destination: str) -> Decision:
     """Settle a candidate whose lesson goes into the repository and not into memory."""
     _require_statement(candidate)
-    with deciding(candidate.project, actor, Action.ROUTE, reason=destination) as entry:
-        entry.settle(_claim(entry, candidate), Status.ROUTED, reason=destination)
-    return entry.decision
+    with deciding(candidate.project, actor, Action.ROUTE, reason=destination) as open_decision:
+        open_decision.settle(
+            _pending_as_seen(open_decision, candidate), Status.ROUTED, reason=destination
+        )
+    return open_decision.decision
 
 
 def snooze(candidate: Candidate, actor: User, days: int = 1, reason: str = "") -> Decision:
     """Keep a card out of the queue for a while. It stays pending, and goes on gaining evidence."""
-    with deciding(candidate.project, actor, Action.SNOOZE, reason=reason) as entry:
-        candidate = _claim(entry, candidate)
-        entry.settle(candidate, Status.PENDING, reason=candidate.status_reason)
-        candidate.snoozed_until = entry.decision.at + timedelta(days=days)
+    with deciding(candidate.project, actor, Action.SNOOZE, reason=reason) as open_decision:
+        candidate = _pending_as_seen(open_decision, candidate)
+        open_decision.settle(candidate, Status.PENDING, reason=candidate.status_reason)
+        candidate.snoozed_until = open_decision.decision.at + timedelta(days=days)
         candidate.save(update_fields=["snoozed_until"])
-    return entry.decision
+    return open_decision.decision
 
 
 def withdraw(candidate: Candidate, actor: User) -> Decision:
     """Its author takes a candidate back."""
-    with deciding(candidate.project, actor, Action.WITHDRAW) as entry:
-        candidate = entry.pending(candidate)
+    with deciding(candidate.project, actor, Action.WITHDRAW) as open_decision:
+        candidate = open_decision.pending(candidate)
         if candidate.author_id != actor.pk:
             raise PermissionDenied("Only its author can withdraw a candidate.")
         if candidate.source == Candidate.Source.SUSPENSION:
             raise Refused("A lead decides whether a suspended note comes back.")
-        entry.settle(candidate, Status.WITHDRAWN, reason="Withdrawn by its author.")
-    return entry.decision
+        open_decision.settle(candidate, Status.WITHDRAWN, reason="Withdrawn by its author.")
+    return open_decision.decision
 
 
 def reopen(candidate: Candidate, actor: User) -> Decision:
     """Bring a rejected, withdrawn, replaced or lapsed candidate back to the queue."""
-    with deciding(candidate.project, actor, Action.RESTORE) as entry:
-        candidate = entry.decision.candidate = entry.as_seen(candidate)
-        require(entry.member, may_decide_card(entry.member, candidate))
+    with deciding(candidate.project, actor, Action.RESTORE) as open_decision:
+        candidate = open_decision.decision.candidate = open_decision.as_seen(candidate)
+        require(open_decision.member, may_decide_card(open_decision.member, candidate))
         if candidate.status in (Status.PENDING, Status.APPROVED, Status.MERGED):
             raise Refused(f"This card is {candidate.status}, not in the archive.")
         if candidate.source == Candidate.Source.SUSPENSION:
             raise Refused("That suspension is over. Suspend the note again, or archive it.")
         if not candidate.fingerprint:
             raise Refused("This card's text was erased, so there is nothing to bring back.")
-        entry.settle(candidate, Status.PENDING)
-    return entry.decision
+        open_decision.settle(candidate, Status.PENDING)
+    return open_decision.decision
 
 
-def _claim(entry: OpenDecision, candidate: Candidate) -> Candidate:
-    stored = entry.pending(candidate)
-    require(entry.member, may_decide_card(entry.member, stored))
+def _pending_as_seen(open_decision: OpenDecision, candidate: Candidate) -> Candidate:
+    stored = open_decision.pending(candidate)
+    require(open_decision.member, may_decide_card(open_decision.member, stored))
     return stored
 
 

@@ -32,9 +32,9 @@ def write(project: Project, actor: User, edits: Edits, answers: Answers = NO_ANS
     defaults: Edits = {"kind": Kind.FACT, "confidence": Confidence.MEDIUM}
     topic: Edits = {"topic": edits.get("topic") or default_topic(project, edits)}
     draft = draft_revision(None, defaults | edits | topic)
-    with deciding(project, actor, Action.WRITE, draft=draft) as entry:
-        publish_new(entry, draft, answers, replacing=earlier_handoffs(entry, draft))
-    return entry.decision
+    with deciding(project, actor, Action.WRITE, draft=draft) as open_decision:
+        publish_new(open_decision, draft, answers, replacing=earlier_handoffs(open_decision, draft))
+    return open_decision.decision
 
 
 def edit(
@@ -47,17 +47,19 @@ def edit(
     action: Decision.Action = Action.EDIT,
 ) -> Decision:
     draft = draft_revision(note.revision, edits)
-    with deciding(note.project, actor, action, reason=reason, draft=draft) as entry:
-        note = entry.active(note)
-        require_decider(entry.member, note.revision)
+    with deciding(note.project, actor, action, reason=reason, draft=draft) as open_decision:
+        note = open_decision.active(note)
+        require_decider(open_decision.member, note.revision)
         if draft.statement == note.revision.statement and not draft.differences(note.revision):
             raise Unchanged
-        publish_revision(entry, note, draft, answers, replacing=_displaced(entry, note, draft))
-    return entry.decision
+        publish_revision(
+            open_decision, note, draft, answers, replacing=_displaced(open_decision, note, draft)
+        )
+    return open_decision.decision
 
 
-def _displaced(entry: OpenDecision, note: Note, draft: Revision) -> list[Note]:
-    return [other for other in earlier_handoffs(entry, draft) if other != note]
+def _displaced(open_decision: OpenDecision, note: Note, draft: Revision) -> list[Note]:
+    return [other for other in earlier_handoffs(open_decision, draft) if other != note]
 
 
 def tick(note: Note, actor: User, done: Collection[str]) -> Decision:
@@ -72,15 +74,15 @@ def tick(note: Note, actor: User, done: Collection[str]) -> Decision:
     }
     draft = draft_revision(current, {"handoff": parts})
     draft.risk, draft.risk_overruled = current.risk, current.risk_overruled
-    with deciding(note.project, actor, Action.EDIT) as entry:
-        note = entry.active(note)
-        require(entry.member, may_close(entry.member, note))
+    with deciding(note.project, actor, Action.EDIT) as open_decision:
+        note = open_decision.active(note)
+        require(open_decision.member, may_close(open_decision.member, note))
         if draft.handoff == current.handoff:
             raise Unchanged
-        entry.revise(note, draft)
+        open_decision.revise(note, draft)
         if not draft.handoff.get("open_items"):
-            entry.set_status(note, Status.ARCHIVED, reason="Finished: every item is done.")
-    return entry.decision
+            open_decision.set_status(note, Status.ARCHIVED, reason="Finished: every item is done.")
+    return open_decision.decision
 
 
 def pin(note: Note, actor: User) -> Decision:
@@ -106,25 +108,25 @@ def confirm(note: Note, actor: User, answers: Answers = NO_ANSWERS) -> Decision:
     edits = renewed_end(note.revision)
     edits |= {"confidence": min(note.revision.confidence + 1, Confidence.HIGH), "unverified": False}
     draft = draft_revision(note.revision, edits)
-    with deciding(note.project, actor, Action.CONFIRM, draft=draft) as entry:
-        note = entry.active(note)
-        publish_revision(entry, note, draft, answers)
-        entry.confirm(note)
+    with deciding(note.project, actor, Action.CONFIRM, draft=draft) as open_decision:
+        note = open_decision.active(note)
+        publish_revision(open_decision, note, draft, answers)
+        open_decision.confirm(note)
         mark(note, flagged=0)
-    return entry.decision
+    return open_decision.decision
 
 
 def archive(note: Note, actor: User, reason: str = "", *, wrong: bool = False) -> Decision:
     """Take a note out. If it was `wrong`, the agents that were given it are told."""
-    with deciding(note.project, actor, Action.ARCHIVE, reason=reason) as entry:
-        note = entry.as_seen(note)
-        require(entry.member, may_close(entry.member, note))
+    with deciding(note.project, actor, Action.ARCHIVE, reason=reason) as open_decision:
+        note = open_decision.as_seen(note)
+        require(open_decision.member, may_close(open_decision.member, note))
         if note.status not in (Status.ACTIVE, Status.SUSPENDED):
             raise Refused(f"Note {note} is already {note.status}.")
-        entry.decision.wrong = wrong or note.status == Status.SUSPENDED
-        entry.set_status(note, Status.ARCHIVED, reason=reason)
-        settle_suspension(entry, note, Candidate.Status.APPROVED)
-    return entry.decision
+        open_decision.decision.wrong = wrong or note.status == Status.SUSPENDED
+        open_decision.set_status(note, Status.ARCHIVED, reason=reason)
+        settle_suspension(open_decision, note, Candidate.Status.APPROVED)
+    return open_decision.decision
 
 
 def restore(
@@ -133,27 +135,27 @@ def restore(
     """Serve an archived or expired note again. With no new end, it gets its kind's usual one."""
     end: Edits = {"expires_at": until} if until else {}
     draft = draft_revision(note.revision, renewed_end(note.revision) | end)
-    with deciding(note.project, actor, Action.RESTORE, draft=draft) as entry:
-        note = entry.as_seen(note)
+    with deciding(note.project, actor, Action.RESTORE, draft=draft) as open_decision:
+        note = open_decision.as_seen(note)
         if note.is_active and not note.revision.expired:
             raise Refused(f"Note {note} is already active.")
-        publish_revision(entry, note, draft, answers)
-        entry.set_status(note, Status.ACTIVE)
-        settle_suspension(entry, note, Candidate.Status.REJECTED)
-    return entry.decision
+        publish_revision(open_decision, note, draft, answers)
+        open_decision.set_status(note, Status.ACTIVE)
+        settle_suspension(open_decision, note, Candidate.Status.REJECTED)
+    return open_decision.decision
 
 
 def suspend(note: Note, actor: User, reason: str) -> Decision:
     """Any developer takes an ordinary note out at once, and the leads get the top card."""
     reason = required(reason, "Say what is wrong with the note.")
-    with deciding(note.project, actor, Action.SUSPEND, reason=reason) as entry:
-        note = entry.active(note)
-        if note.revision.always_served and not entry.member.is_lead:
+    with deciding(note.project, actor, Action.SUSPEND, reason=reason) as open_decision:
+        note = open_decision.active(note)
+        if note.revision.always_served and not open_decision.member.is_lead:
             raise Refused("Only a lead can suspend a rule or a pinned note.")
-        entry.decision.wrong = True
-        entry.set_status(note, Status.SUSPENDED, reason=reason)
+        open_decision.decision.wrong = True
+        open_decision.set_status(note, Status.SUSPENDED, reason=reason)
         card = build_candidate(
-            entry.project,
+            open_decision.project,
             actor,
             Candidate.Source.SUSPENSION,
             {"reason": reason},
@@ -162,15 +164,15 @@ def suspend(note: Note, actor: User, reason: str) -> Decision:
         )
         card.rank, card.explicit = URGENT_RANK, True
         card.save()
-        entry.decision.candidate = card
-    return entry.decision
+        open_decision.decision.candidate = card
+    return open_decision.decision
 
 
-def settle_suspension(entry: OpenDecision, note: Note, status: str) -> None:
-    for card in entry.project.candidates.filter(
+def settle_suspension(open_decision: OpenDecision, note: Note, status: str) -> None:
+    for card in open_decision.project.candidates.filter(
         source=Candidate.Source.SUSPENSION, status=Candidate.Status.PENDING, target__note=note
     ):
-        entry.settle(card, status, note=note)
+        open_decision.settle(card, status, note=note)
 
 
 def merge_notes(
@@ -187,29 +189,29 @@ def merge_notes(
     replaced = sum(_length(note.revision) for note in (survivor, *others))
     if _length(draft) > replaced:
         raise Refused("That is longer than the notes it replaces. A tidy-up makes memory smaller.")
-    with deciding(survivor.project, actor, Action.MERGE, draft=draft) as entry:
-        survivor = entry.active(survivor)
-        others = _others(entry, survivor, others)
-        publish_revision(entry, survivor, draft, answers, replacing=others)
-        entry.confirm(survivor)
+    with deciding(survivor.project, actor, Action.MERGE, draft=draft) as open_decision:
+        survivor = open_decision.active(survivor)
+        others = _others(open_decision, survivor, others)
+        publish_revision(open_decision, survivor, draft, answers, replacing=others)
+        open_decision.confirm(survivor)
         inherit_evidence(survivor, others)
-    return entry.decision
+    return open_decision.decision
 
 
 def supersede_note(old: Note, successor: Note, actor: User, reason: str = "") -> Decision:
     """Of two active notes, one gives way to the other."""
-    with deciding(old.project, actor, Action.SUPERSEDE, reason=reason) as entry:
-        successor = entry.active(successor)
-        [old] = _others(entry, successor, [old])
-        require_decider(entry.member, old.revision)
-        entry.set_status(old, Status.SUPERSEDED, reason=reason, successor=successor)
-    return entry.decision
+    with deciding(old.project, actor, Action.SUPERSEDE, reason=reason) as open_decision:
+        successor = open_decision.active(successor)
+        [old] = _others(open_decision, successor, [old])
+        require_decider(open_decision.member, old.revision)
+        open_decision.set_status(old, Status.SUPERSEDED, reason=reason, successor=successor)
+    return open_decision.decision
 
 
-def _others(entry: OpenDecision, kept: Note, others: Sequence[Note]) -> list[Note]:
+def _others(open_decision: OpenDecision, kept: Note, others: Sequence[Note]) -> list[Note]:
     if kept in others:
         raise Refused("A note cannot replace itself.")
-    return [entry.active(note) for note in others]
+    return [open_decision.active(note) for note in others]
 
 
 def _length(revision: Revision) -> int:

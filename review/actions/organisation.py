@@ -37,27 +37,29 @@ def inherit_rules(project: Project) -> None:
 
 def record_exception(rule: Note, project: Project, actor: User, reason: str) -> Decision:
     reason = required(reason, "Say why this rule does not hold here.")
-    with deciding(project, actor, Action.EXEMPT, reason=reason, source=rule.project) as entry:
-        rule = _as_seen(entry, rule)
+    with deciding(
+        project, actor, Action.EXEMPT, reason=reason, source=rule.project
+    ) as open_decision:
+        rule = _as_seen(open_decision, rule)
         if not rule.shares.filter(project=project).exists():
             raise Refused(f"{project} already has an exception to this rule.")
-        entry.accept_share(rule, None)
-    return entry.decision
+        open_decision.accept_share(rule, None)
+    return open_decision.decision
 
 
 def lift_exception(rule: Note, project: Project, actor: User) -> Decision:
-    with deciding(project, actor, Action.LIFT, source=rule.project) as entry:
-        rule = _as_seen(entry, rule)
+    with deciding(project, actor, Action.LIFT, source=rule.project) as open_decision:
+        rule = _as_seen(open_decision, rule)
         if rule.shares.filter(project=project).exists():
             raise Refused(f"{project} has no exception to this rule.")
-        entry.accept_share(rule, rule.revision)
-    return entry.decision
+        open_decision.accept_share(rule, rule.revision)
+    return open_decision.decision
 
 
-def _as_seen(entry: OpenDecision, rule: Note) -> Note:
-    require_lead(entry.member)
-    stored = entry.decision.note = Note.objects.get(pk=rule.pk)
-    if not stored.project.is_organisation or entry.project.is_organisation:
+def _as_seen(open_decision: OpenDecision, rule: Note) -> Note:
+    require_lead(open_decision.member)
+    stored = open_decision.decision.note = Note.objects.get(pk=rule.pk)
+    if not stored.project.is_organisation or open_decision.project.is_organisation:
         raise Refused("Only a project can have an exception, and only to the organisation's rule.")
     if stored.version != rule.version:
         raise Refused("The rule has changed since you opened it. Read it again.")

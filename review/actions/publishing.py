@@ -67,7 +67,7 @@ def _publish(project: Project, live: Live, *, check_budget: bool) -> list[int]:
     if not changed:
         return []
     adds_fixed = any(revision and revision.always_served for revision in changed.values())
-    needed_before = _room_needed(project) if check_budget and adds_fixed else None
+    needed_before = room_needed(project) if check_budget and adds_fixed else None
     project.version += 1
     project.save(update_fields=["version"])
     rows.filter(note__in=list(changed)).update(to_version=project.version)
@@ -110,13 +110,13 @@ def always_served(project: Project) -> list[Revision]:
     return [revision for revision in revisions.select_related("note") if not revision.expired]
 
 
-def _room_needed(project: Project) -> int:
+def room_needed(project: Project) -> int:
     return tokens_needed(project.slug, always_served(project))
 
 
 def _check_budget(project: Project, needed_before: int) -> None:
     """Rules and pins must fit. Where they already don't, a decision may still shrink them."""
-    needed = _room_needed(project)
+    needed = room_needed(project)
     if needed > max(project.budget, needed_before):
         earlier = Revision.objects.filter(
             publications__project=project, publications__from_version=project.version

@@ -19,21 +19,27 @@ Action = Decision.Action
 
 
 def publish_new(
-    entry: OpenDecision, draft: Revision, answers: Answers, *, replacing: Collection[Note] = ()
+    open_decision: OpenDecision,
+    draft: Revision,
+    answers: Answers,
+    *,
+    replacing: Collection[Note] = (),
 ) -> Note:
     """A new note, which supersedes those that it replaces."""
-    check_risk(entry, draft, answers)
-    require_decider(entry.member, draft, *(note.revision for note in replacing))
-    overruled = check_contradictions(entry, draft, answers, ignoring=replacing)
-    note = entry.create_note(draft)
+    check_risk(open_decision, draft, answers)
+    require_decider(open_decision.member, draft, *(note.revision for note in replacing))
+    overruled = check_contradictions(open_decision, draft, answers, ignoring=replacing)
+    note = open_decision.create_note(draft)
     for old in replacing:
-        entry.set_status(old, Note.Status.SUPERSEDED, reason=entry.decision.reason, successor=note)
+        open_decision.set_status(
+            old, Note.Status.SUPERSEDED, reason=open_decision.decision.reason, successor=note
+        )
     record_both_hold(note, overruled)
     return note
 
 
 def publish_revision(
-    entry: OpenDecision,
+    open_decision: OpenDecision,
     note: Note,
     draft: Revision,
     answers: Answers,
@@ -44,14 +50,16 @@ def publish_revision(
     current = note.revision
     already_live = note.is_active and not current.expired and says_the_same(current, draft)
     if not (already_live and _keep_judgement(current, draft)):
-        check_risk(entry, draft, answers)
-    require_decider(entry.member, current, draft, *(other.revision for other in replacing))
+        check_risk(open_decision, draft, answers)
+    require_decider(open_decision.member, current, draft, *(other.revision for other in replacing))
     if not already_live:
-        overruled = check_contradictions(entry, draft, answers, ignoring=[note, *replacing])
+        overruled = check_contradictions(open_decision, draft, answers, ignoring=[note, *replacing])
         record_both_hold(note, overruled)
-    entry.revise(note, draft)
+    open_decision.revise(note, draft)
     for old in replacing:
-        entry.set_status(old, Note.Status.SUPERSEDED, reason=entry.decision.reason, successor=note)
+        open_decision.set_status(
+            old, Note.Status.SUPERSEDED, reason=open_decision.decision.reason, successor=note
+        )
 
 
 def _keep_judgement(current: Revision, draft: Revision) -> bool:
@@ -60,17 +68,19 @@ def _keep_judgement(current: Revision, draft: Revision) -> bool:
     return not draft.risk or (current.risk == draft.risk and draft.is_rule)
 
 
-def check_risk(entry: OpenDecision, draft: Revision, answers: Answers) -> None:
+def check_risk(open_decision: OpenDecision, draft: Revision, answers: Answers) -> None:
     if not draft.risk:
         return
     if not (answers.risk and redacted_line(answers.risk_reason)):
         raise HighRisk(draft.risk)
-    require_lead(entry.member)
+    require_lead(open_decision.member)
     if answers.risk == "confirm":
-        entry.explain(f"Confirmed as a high-risk rule ({draft.risk}): {answers.risk_reason}")
+        open_decision.explain(
+            f"Confirmed as a high-risk rule ({draft.risk}): {answers.risk_reason}"
+        )
         draft.delivery, draft.pinned = Delivery.RULE, False
     else:
-        entry.explain(f"Overruled the high-risk flag ({draft.risk}): {answers.risk_reason}")
+        open_decision.explain(f"Overruled the high-risk flag ({draft.risk}): {answers.risk_reason}")
         draft.risk, draft.risk_overruled = "", True
 
 
@@ -89,34 +99,38 @@ def contradictions(
 
 
 def check_contradictions(
-    entry: OpenDecision, draft: Revision, answers: Answers, *, ignoring: Collection[Note] = ()
+    open_decision: OpenDecision,
+    draft: Revision,
+    answers: Answers,
+    *,
+    ignoring: Collection[Note] = (),
 ) -> list[Neighbour]:
     """Refuse a contradiction unless the reviewer says why both hold; then return what they met."""
-    found = contradictions(entry.project, draft, ignoring) or _judged_before_editing(
-        entry, draft, ignoring
+    found = contradictions(open_decision.project, draft, ignoring) or _judged_before_editing(
+        open_decision, draft, ignoring
     )
     if found and not redacted_line(answers.both_hold):
         raise Contradicts(found)
     if found:
         names = ", ".join(str(neighbour.note or neighbour.reference) for neighbour in found)
-        entry.explain(f"Holds alongside {names}: {answers.both_hold}")
+        open_decision.explain(f"Holds alongside {names}: {answers.both_hold}")
     return found
 
 
 def _judged_before_editing(
-    entry: OpenDecision, draft: Revision, ignoring: Collection[Note]
+    open_decision: OpenDecision, draft: Revision, ignoring: Collection[Note]
 ) -> list[Neighbour]:
     """No model has seen the reviewer's wording, so its verdict on the card's wording stands."""
-    card, publishes_card = entry.decision.candidate, (Action.APPROVE, Action.SUPERSEDE)
+    card, publishes_card = open_decision.decision.candidate, (Action.APPROVE, Action.SUPERSEDE)
     if (
         not card
         or card.fingerprint == draft.fingerprint
-        or entry.decision.action not in publishes_card
+        or open_decision.decision.action not in publishes_card
     ):
         return []
     unedited = copy_content(draft, Revision())
     unedited.statement, unedited.fingerprint = card.statement, card.fingerprint
-    found = contradictions(entry.project, unedited, ignoring)
+    found = contradictions(open_decision.project, unedited, ignoring)
     return [near for near in found if not opposite_negation(card.statement, near.statement)]
 
 

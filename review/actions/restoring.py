@@ -17,7 +17,7 @@ NO_ROOM = "Rules and pins would exceed the budget. Raise that, or demote or unpi
 
 
 @dataclass
-class Step:
+class NoteRestore:
     """One note, as a project publishes it `now` and as it did `then`. None is not at all."""
 
     note: Note
@@ -54,9 +54,9 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RestoreResult:
     decision: Decision
-    steps: list[Step]
+    steps: list[NoteRestore]
 
     @property
     def remarks(self) -> list[str]:
@@ -80,13 +80,13 @@ def obstacle_to(note: Note, revision: Revision | None, project: Project) -> str:
     return ""
 
 
-def effects_everywhere(step: Step) -> list[str]:
+def effects_everywhere(step: NoteRestore) -> list[str]:
     """For a rule of the organisation."""
     effect = describe_effect("every project", step.now, step.then, step.then)
     return [effect] if effect else []
 
 
-def beyond_budget(project: Project, steps: Sequence[Step]) -> list[Step]:
+def beyond_budget(project: Project, steps: Sequence[NoteRestore]) -> list[NoteRestore]:
     """The rules and pins that would no longer fit, since the budget has been lowered or filled."""
     coming = {step.note.pk: step.then for step in steps if step.then and step.then.always_served}
     if not coming:
@@ -109,7 +109,7 @@ def beyond_budget(project: Project, steps: Sequence[Step]) -> list[Step]:
     return left
 
 
-def confirm_risks(steps: Iterable[Step], answers: Answers) -> list[str]:
+def confirm_risks(steps: Iterable[NoteRestore], answers: Answers) -> list[str]:
     """A high-risk rule comes back only with a lead's reason. Returns sentences for the log."""
     risky = [step.then for step in steps if step.then and step.is_risky]
     if risky and not (answers.risk == "confirm" and answers.risk_reason.strip()):

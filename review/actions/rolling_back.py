@@ -12,8 +12,8 @@ from review.actions.notes import settle_suspension
 from review.actions.refusals import Refused
 from review.actions.restoring import (
     NO_ROOM,
-    Outcome,
-    Step,
+    NoteRestore,
+    RestoreResult,
     beyond_budget,
     confirm_risks,
     effects_everywhere,
@@ -33,12 +33,12 @@ def roll_back(
     *,
     seen: int,
     leave_out: Collection[str] = (),
-) -> Outcome:
+) -> RestoreResult:
     """`seen` is the current version. The notes whose ids are in `leave_out` stay as they are."""
     reason = f"To version {version}: {required(reason, 'Say why you are rolling back.')}"
-    with deciding(project, actor, Decision.Action.ROLL_BACK, reason=reason) as entry:
-        require_lead(entry.member)
-        if entry.project.version != seen:
+    with deciding(project, actor, Decision.Action.ROLL_BACK, reason=reason) as open_decision:
+        require_lead(open_decision.member)
+        if open_decision.project.version != seen:
             raise Refused("Memory has changed since you saw the diff. Look at it again.")
         if not 0 <= version < seen:
             raise Refused(f"There is no earlier version {version}.")
@@ -47,36 +47,36 @@ def roll_back(
         if not possible:
             raise Refused(" ".join(["Nothing would change.", *(s.not_restored for s in steps)]))
         for confirmed in confirm_risks(possible, answers):
-            entry.explain(confirmed)
+            open_decision.explain(confirmed)
         for step in steps:
             if step.obstacle:
-                entry.explain(f"{step.note} is not restored. {step.obstacle}")
+                open_decision.explain(f"{step.note} is not restored. {step.obstacle}")
             else:
-                _take(entry, step, reason)
-        entry.decision.note = None
-    return Outcome(entry.decision, steps)
+                _take(open_decision, step, reason)
+        open_decision.decision.note = None
+    return RestoreResult(open_decision.decision, steps)
 
 
-def _take(entry: OpenDecision, step: Step, reason: str) -> None:
-    if step.note.project_id != entry.project.pk:
-        entry.accept_share(step.note, step.then)
+def _take(open_decision: OpenDecision, step: NoteRestore, reason: str) -> None:
+    if step.note.project_id != open_decision.project.pk:
+        open_decision.accept_share(step.note, step.then)
     elif step.then is None:
-        entry.set_status(step.note, Status.ARCHIVED, reason=f"Rolled back. {reason}")
+        open_decision.set_status(step.note, Status.ARCHIVED, reason=f"Rolled back. {reason}")
     else:
-        entry.revise(step.note, step.then)
-        entry.set_status(step.note, Status.ACTIVE)
-        settle_suspension(entry, step.note, Candidate.Status.REJECTED)
+        open_decision.revise(step.note, step.then)
+        open_decision.set_status(step.note, Status.ACTIVE)
+        settle_suspension(open_decision, step.note, Candidate.Status.REJECTED)
 
 
 def plan_roll_back(
     project: Project, version: int, actor: User, leave_out: Collection[str] = ()
-) -> list[Step]:
+) -> list[NoteRestore]:
     """A step for each note that differs between that version and now."""
     rows = Publication.objects.filter(project=project).select_related("note__project", "revision")
     now = {row.note: row.revision for row in rows.live().filter(from_version__gt=version)}
     then = {row.note: row.revision for row in rows.at(version).exclude(to_version=None)}
     steps = [
-        Step(note, now.get(note), then.get(note))
+        NoteRestore(note, now.get(note), then.get(note))
         for note in sorted(now | then, key=lambda note: note.pk)
         if now.get(note) != then.get(note)
     ]
@@ -90,7 +90,7 @@ def plan_roll_back(
     return steps
 
 
-def _obstacle(project: Project, step: Step, leave_out: Collection[str]) -> str:
+def _obstacle(project: Project, step: NoteRestore, leave_out: Collection[str]) -> str:
     if step.note.project != project and step.note.project.is_organisation:
         return "The organisation decides its rules. Record or lift an exception on its page."
     if step.note.public_id in leave_out:
@@ -98,7 +98,7 @@ def _obstacle(project: Project, step: Step, leave_out: Collection[str]) -> str:
     return obstacle_to(step.note, step.then, project)
 
 
-def _keep_topics_unique(project: Project, steps: list[Step]) -> None:
+def _keep_topics_unique(project: Project, steps: list[NoteRestore]) -> None:
     """A note that stays as it is may hold a topic that another had then, and so make it stay."""
     own = [step for step in steps if step.note.project_id == project.pk]
     staying = [step for step in own if step.obstacle]
@@ -113,7 +113,7 @@ def _keep_topics_unique(project: Project, steps: list[Step]) -> None:
                 staying.append(step)
 
 
-def _warn(project: Project, version: int, steps: list[Step]) -> None:
+def _warn(project: Project, version: int, steps: list[NoteRestore]) -> None:
     wrong = project.decisions.filter(wrong=True, version__gt=version, undone_by=None)
     found_wrong = {each.note_id: each for each in wrong.select_related("actor").order_by("pk")}
     in_rule_files = {revision for revision, rival in known_conflicts(project) if rival is None}
@@ -124,7 +124,7 @@ def _warn(project: Project, version: int, steps: list[Step]) -> None:
             step.warning = "A rule file covers or contradicts it, so agents would not be given it."
 
 
-def _add_effects_elsewhere(project: Project, actor: User, steps: list[Step]) -> None:
+def _add_effects_elsewhere(project: Project, actor: User, steps: list[NoteRestore]) -> None:
     moving = {step.note.pk: step for step in steps if not step.obstacle}
     if project.is_organisation:
         for step in moving.values():

@@ -25,11 +25,11 @@ def approve_meanwhile(
 
 def route_note(note: Note, actor: User, destination: str, *, serve: bool) -> Decision:
     reason = f"{destination} Served meanwhile." if serve else destination
-    with deciding(note.project, actor, Decision.Action.ROUTE, reason=reason) as entry:
-        note = entry.active(note)
-        require_decider(entry.member, note.revision)
+    with deciding(note.project, actor, Decision.Action.ROUTE, reason=reason) as open_decision:
+        note = open_decision.active(note)
+        require_decider(open_decision.member, note.revision)
         if serve:
-            entry.confirm(note)
+            open_decision.confirm(note)
         else:
-            entry.set_status(note, Note.Status.ARCHIVED, reason=destination)
-    return entry.decision
+            open_decision.set_status(note, Note.Status.ARCHIVED, reason=destination)
+    return open_decision.decision

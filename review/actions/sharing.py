@@ -23,9 +23,9 @@ def share(note: Note, projects: Iterable[Project], actor: User) -> list[Candidat
 
 
 def _share(note: Note, project: Project, actor: User) -> Candidate | None:
-    with deciding(note.project, actor, Action.SHARE, source=project) as entry:
-        require_lead(entry.member)
-        note = entry.decision.note = entry.active(note)
+    with deciding(note.project, actor, Action.SHARE, source=project) as open_decision:
+        require_lead(open_decision.member)
+        note = open_decision.decision.note = open_decision.active(note)
         if project == note.project or not Membership.objects.filter(project=project, user=actor):
             raise Refused("Share it with another project that you are a member of.")
         if project.is_organisation or note.project.is_organisation:
@@ -36,16 +36,16 @@ def _share(note: Note, project: Project, actor: User) -> Candidate | None:
         if accepted and reads_alike(accepted.revision, note.revision):
             raise Refused(f"{project} serves this note already.")
         for earlier in waiting_offers(note, project):
-            entry.settle(earlier, Status.REPLACED)
+            open_decision.settle(earlier, Status.REPLACED)
         if may_place(note.revision, project, actor):
-            entry.explain(f"With {project}.")
-            entry.accept_share(note, note.revision, project)
+            open_decision.explain(f"With {project}.")
+            open_decision.accept_share(note, note.revision, project)
             return None
-        entry.explain(f"Offered to {project}.")
+        open_decision.explain(f"Offered to {project}.")
         card = new_offer(note, project, actor)
         card.status = Status.WITHDRAWN  # which is where an undo of this decision leaves it
         card.save()
-        entry.settle(card, Status.PENDING)
+        open_decision.settle(card, Status.PENDING)
         return card
 
 
@@ -53,10 +53,12 @@ def accept_offer(
     card: Candidate, note: Note, actor: User, answers: Answers = NO_ANSWERS
 ) -> Decision:
     draft = draft_revision(card)
-    with deciding(card.project, actor, Action.SHARE, draft=draft, source=note.project) as entry:
-        require_lead(entry.member)
-        card = entry.pending(card)
-        note = entry.decision.note = Note.objects.get(pk=note.pk)
+    with deciding(
+        card.project, actor, Action.SHARE, draft=draft, source=note.project
+    ) as open_decision:
+        require_lead(open_decision.member)
+        card = open_decision.pending(card)
+        note = open_decision.decision.note = Note.objects.get(pk=note.pk)
         if not note.is_active:
             raise Refused(f"{note.project} no longer serves this note. Reject the card.")
         if not (card.target and reads_alike(note.revision, card.target)):
@@ -65,22 +67,22 @@ def accept_offer(
             )
         if not card.target.is_rule and draft.risk and answers.risk == "confirm":
             raise Refused(f"{note.project} serves this as an ordinary note: overrule or reject.")
-        check_risk(entry, draft, answers)
+        check_risk(open_decision, draft, answers)
         draft.paths = []  # its paths are the other repository's, so here it applies everywhere
-        record_both_hold(note, check_contradictions(entry, draft, answers, ignoring=[note]))
-        entry.accept_share(note, card.target)
-        entry.settle(card, Status.APPROVED, note=note)
-    return entry.decision
+        record_both_hold(note, check_contradictions(open_decision, draft, answers, ignoring=[note]))
+        open_decision.accept_share(note, card.target)
+        open_decision.settle(card, Status.APPROVED, note=note)
+    return open_decision.decision
 
 
 def unshare(note: Note, project: Project, actor: User) -> Decision:
     """Stop serving another project's note in this one."""
-    with deciding(project, actor, Action.UNSHARE) as entry:
-        require_lead(entry.member)
+    with deciding(project, actor, Action.UNSHARE) as open_decision:
+        require_lead(open_decision.member)
         if note.project.is_organisation:
             raise Refused("This is a rule of the organisation. Record an exception, with a reason.")
         if not Share.objects.filter(note=note, project=project).exists():
             raise Stale(note)
-        entry.decision.note = note
-        entry.accept_share(note, None)
-    return entry.decision
+        open_decision.decision.note = note
+        open_decision.accept_share(note, None)
+    return open_decision.decision

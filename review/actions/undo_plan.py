@@ -25,7 +25,7 @@ from review.actions.publishing_checks import contradictions
 from review.actions.refusals import Refused
 from review.actions.restoring import (
     NO_ROOM,
-    Step,
+    NoteRestore,
     beyond_budget,
     effects_everywhere,
     obstacle_to,
@@ -69,21 +69,21 @@ class UndoPlan:
 
     def _later_changes(self, share_changes: list[ShareChange]) -> list[str]:
         said = [
-            _standing(change.note.changes.all(), self.decision, f"note {change.note}")
+            _later_decision(change.note.changes.all(), self.decision, f"note {change.note}")
             for change in self.note_changes
             if change.note.version != change.version
         ]
         said += [
-            _standing(change.candidate.changes.all(), self.decision, "this card")
+            _later_decision(change.candidate.changes.all(), self.decision, "this card")
             or _card_moved_on(change)
             for change in self.card_changes
         ]
         for change in [] if self.note_changes else share_changes:
             same = ShareChange.objects.filter(note=change.note, project=change.project)
-            said.append(_standing(same, self.decision, f"note {change.note}"))
+            said.append(_later_decision(same, self.decision, f"note {change.note}"))
         return list(filter(None, said))
 
-    def _steps(self) -> list[Step]:
+    def _steps(self) -> list[NoteRestore]:
         then = {
             change.note: change.revision_before if change.status_before == Status.ACTIVE else None
             for change in self.note_changes
@@ -96,7 +96,7 @@ class UndoPlan:
                     change.note, change.note.revision if change.note.is_active else None
                 )
         now = published_in(self.project, then)
-        steps = [Step(note, now.get(note.pk), revision) for note, revision in then.items()]
+        steps = [NoteRestore(note, now.get(note.pk), revision) for note, revision in then.items()]
         for step in steps:
             if step.then != step.now:
                 step.obstacle = obstacle_to(step.note, step.then, self.project)
@@ -116,7 +116,7 @@ class UndoPlan:
                     said.append(f"{holder} has taken the topic of {step.note}, {then.topic}.")
         return said
 
-    def _effects_elsewhere(self, step: Step) -> list[str]:
+    def _effects_elsewhere(self, step: NoteRestore) -> list[str]:
         if self.project.is_organisation:
             return effects_everywhere(step)
         held = {share.project: share.revision for share in step.note.shares.order_by("project")}
@@ -127,7 +127,7 @@ class UndoPlan:
         )
         return list(filter(None, effects))
 
-    def _met(self, step: Step) -> list[Neighbour]:
+    def _met(self, step: NoteRestore) -> list[Neighbour]:
         """The opposite of a note may have been approved while it was away."""
         returns = step.brings_back_words and not step.obstacle and step.note.project == self.project
         if not (step.then and returns):
@@ -160,7 +160,7 @@ def _in_force(decision: Decision) -> Decision:
     return decision.undo_chain[-1]
 
 
-def _standing(changes: QuerySet[Any], decision: Decision, item: str) -> str:
+def _later_decision(changes: QuerySet[Any], decision: Decision, item: str) -> str:
     """A sentence on the latest decision after this one that changed the item and still stands."""
     made = changes.filter(decision__gt=decision).values("decision")
     later = {each.pk: each for each in Decision.objects.filter(pk__in=made).order_by("pk")}

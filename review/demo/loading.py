@@ -7,7 +7,7 @@ from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.queue.ranking import rerank
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.pipeline.sessions.files import Loading
+from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.teams.models import Membership, Project, Role, User
 from memory_app.transcripts.reading import read_sessions
 from review.actions import notes
@@ -38,7 +38,7 @@ def load_demo() -> list[Project]:
             if member := members.get(talk.username):
                 # Dated from the first load, so that another load repeats the very same events.
                 file = BytesIO(talk.transcript(now=first_load))
-                Loading(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
+                TranscriptLoader(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
     sessions = Session.objects.filter(project__in=projects)
     distill_due(sessions)
     sessions.update(backfill=False)  # the team's own week, whose cards belong in the daily list

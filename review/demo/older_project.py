@@ -17,10 +17,10 @@ from memory_app.notes.models import Candidate, Note
 from memory_app.pipeline.repository.drift import record_missing, reliances
 from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.pipeline.sessions.files import Loading
+from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.pipeline.sessions.uploads import receive
 from memory_app.recall.feedback import give_feedback
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Project, Role, User
 from memory_app.transcripts.events import Event, Session
@@ -100,13 +100,13 @@ class _Past:
         """One session: the agent is given memory, and the developer says this."""
         member, agent = next(self.developers), next(self.agents)
         name = f"warehouse-{self.project.sessions.count()}"
-        ask = Ask(paths=["picking/", "stock/"])
+        ask = PullOptions(paths=["picking/", "stock/"])
         pull(member, Caller(agent, name, self.project.default_branch), ask)
         self.clock.shift(timedelta(hours=2))
         steps = (Person(f"Pick up ticket {name}."), Agent("Here is a first go."), Person(words))
         talk = Conversation(name, member.user.username, agent, 1, steps)
         file = BytesIO(talk.transcript(now=timezone.now()))
-        Loading(member).load(name, read_sessions(file, f"{name}.jsonl"))
+        TranscriptLoader(member).load(name, read_sessions(file, f"{name}.jsonl"))
         distill_due(self.project.sessions.all())
 
     def work_quietly(self) -> None:

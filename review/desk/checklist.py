@@ -14,14 +14,14 @@ NEW_FOR = timedelta(days=14)  # after that, a team that has published anything i
 
 
 @dataclass(frozen=True)
-class Step:
+class ChecklistItem:
     label: str
     hint: str
     url: str
     done: bool
 
 
-def checklist(member: Membership) -> list[Step]:
+def checklist(member: Membership) -> list[ChecklistItem]:
     """Empty once there is nothing left to ask for."""
     project = member.project
     under_way = project.version > 0 and timezone.now() - project.created_at > NEW_FOR
@@ -35,15 +35,17 @@ def checklist(member: Membership) -> list[Step]:
     ).get(pk=project.pk)
     connect = reverse("connect", args=[project.slug])
     steps = [
-        Step(
+        ChecklistItem(
             "Set up a model",
             "It finds the lessons that nobody spelled out. This takes an admin.",
             reverse("model-setup" if member.user.is_superuser else "health"),
             has_model(member.user_id),
         ),
-        Step("Connect your agents", "One line, in your checkout.", connect, connected),
-        Step("Backfill past sessions", "Run `memory backfill` there.", connect, backfilled),
-        Step(
+        ChecklistItem("Connect your agents", "One line, in your checkout.", connect, connected),
+        ChecklistItem(
+            "Backfill past sessions", "Run `memory backfill` there.", connect, backfilled
+        ),
+        ChecklistItem(
             "Do the first review",
             "Agents get only what you approve.",
             reverse("first-review", args=[project.slug]),

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from memory_app.batches import batches
 from memory_app.notes.models import Decision, Note
 from memory_app.recall.catalogue import MARK_OVERLAP
 from memory_app.recall.models import Conflict, Feedback
-from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, User
 from review.grooming.models import Finding, Gathering, Step

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from memory_app.batches import batches
 from memory_app.notes.models import Assessment, Note, Share, Verdict
 from memory_app.recall.catalogue import MARK_OVERLAP, catalogue_of
 from memory_app.recall.models import CoveredByRuleFile
-from memory_app.recall.queries import batches
 from memory_app.recall.receipts import ever_served
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project

@@ -116,7 +116,7 @@ def _is_risky(note: Note) -> bool:
     return not settled and bool(_assessed(note, "high_risk"))
 
 
-_SIGNS = {
+_CHECKS = {
     Kind.WRONG: lambda note: bool(doubts(note)),
     Kind.DRIFT: _has_drifted,
     Kind.OVERRIDDEN: _is_overridden,
@@ -129,7 +129,7 @@ _SIGNS = {
 
 def findings_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
     """`flagged` says whether anyone ever called it wrong, which spares the rest a query."""
-    for kind, shows in _SIGNS.items():
+    for kind, shows in _CHECKS.items():
         if (flagged or kind != Kind.WRONG) and shows(note):
             yield found(kind, note)
 
@@ -180,8 +180,8 @@ def still_holds(finding: Finding) -> bool:
     if not all(map(is_groomed, finding.notes)) or key_of(finding) != finding.key:
         return False
     note, kind = finding.note, Kind(finding.kind)
-    if kind in _SIGNS:
-        return _SIGNS[kind](note)
+    if kind in _CHECKS:
+        return _CHECKS[kind](note)
     if finding.shared:
         served = Publication.objects.live().filter(project=note.project_id)
         return served.filter(

@@ -79,7 +79,7 @@ class Topic:
         return sum(not step.waits for step in self.steps)
 
 
-class Walk:
+class SessionProgress:
     """Where a session stands."""
 
     def __init__(self, session: GroomingSession) -> None:

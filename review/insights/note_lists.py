@@ -33,7 +33,7 @@ class Worked:
 
 
 @dataclass(frozen=True)
-class Broken:
+class StillRepeated:
     statement: str
     url: str
     repeats: list[RepeatedCorrection]  # the latest first
@@ -73,7 +73,7 @@ def worked(project: Project, sessions_begun: Sequence[datetime]) -> list[Worked]
     return [row for row in rows if row.sessions_since >= QUIET_SESSIONS]
 
 
-def broken(project: Project, since: datetime) -> list[Broken]:
+def broken(project: Project, since: datetime) -> list[StillRepeated]:
     """One row for each live note or rule-file line, the most repeated first."""
     repeats = project.repeated_corrections.filter(
         Q(revision=None) | Q(revision__note__status=Note.Status.ACTIVE), at__gte=since
@@ -87,12 +87,16 @@ def broken(project: Project, since: datetime) -> list[Broken]:
     for subject, own in sorted(groups.items(), key=lambda group: -len(group[1])):
         if isinstance(subject, Note) and subject.project_id != project.pk:
             assert own[0].revision
-            rows.append(Broken(own[0].revision.statement, "", own, None))
+            rows.append(StillRepeated(own[0].revision.statement, "", own, None))
         elif isinstance(subject, Note):
             remedy = remedies.for_note(subject, own[0], disputed.get(subject))
-            rows.append(Broken(subject.revision.statement, subject.get_absolute_url(), own, remedy))
+            rows.append(
+                StillRepeated(subject.revision.statement, subject.get_absolute_url(), own, remedy)
+            )
         elif subject:
-            rows.append(Broken(subject.statement, "", own, remedies.for_rule_file(subject, own[0])))
+            rows.append(
+                StillRepeated(subject.statement, "", own, remedies.for_rule_file(subject, own[0]))
+            )
     return rows
 
 

@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from memory_app.links import public_url
 from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate
+from memory_app.public_urls import public_url
 from memory_app.teams.models import Membership, Project, Role
 from review.grooming.models import URGENT
 

@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from memory_app.notes.models import Decision
 from review.actions.refusals import Refused
-from review.actions.restoring import Outcome
+from review.actions.restoring import RestoreResult
 from review.actions.undo_plan import UndoPlan
 from review.pages.repeats import FORM_ID
 
@@ -34,7 +34,7 @@ def ask_first(request: HttpRequest, decision: Decision, back_to: str) -> HttpRes
     return HttpResponseClientRedirect(page) if "HX-Request" in request.headers else redirect(page)
 
 
-def report(request: HttpRequest, done: str, outcome: Outcome) -> None:
+def report(request: HttpRequest, done: str, outcome: RestoreResult) -> None:
     missed = sum(bool(step.obstacle) for step in outcome.steps)
     messages.success(
         request, f"{done}, except for {missed} note{pluralize(missed)}." if missed else f"{done}."

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory_app.capture.models import Event, Session
 from memory_app.common.globs import fixed_part
-from memory_app.common.guards import Edit, Step, literal_parts
+from memory_app.common.guards import Edit, ToolCall, literal_parts
 from memory_app.notes.models import Content, Firing
 from memory_app.notes.privacy import readable_sessions
 from memory_app.teams.models import Membership
@@ -55,7 +55,7 @@ def back_test(content: Content, member: Membership) -> BackTest:
         for pk in readable_sessions(reader).filter(pk__in=sessions).values_list("pk", flat=True)
     }
     for call in calls[:MOST_CALLS]:
-        step = Step(call.command, [Edit(path) for path in call.paths])
+        step = ToolCall(call.command, [Edit(path) for path in call.paths])
         if breaches := step.breaches(content.guard, content.paths):
             result.fired += 1
             result.fired_in.add(call.session_id)

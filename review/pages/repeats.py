@@ -62,7 +62,7 @@ class OnceMiddleware:
         from_a_page = request.method == "POST" and settings.CSRF_COOKIE_NAME in request.COOKIES
         if not from_a_page or getattr(view, "repeatable", False) or FORM_ID not in request.POST:
             return None
-        post, deadline = Post(request), time.monotonic() + LONGEST_WAIT_SECONDS
+        post, deadline = FormSubmission(request), time.monotonic() + LONGEST_WAIT_SECONDS
         while not post.claim():
             if earlier := post.record.exclude(answer=None).first():
                 return post.answer_again(earlier)
@@ -74,7 +74,7 @@ class OnceMiddleware:
         return None
 
 
-class Post:
+class FormSubmission:
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
         self.session = request.COOKIES.get(settings.SESSION_COOKIE_NAME, "")

@@ -4,12 +4,12 @@ from django.db import transaction
 
 from memory_app.pipeline.queue.upkeep import reassign_owners
 from memory_app.teams.access import locked_for_lead
-from memory_app.teams.codeowners import Reading, read_codeowners
+from memory_app.teams.codeowners import ParsedOwners, read_codeowners
 from memory_app.teams.models import OwnersFile, PathOwner, Project, User
 from memory_app.text.strings import visible
 
 
-def set_owners(project: Project, text: str, actor: User | None) -> Reading:
+def set_owners(project: Project, text: str, actor: User | None) -> ParsedOwners:
     """Handles are matched now and never later, so that picking a username gains nothing."""
     with transaction.atomic():
         locked_for_lead(project, actor)
@@ -34,7 +34,7 @@ def set_owners(project: Project, text: str, actor: User | None) -> Reading:
     return reading
 
 
-def remarks(reading: Reading) -> list[str]:
+def remarks(reading: ParsedOwners) -> list[str]:
     """What a person should know about the file that they just saved."""
     unknown = f"No lead or developer here goes by {', '.join(reading.unknown)}."
     return [unknown] * bool(reading.unknown) + [f"Skipped. {why}" for why in reading.skipped]

@@ -27,7 +27,7 @@ from memory_app.judging.risk import risk_of
 from memory_app.notes.candidates import build_candidate
 from memory_app.notes.models import Candidate, Decision, Note, Publication, Revision, Share
 from memory_app.recall.feedback import give_feedback
-from memory_app.recall.pulls import Ask, preview, published_file
+from memory_app.recall.pulls import PullOptions, preview, published_file
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Project, User
 from review.actions import bulk, candidates, notes, organisation, rolling_back, sharing, undoing
@@ -119,7 +119,7 @@ class Review(RuleBasedStateMachine):
         return self.ada.memberships.select_related("project").get(project__slug=slug)
 
     def served(self, slug):
-        return preview(self.member(slug), Caller(branch="main"), Ask())
+        return preview(self.member(slug), Caller(branch="main"), PullOptions())
 
     def sit(self, seat):
         self.actor, self.project = self.people[seat[0]], Project.objects.get(slug=seat[1])

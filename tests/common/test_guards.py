@@ -1,6 +1,6 @@
 import pytest
 
-from memory_app.common.guards import Edit, Step
+from memory_app.common.guards import Edit, ToolCall
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from memory_app.common.guards import Edit, Step
     ],
 )
 def test_commands(pattern, line, fires):
-    assert bool(Step(line).breaches({"commands": [pattern]}, [])) is fires
+    assert bool(ToolCall(line).breaches({"commands": [pattern]}, [])) is fires
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_commands(pattern, line, fires):
 )
 def test_paths_and_newly_added_text_within_the_scope(edit, fired):
     guard = {"paths": ["src/generated/**"], "text": ["console.log("]}
-    assert [breach.kind for breach in Step(edits=[edit]).breaches(guard, ["src/**"])] == fired
+    assert [breach.kind for breach in ToolCall(edits=[edit]).breaches(guard, ["src/**"])] == fired

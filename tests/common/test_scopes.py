@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_app.common.globs import clean_glob, covers, matches, overlap, touches
-from memory_app.common.remotes import normalise_remote, repository_of
+from memory_app.common.remotes import canonical_remote, normalise_remote
 
 
 @pytest.mark.parametrize(
@@ -39,11 +39,11 @@ def test_every_spelling_of_a_remote_is_one_project(url):
     ],
 )
 def test_a_forges_several_addresses_are_one_repository(urls):
-    assert len({repository_of(normalise_remote(url)) for url in urls}) == 1
+    assert len({canonical_remote(normalise_remote(url)) for url in urls}) == 1
 
 
 def test_a_group_named_scm_is_not_a_bitbucket_path():
-    assert repository_of("gitlab.com/scm/web/shop") != repository_of("gitlab.com/web/shop")
+    assert canonical_remote("gitlab.com/scm/web/shop") != canonical_remote("gitlab.com/web/shop")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from memory_app.text.strings import fingerprint
 from review.actions import links
@@ -33,7 +33,9 @@ def gathered(project):
 @pytest.fixture
 def served(project, lead):
     """served(paths...) -> the memory file that an agent gets now."""
-    return lambda *paths: pull(project.memberships.get(user=lead), Caller(), Ask(paths=paths)).text
+    return lambda *paths: (
+        pull(project.memberships.get(user=lead), Caller(), PullOptions(paths=paths)).text
+    )
 
 
 @pytest.fixture

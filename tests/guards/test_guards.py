@@ -14,7 +14,7 @@ from review.grooming import findings
 from review.team.owners import set_owners
 from tests.api.conftest import api
 from tests.pipeline.conftest import literal, say, upload
-from tests.repository.conftest import check, checkout, sent
+from tests.pipeline.repository.conftest import check, checkout, sent
 
 __all__ = ["api", "check", "checkout", "literal", "say", "sent", "upload"]
 

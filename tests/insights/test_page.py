@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from review.actions import candidates, notes
 from review.insights import note_lists, trend
@@ -87,7 +87,11 @@ def test_a_note_that_never_comes_up_is_archived_in_one_click(project, write, pag
         write("Logs are JSON lines.")
         unused = write("The fax gateway needs a serial cable.", paths=["fax/**"])
     assert page().context["unused"] == []
-    pull(project.memberships.get(user=lead), Caller("codex", "s", "main"), Ask(paths=["web/a.ts"]))
+    pull(
+        project.memberships.get(user=lead),
+        Caller("codex", "s", "main"),
+        PullOptions(paths=["web/a.ts"]),
+    )
     assert [row.note for row in page().context["unused"]] == [unused]
     send(page(), "archive/")
     assert fresh(unused).status == "archived"

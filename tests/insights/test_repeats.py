@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from review.actions import candidates, notes
 from tests.actions.helpers import fresh
@@ -19,7 +19,7 @@ PAGE = "/p/shop/insights/"
 def begin(project, developer):
     """begin(**ask) is a session asking for memory, on the main branch."""
     member = project.memberships.get(user=developer)
-    return lambda id="work", **ask: pull(member, Caller("codex", id, "main"), Ask(**ask))
+    return lambda id="work", **ask: pull(member, Caller("codex", id, "main"), PullOptions(**ask))
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 from memory_app.client.main import main
 from memory_app.pipeline.sessions.distilling import distill_due
 from tests.pipeline.conftest import model
-from tests.repository.conftest import check, checkout, sent
+from tests.pipeline.repository.conftest import check, checkout, sent
 
 __all__ = ["check", "checkout", "model", "sent"]
 

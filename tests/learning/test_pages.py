@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_app.capture.sources import Post, Source, store_sources
+from memory_app.capture.sources import Source, SourcePost, store_sources
 from memory_app.notes.models import Candidate, Revision
 from memory_app.pipeline.sessions.distilling import distill_due
 from review.desk.checklist import checklist
@@ -22,7 +22,10 @@ def reviewed(member, model):
     """reviewed(link) -> the card from a thread in which ben asks and ana answers."""
 
     def reviewed(link="https://forge.example/1"):
-        posts = [Post("1", "ben", "Why not floats?", None, ""), Post("2", "ana", CENTS, None, link)]
+        posts = [
+            SourcePost("1", "ben", "Why not floats?", None, ""),
+            SourcePost("2", "ana", CENTS, None, link),
+        ]
         store_sources(member, "reviews", [Source("0", "Totals", "", ["gen/api.ts"], posts, [])])
         model.script(answer(proposal(event=3, quote=CENTS, statement="Use cents.")))
         distill_due()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_app.capture.sources import Post, Source, store_sources
+from memory_app.capture.sources import Source, SourcePost, store_sources
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.sessions.distilling import distill_due
 from tests.distill.llm.helpers import RULE, answer, proposal, related
@@ -16,7 +16,7 @@ REVERSAL = "We went back to npm, and pnpm is gone."
 @pytest.fixture
 def review(project, developer):
     def review(words, *authors):
-        posts = [Post(author, author, words, None, "") for author in authors]
+        posts = [SourcePost(author, author, words, None, "") for author in authors]
         thread = Source(words, "Installing", "", [], posts, [])
         store_sources(project.memberships.get(user=developer), "reviews", [thread])
         distill_due()

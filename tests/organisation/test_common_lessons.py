@@ -4,7 +4,7 @@ from memory_app.teams.models import Project
 from review.actions import candidates, notes
 from review.organisation.tasks import sweep
 from tests.actions.helpers import live
-from tests.pipeline.test_judging import judge  # noqa: F401
+from tests.pipeline.queue.test_judging import judge  # noqa: F401
 
 LESSON = "Store every timestamp in UTC."
 REWORDINGS = [LESSON, "In UTC is how every timestamp is stored.", "Timestamps: store them in UTC."]

@@ -1,5 +1,5 @@
 from memory_app.recall.effects import effect_of
-from memory_app.recall.pulls import Ask, preview
+from memory_app.recall.pulls import PullOptions, preview
 from memory_app.recall.receipts import Caller
 from review.actions.drafting import draft_revision
 from tests.recall.helpers import CENTS, PNPM, many
@@ -14,7 +14,7 @@ def fill(project, write):
     many(write, 20)
     project.budget = 280
     project.save(update_fields=["budget"])
-    return preview(project.memberships.first(), Caller(), Ask()).items[-1]
+    return preview(project.memberships.first(), Caller(), PullOptions()).items[-1]
 
 
 def test_the_effect_foretells_the_file(project, write, pull):

@@ -11,7 +11,7 @@ from memory_app.notes.models import Reference, Revision
 from memory_app.recall import catalogue, indexes
 from memory_app.recall.maintenance import forget
 from memory_app.recall.models import Conflict, Receipt
-from memory_app.recall.pulls import Ask, preview
+from memory_app.recall.pulls import PullOptions, preview
 from memory_app.recall.receipts import Caller
 from memory_app.text.strings import estimate_tokens
 from memory_app.transcripts.served import strip_served
@@ -95,7 +95,7 @@ def test_the_budget_holds_on_the_final_text_at_every_size(project, write, lead):
     member = project.memberships.get(user=lead)
     sizes = set()
     for budget in range(25, 420):
-        memory = preview(member, Caller(), Ask(budget=budget))
+        memory = preview(member, Caller(), PullOptions(budget=budget))
         assert estimate_tokens(memory.text) <= budget
         assert len(memory.items) + memory.file.left_out == 11
         sizes.add(len(memory.items))
@@ -302,8 +302,8 @@ def test_only_a_usable_token_for_this_project_may_pull(with_token, join, lead):
 def test_a_look_at_the_future_hides_no_scoped_note_from_the_next_pull(project, lead, write):
     note = write(PNPM, kind="workaround", paths=["web/**"])
     member = project.memberships.get(user=lead)
-    preview(member, Caller(), Ask(as_of=timezone.now() + timedelta(days=2)))
-    memory = preview(member, Caller(), Ask(paths=["web/cart.ts"]))
+    preview(member, Caller(), PullOptions(as_of=timezone.now() + timedelta(days=2)))
+    memory = preview(member, Caller(), PullOptions(paths=["web/cart.ts"]))
     assert [item.id for item in memory.items] == ids(note)
 
 

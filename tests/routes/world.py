@@ -13,7 +13,7 @@ from memory_app.pipeline.queue.proposing import submit
 from memory_app.pipeline.queue.quotes import from_session
 from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
 from memory_app.pipeline.sessions.uploads import receive
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams import invitations, users
 from memory_app.teams.bots import create_bot
@@ -58,7 +58,7 @@ def build(project, join, write, propose):
     names |= _organisation(project, people, write)
     names |= _sharing(project, people, join, write) | _findings(project, lead, write)
     names |= _accounts(project, people)
-    pull(_member(project, people["author"]), Caller("codex", "one"), Ask(paths=["web/"]))
+    pull(_member(project, people["author"]), Caller("codex", "one"), PullOptions(paths=["web/"]))
     project.refresh_from_db()
     names |= {"receipt": project.receipts.get().pk, "earlier": project.version - 1}
     names = {name: fresh(it) if hasattr(it, "version") else it for name, it in names.items()}

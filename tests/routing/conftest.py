@@ -1,3 +1,3 @@
-from tests.repository.conftest import check, checkout, sent, served
+from tests.pipeline.repository.conftest import check, checkout, sent, served
 
 __all__ = ["check", "checkout", "sent", "served"]

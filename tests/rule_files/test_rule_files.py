@@ -5,7 +5,7 @@ from memory_app.rule_files.reading import (
     LONGEST_STATEMENT,
     MOST_CHARACTERS,
     MOST_LINES,
-    Rule,
+    RuleFileLine,
     parse_rules,
 )
 from memory_app.transcripts.served import BLOCK_BEGIN, BLOCK_END
@@ -32,9 +32,11 @@ def test_each_rule_keeps_its_heading_file_and_line():
     money = "Money is stored as integer cents in every table of the shop's database."
     chain = "Shop > Style"
     assert parse_rules("AGENTS.md", FILE, "shop") == [
-        Rule("Style: Use tabs in `*.go` files.", chain, (), "AGENTS.md", 5),
-        Rule("Style: Never import from __generated__ or src/**/old/**", chain, (), "AGENTS.md", 8),
-        Rule(f"Style: {money}", chain, (), "AGENTS.md", 10),
+        RuleFileLine("Style: Use tabs in `*.go` files.", chain, (), "AGENTS.md", 5),
+        RuleFileLine(
+            "Style: Never import from __generated__ or src/**/old/**", chain, (), "AGENTS.md", 8
+        ),
+        RuleFileLine(f"Style: {money}", chain, (), "AGENTS.md", 10),
     ]
 
 

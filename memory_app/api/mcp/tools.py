@@ -9,15 +9,15 @@ from memory_app.api.candidates import Items
 from memory_app.api.mcp.calls import AGENT, Call
 from memory_app.api.proposals import Operation, propose
 from memory_app.distill.drafts import NoteKind
-from memory_app.links import public_url
 from memory_app.notes.content import LONGEST_ITEM, Edits
 from memory_app.notes.models import Kind, Revision
 from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
-from memory_app.pipeline.queue.agent_proposals import after_proposal, require_room
+from memory_app.pipeline.queue.agent_proposals import after_proposal, require_under_limit
 from memory_app.pipeline.queue.folding import Placement, Submitted
+from memory_app.public_urls import public_url
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.items import Item, with_revisions
-from memory_app.recall.pulls import Ask, pull
+from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.search import fetch_notes, search
 
 INSTRUCTIONS = (
@@ -53,7 +53,7 @@ def memory_context(
     """Get the team's rules, and its notes for a task and for paths relative to the repository."""
     call = Call(context, project, branch)
     return pull(
-        call.reader(), call.caller, Ask(task=task.strip(), paths=[*filter(None, paths)])
+        call.reader(), call.caller, PullOptions(task=task.strip(), paths=[*filter(None, paths)])
     ).text
 
 
@@ -207,7 +207,7 @@ def _propose(
     call: Call, edits: Edits, operation: str = Operation.ADD, note_id: str = "", quote: str = ""
 ) -> str:
     member = call.writer()
-    require_room(member, call.session)
+    require_under_limit(member, call.session)
     submitted = propose(
         member, edits, operation=operation, note_id=note_id, quote=quote, agent=AGENT
     )

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from memory_app.client.checking.history import History, Hunk
 from memory_app.client.home import Json
-from memory_app.common.guards import Breach, Edit, Step
+from memory_app.common.guards import Breach, Edit, ToolCall
 from memory_app.common.rule_paths import is_team_rule_file
 
 
@@ -17,7 +17,7 @@ def breaches_in(history: History, notes: list[Json]) -> Iterator[tuple[Json, Bre
         if not added:
             continue
         removed = "\n".join(text for hunk in hunks for text in hunk.removed)
-        step = Step(edits=[Edit(path, removed, "\n".join(added.values()))])
+        step = ToolCall(edits=[Edit(path, removed, "\n".join(added.values()))])
         for note in notes:
             for breach in step.breaches(note["guard"], note["paths"]):
                 if breach.kind == "paths":

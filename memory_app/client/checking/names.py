@@ -41,7 +41,7 @@ _MOST_RENAMES = 3
 
 
 @dataclass(frozen=True)
-class Habitat:
+class NameKind:
     """Where one kind of name lives."""
 
     files: list[str]
@@ -86,11 +86,13 @@ def _packages(line: str) -> list[str]:
 
 
 HABITATS = {
-    "symbol": Habitat([".", *_anywhere(_PROSE + _GENERATED, "exclude,glob")], _words, _definitions),
-    "npm": Habitat(_anywhere(["package.json"]), _json_keys, _json_keys),
-    "make": Habitat(_anywhere(["*[Mm]akefile", "*.mk"]), _targets, _targets),
-    "just": Habitat(_anywhere(["*[Jj]ustfile", "*.just"]), _recipes, _recipes),
-    "package": Habitat(_anywhere(_MANIFESTS), _packages, _packages, _package),
+    "symbol": NameKind(
+        [".", *_anywhere(_PROSE + _GENERATED, "exclude,glob")], _words, _definitions
+    ),
+    "npm": NameKind(_anywhere(["package.json"]), _json_keys, _json_keys),
+    "make": NameKind(_anywhere(["*[Mm]akefile", "*.mk"]), _targets, _targets),
+    "just": NameKind(_anywhere(["*[Jj]ustfile", "*.just"]), _recipes, _recipes),
+    "package": NameKind(_anywhere(_MANIFESTS), _packages, _packages, _package),
 }
 
 
@@ -128,7 +130,7 @@ def _removals(history: History, kind: str, absent: Collection[str]) -> Iterator[
                 yield Missing(Sought(kind, name), new, hunk.file)
 
 
-def _new_name(habitat: Habitat, hunk: Hunk, old: str, definition: str) -> str:
+def _new_name(habitat: NameKind, hunk: Hunk, old: str, definition: str) -> str:
     """The name that turns the definition into an added line, provided that its body stays."""
     added, body = [_bare(line) for line in hunk.added], _below(hunk.removed, definition)
     known = {name for line in hunk.removed for name in habitat.defines(line)}

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from memory_app.client.projects import connected, current_repository
 from memory_app.client.sessions.backfilling import Backfill
-from memory_app.client.terminal import ask, count
+from memory_app.client.terminal import ask
+from memory_app.common.plurals import count
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
 from memory_app.client.projects import current_repository, reachable
 from memory_app.client.settings import Connection
-from memory_app.client.terminal import count
 from memory_app.common.missing import Missing, Sought
+from memory_app.common.plurals import count
 from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.transcripts.redaction import redact
 

@@ -19,7 +19,7 @@ from memory_app.client.projects import connected, current_repository, find_proje
 from memory_app.client.sessions import privacy, state
 from memory_app.client.sessions.uploads import upload_waiting
 from memory_app.client.settings import Connection, settings_file
-from memory_app.client.terminal import count
+from memory_app.common.plurals import count
 from memory_app.common.repository import Repository
 
 _RECONNECT = "Run `memory connect`."

@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_app.client.errors import ClientError
 from memory_app.client.home import Json
 from memory_app.client.sessions.privacy import stays_out
-from memory_app.client.terminal import count
+from memory_app.common.plurals import count
 from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.payloads import payload
 from memory_app.transcripts.reading import read_path, transcript_files

@@ -14,7 +14,8 @@ from memory_app.client.learning.reviews import review_threads
 from memory_app.client.learning.sources import batches, characters
 from memory_app.client.projects import current_repository, reachable
 from memory_app.client.settings import Connection
-from memory_app.client.terminal import ask, count, progress
+from memory_app.client.terminal import ask, progress
+from memory_app.common.plurals import count
 
 _NOUNS = {"reviews": "review thread", "history": "commit", "docs": "document"}
 _MOST_PREVIEWED = 5000  # in one request

@@ -8,7 +8,7 @@ from memory_app.client.projects import connected, current_repository
 from memory_app.client.sessions import privacy
 from memory_app.client.sessions import state as sessions
 from memory_app.client.sessions.uploads import erase
-from memory_app.client.terminal import count
+from memory_app.common.plurals import count
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from zlib import crc32
 
 from memory_app.client.guarding.tool_calls import read_tool_call
 from memory_app.common.checkouts import Checkout, find_checkout, text_of
-from memory_app.common.guards import Breach, Edit, Step
+from memory_app.common.guards import Breach, Edit, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,15 +50,15 @@ def _breaches(payload: Json) -> Iterator[tuple[Json, Breach]]:
     folder = payload.get("cwd") or (payload.get("workspace_roots") or [os.curdir])[0]
     line, edits = read_tool_call(payload, folder)
     if line and (checkout := find_checkout(folder)) and (notes := _guarded_notes(checkout)):
-        yield from _against(notes, Step(line))
+        yield from _against(notes, ToolCall(line))
     for edit in edits:
         path = os.path.realpath(edit.path)
         if checkout := find_checkout(os.path.dirname(path)):
             within = Edit(os.path.relpath(path, checkout.root), edit.removed, edit.added)
-            yield from _against(_guarded_notes(checkout), Step(edits=[within]))
+            yield from _against(_guarded_notes(checkout), ToolCall(edits=[within]))
 
 
-def _against(notes: list[Json], step: Step) -> Iterator[tuple[Json, Breach]]:
+def _against(notes: list[Json], step: ToolCall) -> Iterator[tuple[Json, Breach]]:
     for note in notes:
         for breach in step.breaches(note["guard"], note["paths"]):
             yield note, breach

@@ -6,6 +6,7 @@ from pathlib import Path
 from memory_app.client import home
 from memory_app.client.home import Json
 from memory_app.client.settings import Connection
+from memory_app.common.plurals import count
 
 LONGEST_AGE = 3 * home.DAY  # enough for a weekend
 BACK_OFF = 60  # seconds without optional requests after a failure
@@ -71,5 +72,4 @@ def _has_passed(moment: str | None) -> bool:
 
 def _in_words(seconds: float) -> str:
     size, unit = (3600, "hour") if seconds >= 7200 else (60, "minute")
-    count = max(1, int(seconds // size))
-    return f"{count} {unit}{'s' * (count != 1)}"
+    return count(max(1, int(seconds // size)), unit)

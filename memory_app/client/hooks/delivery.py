@@ -26,7 +26,7 @@ _MOST_LOST = 20
 _SERVER = "memory_app.client.server"  # takes about as long to import as git takes to answer
 
 
-class Delivery:
+class NoteFetcher:
     """`start`, `prompt` and `after_tool` return the text to inject. `state` is the session's."""
 
     def __init__(

@@ -15,7 +15,7 @@ from memory_app.client.agents import AGENTS
 from memory_app.client.home import Json
 from memory_app.client.hooks import cache
 from memory_app.client.hooks.calls import Call
-from memory_app.client.hooks.delivery import Delivery
+from memory_app.client.hooks.delivery import NoteFetcher
 from memory_app.client.sessions import privacy, state
 from memory_app.client.settings import Connection, load_settings
 from memory_app.common.repository import Repository
@@ -79,7 +79,7 @@ class Hook:
             "key": repository.key,
             "branch": repository.branch,
         }
-        self.private = privacy.decide(call, moment, self.state)
+        self.private = privacy.must_stay_private(call, moment, self.state)
 
     def start(self) -> str:
         call = self.call
@@ -166,8 +166,8 @@ class Hook:
         delivery.context.needs_start = True
         return delivery.start(task)
 
-    def _delivery(self) -> Delivery:
-        return Delivery(
+    def _delivery(self) -> NoteFetcher:
+        return NoteFetcher(
             self.call,
             self.repository,
             self.connection,

@@ -14,7 +14,8 @@ from memory_app.client.importing.memories import TextFile, find_memories
 from memory_app.client.sessions.backfilling import Backfill
 from memory_app.client.sessions.folders import Folders
 from memory_app.client.settings import Connection
-from memory_app.client.terminal import ask, count
+from memory_app.client.terminal import ask
+from memory_app.common.plurals import count
 from memory_app.common.repository import Repository
 from memory_app.common.rule_paths import is_team_rule_file
 from memory_app.transcripts.private_text import without_private
@@ -24,12 +25,12 @@ _SECONDS = 120  # the server compares each adopted note with all the others
 _NAMES_SHOWN = 3
 
 
-class Step(NamedTuple):
+class ImportOption(NamedTuple):
     description: str
     take: Callable[[], int]  # returns an exit status
 
 
-def show_steps(connection: Connection, project: Json, repository: Repository) -> list[Step]:
+def show_steps(connection: Connection, project: Json, repository: Repository) -> list[ImportOption]:
     """List what there is to bring in. Nothing leaves the laptop until a step is taken."""
     steps = list(_steps(connection, project, repository))
     if steps:
@@ -40,7 +41,7 @@ def show_steps(connection: Connection, project: Json, repository: Repository) ->
     return steps
 
 
-def choose(steps: list[Step]) -> list[Step]:
+def choose(steps: list[ImportOption]) -> list[ImportOption]:
     some = ", or numbers such as 1 2" * (len(steps) > 1)
     try:
         answer = ask(f"Go ahead? [y/N{some}] ", "").lower()
@@ -52,24 +53,24 @@ def choose(steps: list[Step]) -> list[Step]:
     return [step for number, step in enumerate(steps, 1) if str(number) in numbers]
 
 
-def _steps(connection: Connection, project: Json, repository: Repository) -> Iterator[Step]:
+def _steps(connection: Connection, project: Json, repository: Repository) -> Iterator[ImportOption]:
     backfill = Backfill(repository)
     # Later, `memory check` keeps them up to date, from the default branch and not from any laptop.
     if not project.get("has_rule_files") and (files := _rule_files(backfill.folders)):
-        yield Step(
+        yield ImportOption(
             f"Read {count(len(files), 'rule file')}, so that no card repeats them: "
             f"{_some([file.name for file in files])}.",
             partial(_send, connection, files, "Read {rules} from rule files."),
         )
     if memories := find_memories(backfill.folders):
-        yield Step(
+        yield ImportOption(
             f"Propose your agents' own memories, {count(len(memories), 'file')} in "
             f"{_some([str(memory.path.parent) for memory in memories])}.",
             partial(_send, connection, memories, "Proposed {cards} from your agents' memories."),
         )
     if backfill.prompts:
         passed = f" and {len(backfill.passed_over):,} passed over" * bool(backfill.passed_over)
-        yield Step(
+        yield ImportOption(
             f"Upload {backfill.summary()}. `memory backfill --dry-run` lists them{passed}.",
             partial(backfill.upload, connection),
         )

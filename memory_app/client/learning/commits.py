@@ -33,7 +33,7 @@ def commit_messages(repository: Repository, branch: str, arguments: Namespace) -
         print("This clone is shallow, so only part of its history can be read.")
     since = [f"--since={arguments.since}T00:00:00Z"] if arguments.since else []
     options = ["--no-merges", "--no-renames", "--name-only", "-z", "--encoding=UTF-8", _FORMAT]
-    commits = _standing(_parsed(git("log", f"-{arguments.limit}", *since, *options, tip, "--")))
+    commits = _not_reverted(_parsed(git("log", f"-{arguments.limit}", *since, *options, tip, "--")))
     ignored = {name.lower() for name in arguments.ignore}
     return [
         _source(repository, commit)
@@ -53,7 +53,7 @@ def _parsed(log: str) -> list[Commit]:
     return commits
 
 
-def _standing(newest_first: list[Commit]) -> list[Commit]:
+def _not_reverted(newest_first: list[Commit]) -> list[Commit]:
     """A commit that was reverted no longer speaks for the project. Its revert does."""
     reverted: tuple[str, ...] = ()
     standing = []

@@ -13,7 +13,7 @@ from memory_app.client.sessions import discovery, privacy
 from memory_app.client.sessions.folders import Folders
 from memory_app.client.sessions.uploads import upload_session
 from memory_app.client.settings import Connection
-from memory_app.client.terminal import count
+from memory_app.common.plurals import count
 from memory_app.common.repository import Repository
 from memory_app.transcripts.events import NotATranscript, Session
 from memory_app.transcripts.reading import read_path, transcript_files

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from memory_app.client.checking.history import Git
-from memory_app.common.remotes import repository_of
+from memory_app.common.remotes import canonical_remote
 from memory_app.common.repository import Repository, find_repository, remote_or_none
 
 Verdict = Literal["here", "elsewhere", "unsure"]
@@ -31,7 +31,7 @@ class Folders:
         if known := remote_or_none(remote):
             return (
                 "here"
-                if repository_of(known) == repository_of(self.repository.key)
+                if canonical_remote(known) == canonical_remote(self.repository.key)
                 else "elsewhere"
             )
         if not Path(folder).is_absolute():

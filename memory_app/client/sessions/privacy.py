@@ -27,7 +27,7 @@ _TAG = "private-session"
 _LONGEST_SILENCE = 3600  # seconds; an agent that is killed in mid-turn fires no further hook
 
 
-def decide(call: Call, moment: str, state: Json) -> bool:
+def must_stay_private(call: Call, moment: str, state: Json) -> bool:
     """Whether this hook must tell the server nothing. Keeps its notes in the session's state."""
     state.setdefault("seen_at", time.time())
     # Without a prompt hook we cannot see the next turn begin, so only the end counts as rest.

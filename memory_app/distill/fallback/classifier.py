@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from memory_app.distill.fallback.cues import cues, plain
+from memory_app.distill.fallback.cues import cues, normalised
 from memory_app.distill.fallback.sentences import Sentence
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -26,7 +26,7 @@ def log_odds(sentence: Sentence, turn: Sequence[Sentence]) -> float:
 
 def features(sentence: Sentence, turn: Sequence[Sentence]) -> dict[str, float]:
     """Words count for less in a long sentence, or length would win."""
-    words = {f"word:{word}" for word in _TOKEN.findall(plain(sentence.text))}
+    words = {f"word:{word}" for word in _TOKEN.findall(normalised(sentence.text))}
     found = dict.fromkeys(cues(sentence.text, is_alone=len(turn) == 1), 1.0)
     damping = math.sqrt(_USUAL_FEATURES / max(len(words) + len(found), _USUAL_FEATURES))
     return found | dict.fromkeys(words, _WORD_STRENGTH * damping)

@@ -155,7 +155,7 @@ _CONTRACTIONS = [
 
 
 def cues(sentence: str, *, is_alone: bool) -> list[str]:
-    text = plain(sentence)
+    text = normalised(sentence)
     found = [name for name, pattern in _CUES.items() if pattern.search(text)]
     others = {
         "bias": True,
@@ -168,29 +168,29 @@ def cues(sentence: str, *, is_alone: bool) -> list[str]:
 
 def is_plain_rule(sentence: str) -> bool:
     """It opens the way a rule does, whatever else it holds."""
-    return bool(_PLAIN_RULE.match(plain(sentence)))
+    return bool(_PLAIN_RULE.match(normalised(sentence)))
 
 
 def is_tale(sentence: str) -> bool:
     """It tells what happened or what might, however much it sounds like a rule."""
-    return bool(_TALE.match(plain(sentence)))
+    return bool(_TALE.match(normalised(sentence)))
 
 
 def needs_context(sentence: str) -> bool:
     """It asks, or points at something in the conversation."""
-    return bool(_POINTS.search(plain(sentence)))
+    return bool(_POINTS.search(normalised(sentence)))
 
 
 def is_limited(sentence: str) -> bool:
     """The speaker confines it to the work at hand."""
-    return bool(_LIMITED.search(plain(sentence)))
+    return bool(_LIMITED.search(normalised(sentence)))
 
 
 def takes_back(sentence: str) -> bool:
-    return bool(_TAKES_BACK.match(plain(sentence)))
+    return bool(_TAKES_BACK.match(normalised(sentence)))
 
 
-def plain(sentence: str) -> str:
+def normalised(sentence: str) -> str:
     text = without_quotations(sentence).lower().replace("*", "").replace("’", "'")
     text = " ".join(text.split())
     for pattern, full in _CONTRACTIONS:

@@ -16,7 +16,7 @@ _MOST_SEARCHES = 60  # for one call; each embeds a passage
 _PASSAGE = 400  # characters; a rule is lost in the vector of a longer text
 
 
-class Passage(Answer):
+class CitedPassage(Answer):
     event: int
     quote: str
 
@@ -36,7 +36,7 @@ class Lesson(Answer):
     # The evidence and the comparison come first, so the statement is written with them in view.
     event: int
     quote: str
-    more_quotes: list[Passage]
+    more_quotes: list[CitedPassage]
     related: list[Related]
     repeated_correction: bool
     statement: str

@@ -27,7 +27,7 @@ SHORTEST_QUOTE = 8  # characters; a bare "yes" would be found in any session
 NEARBY_EVENTS = 20
 
 
-def require_room(member: Membership, session: str) -> None:
+def require_under_limit(member: Membership, session: str) -> None:
     since = timezone.now() - timedelta(hours=24 if session else 1)
     made = member.project.candidates.filter(
         author=member.user, proposed_in=session or UNNAMED, created_at__gte=since

@@ -12,10 +12,10 @@ from memory_app.notes.models import Candidate, Content, Kind, Note, Publication,
 from memory_app.notes.verdicts import Verdicts
 from memory_app.recall import neighbours as live
 from memory_app.recall.catalogue import Catalogue, catalogue_of
-from memory_app.recall.indexes import Mirror, NoteIndex
+from memory_app.recall.indexes import NoteIndex, QueryIndex
 from memory_app.recall.vectors import query_vector, vector_for
 from memory_app.search.index import Document, Index
-from memory_app.search.tasks import Quota
+from memory_app.search.task_ranking import Quota
 from memory_app.teams.models import Project
 
 Status = Candidate.Status
@@ -133,12 +133,12 @@ def _archive_rows(project: Project) -> QuerySet[Revision]:
     return rows.exclude(kind=Kind.HANDOFF)
 
 
-def _cards(catalogue: Catalogue) -> Mirror:
-    return Mirror(_card_rows(catalogue.project), "fingerprint", _document)
+def _cards(catalogue: Catalogue) -> QueryIndex:
+    return QueryIndex(_card_rows(catalogue.project), "fingerprint", _document)
 
 
-def _archive(catalogue: Catalogue) -> Mirror:
-    return Mirror(_archive_rows(catalogue.project), "fingerprint", _document)
+def _archive(catalogue: Catalogue) -> QueryIndex:
+    return QueryIndex(_archive_rows(catalogue.project), "fingerprint", _document)
 
 
 def _document(content: Content) -> Document:

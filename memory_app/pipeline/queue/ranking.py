@@ -8,11 +8,11 @@ from math import log2
 
 from django.utils import timezone
 
+from memory_app.common.plurals import count
 from memory_app.notes.models import Candidate, Evidence, Kind, Note, Vouch
 from memory_app.notes.models.candidates import URGENT_RANK
 from memory_app.notes.voices import BOTS_OWN_WORD
 from memory_app.pipeline.models import Likeness
-from memory_app.pipeline.plurals import count
 from memory_app.teams.owners import Owners
 
 Status, Label = Candidate.Status, Likeness.Label

@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from memory_app.batches import batches
 from memory_app.notes.models import Candidate, Kind
 from memory_app.pipeline.queue import matching
 from memory_app.pipeline.queue.acceptance import acceptance_of
 from memory_app.pipeline.queue.ranking import FIRST_REVIEW_RANK, assign_owners, rerank, support_for
 from memory_app.pipeline.queue.relating import relate, set_status
-from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project
 

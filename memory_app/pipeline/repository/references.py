@@ -9,17 +9,17 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from memory_app.batches import batches
+from memory_app.common.plurals import count
 from memory_app.common.rule_paths import is_personal
 from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.models import Candidate, Kind, Reference
 from memory_app.pipeline.models import RuleFile
-from memory_app.pipeline.plurals import count
 from memory_app.pipeline.queue.folding import Placement
 from memory_app.pipeline.queue.proposing import submit
-from memory_app.recall.queries import batches
 from memory_app.rule_files.reading import (
     MOST_CHARACTERS,
-    Rule,
+    RuleFileLine,
     memory_type,
     parse_rules,
     without_our_block,
@@ -41,7 +41,7 @@ _INDEX_LINE = re.compile(r"^[-*] \[[^\n\]]*\]\([^\n)]*\.md\).*", re.M)  # of an 
 class ReadFile:
     path: str
     text: str
-    rules: list[Rule]
+    rules: list[RuleFileLine]
 
     @property
     def is_personal(self) -> bool:
@@ -110,7 +110,7 @@ def forget_rule_file(file: RuleFile) -> None:
 
 
 @dataclass
-class Importing:
+class RuleFileImporter:
     """Files that a person brings. One that is refused does not stop the others.
 
     A personal file is always adopted: what only one developer's agent reads must not outrank,
@@ -154,7 +154,7 @@ class Importing:
             store_rule_file(self.member.project, self.member.user, file)
             self.counts.update("manual" if r.is_manual else "reference" for r in file.rules)
 
-    def _propose(self, rule: Rule, remembered_as: str) -> None:
+    def _propose(self, rule: RuleFileLine, remembered_as: str) -> None:
         place, user = f"{rule.file}:{rule.line}", self.member.user
         edits: Edits = {
             "statement": rule.statement,

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from memory_app import disk
-from memory_app.pipeline.plurals import count
+from memory_app.common.plurals import count
 from memory_app.pipeline.sessions.uploads import receive
 from memory_app.teams.models import Membership
 from memory_app.transcripts.events import NotATranscript, Session
@@ -17,7 +17,7 @@ FRESH = timedelta(days=1)
 
 
 @dataclass
-class Loading:
+class TranscriptLoader:
     """Takes in one person's files, and keeps the tally."""
 
     member: Membership

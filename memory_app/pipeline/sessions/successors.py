@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memory_app.distill.drafts import Draft
-from memory_app.pipeline.repository.records import end_record, notes_from
+from memory_app.pipeline.repository.decision_records import end_record, notes_from
 from memory_app.pipeline.sessions.reading import Stretch
 
 

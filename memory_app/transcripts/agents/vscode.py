@@ -28,7 +28,7 @@ def opens_log(record: object) -> bool:
     return first.get("kind") == _INITIAL and "requests" in mapping(first.get("v"))
 
 
-def replay(changes: Iterable[object]) -> list[object]:
+def apply_change_log(changes: Iterable[object]) -> list[object]:
     """The document that a log of changes leaves, and None for each change that does not fit it."""
     root: Record = {}
     misfits: list[object] = []

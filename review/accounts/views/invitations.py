@@ -16,8 +16,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from memory_app.links import public_url
 from memory_app.pipeline.choosing import has_model
+from memory_app.public_urls import public_url
 from memory_app.teams import invitations
 from memory_app.teams.models import Invitation, Membership, Project
 from review.accounts.forms import JoinForm

@@ -34,7 +34,7 @@ ANSWER_WITHIN_DAYS = 3
 
 
 @dataclass(frozen=True)
-class Post:
+class CardRequest:
     request: HttpRequest
     member: Membership
     card: Candidate
@@ -50,7 +50,7 @@ class Post:
         return HttpResponseRedirect(listed + separator + urlencode(query) if query else listed)
 
 
-Verb = Callable[[Post, Any], HttpResponse | None]
+Verb = Callable[[CardRequest, Any], HttpResponse | None]
 
 
 def card_verb(form_class: type[DecisionForm] = DecisionForm) -> Callable[[Verb], View]:
@@ -65,7 +65,7 @@ def card_verb(form_class: type[DecisionForm] = DecisionForm) -> Callable[[Verb],
         @wraps(verb)
         def view(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
             candidate, card_list = candidate_for(member, public_id), card_list_for(request, member)
-            post = Post(request, member, candidate, editor_for(candidate, request.POST))
+            post = CardRequest(request, member, candidate, editor_for(candidate, request.POST))
             form = post.editor if form_class is CardForm else form_class(request.POST)
             answers: list[HttpResponse | None] = []
             done = form.decide(lambda: answers.append(verb(post, form)), seen=candidate)
@@ -81,7 +81,7 @@ def card_verb(form_class: type[DecisionForm] = DecisionForm) -> Callable[[Verb],
 
 
 @card_verb(CardForm)
-def approve(post: Post, form: CardForm) -> None:
+def approve(post: CardRequest, form: CardForm) -> None:
     if note := post.card.target_note:
         form.require_as_seen(note)
     decision = actions.approve(post.card, post.user, form.edits, form.answers)
@@ -89,30 +89,30 @@ def approve(post: Post, form: CardForm) -> None:
 
 
 @card_verb(CardForm)
-def merge(post: Post, form: CardForm) -> None:
+def merge(post: CardRequest, form: CardForm) -> None:
     note = form.chosen_note()
     decision = actions.merge(post.card, note, post.user, form.merge_edits, form.answers)
     link_as_chosen(decision, post.member, form)
 
 
 @card_verb(CardForm)
-def supersede(post: Post, form: CardForm) -> None:
+def supersede(post: CardRequest, form: CardForm) -> None:
     decision = actions.supersede(post.card, form.chosen_note(), post.user, form.edits, form.answers)
     link_as_chosen(decision, post.member, form)
 
 
 @card_verb(RejectForm)
-def reject(post: Post, form: RejectForm) -> None:
+def reject(post: CardRequest, form: RejectForm) -> None:
     actions.reject(post.card, post.user, form.full_reason(post.editor), form.answers)
 
 
 @card_verb()
-def snooze(post: Post, form: DecisionForm) -> None:
+def snooze(post: CardRequest, form: DecisionForm) -> None:
     actions.snooze(post.card, post.user)
 
 
 @card_verb(QuestionForm)
-def ask(post: Post, form: QuestionForm) -> None:
+def ask(post: CardRequest, form: QuestionForm) -> None:
     question = form.words()
     with transaction.atomic():
         actions.snooze(post.card, post.user, ANSWER_WITHIN_DAYS, f"Asked its author: {question}")
@@ -120,41 +120,41 @@ def ask(post: Post, form: QuestionForm) -> None:
 
 
 @card_verb()
-def restore(post: Post, form: DecisionForm) -> None:
+def restore(post: CardRequest, form: DecisionForm) -> None:
     actions.reopen(post.card, post.user)
 
 
 @card_verb()
-def withdraw(post: Post, form: DecisionForm) -> None:
+def withdraw(post: CardRequest, form: DecisionForm) -> None:
     actions.withdraw(post.card, post.user)
 
 
 @card_verb(CommentForm)
-def comment(post: Post, form: CommentForm) -> HttpResponse:
+def comment(post: CardRequest, form: CommentForm) -> HttpResponse:
     discussion.comment(post.card, post.user, form.cleaned_data["text"])
     return post.back_to_card()
 
 
 @card_verb()
-def vouch(post: Post, form: DecisionForm) -> None:
+def vouch(post: CardRequest, form: DecisionForm) -> None:
     discussion.vouch(post.card, post.user)
 
 
 @card_verb(CardForm)
-def reword(post: Post, form: CardForm) -> None:
+def reword(post: CardRequest, form: CardForm) -> None:
     data = form.cleaned_data
     discussion.reword(post.card, post.user, data["statement"], data["reason"])
 
 
 @card_verb()
-def find(post: Post, form: DecisionForm) -> HttpResponse:
+def find(post: CardRequest, form: DecisionForm) -> HttpResponse:
     """Look for another note to merge into or supersede."""
     verb = "supersede" if form.data.get("for") == "supersede" else "merge"
     return post.back_to_card(**{"for": verb, "note": form.data.get(f"find_to_{verb}", "")[:200]})
 
 
 @card_verb(CardForm)
-def start_routing(post: Post, form: CardForm) -> HttpResponse:
+def start_routing(post: CardRequest, form: CardForm) -> HttpResponse:
     url = reverse("route", args=[post.member.project.slug, post.card.public_id])
     if wants_part(post.request):  # that page is no part of the desk
         return HttpResponseClientRedirect(url)

@@ -15,7 +15,7 @@ from review.grooming.findings import refresh_notes
 from review.grooming.models import Finding, Step
 from review.grooming.note_checks import still_holds
 from review.grooming.proposals import sides
-from review.grooming.sessions import Walk
+from review.grooming.sessions import SessionProgress
 from review.grooming.views.overview import session_for
 from review.grooming.wording import by_wording
 from review.pages.access import developer_view, member_view
@@ -25,18 +25,18 @@ from review.pages.note_form import ContentForm
 from review.pages.responses import page_or_part
 
 
-class Place:
+class FindingInSession:
     """A finding, and the session in which the address puts it, if any."""
 
     def __init__(self, member: Membership, finding_id: str, session_id: str = "") -> None:
         self.member = member
         self.finding = get_object_or_404(member.project.findings.with_notes(), public_id=finding_id)
-        self.walk = Walk(session_for(member, session_id)) if session_id else None
+        self.walk = SessionProgress(session_for(member, session_id)) if session_id else None
         self.step = self.walk.step_of(self.finding) if self.walk else None
         self._ids = finding_id, session_id
 
-    def again(self) -> "Place":
-        return Place(self.member, *self._ids)
+    def again(self) -> "FindingInSession":
+        return FindingInSession(self.member, *self._ids)
 
     @property
     def url(self) -> str:
@@ -68,7 +68,7 @@ class Place:
 @member_view
 @require_safe
 def finding_page(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
-    place = Place(member, **ids)
+    place = FindingInSession(member, **ids)
     if place.finding.is_open and not still_holds(place.finding):
         refresh_notes(member.project, [note.pk for note in place.finding.notes])
         place = place.again()
@@ -78,7 +78,7 @@ def finding_page(request: HttpRequest, member: Membership, **ids: str) -> HttpRe
 @developer_view
 @require_POST
 def settle(request: HttpRequest, member: Membership, verb: str, **ids: str) -> HttpResponse:
-    place = Place(member, **ids)
+    place = FindingInSession(member, **ids)
     finding = place.finding
     if verb == "merge" and not finding.other:
         raise Http404
@@ -108,7 +108,7 @@ def settle(request: HttpRequest, member: Membership, verb: str, **ids: str) -> H
 @developer_view
 @require_POST
 def skip(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
-    place = Place(member, **ids)
+    place = FindingInSession(member, **ids)
     require_decider(member, *(note.revision for note in place.finding.notes))
     if place.step:
         Step.objects.filter(pk=place.step.pk, session__finished_at=None).update(skipped=True)
@@ -118,7 +118,7 @@ def skip(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
 @developer_view
 @require_POST
 def undo(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
-    place = Place(member, **ids)
+    place = FindingInSession(member, **ids)
     fix = place.finding.decision if place.finding.status == Finding.Status.FIXED else None
     if question := fix and ask_first(request, fix, place.url):
         return question

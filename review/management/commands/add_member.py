@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.db import transaction
 
-from memory_app.links import public_url
+from memory_app.public_urls import public_url
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.members import admit
 from memory_app.teams.models import Role, User

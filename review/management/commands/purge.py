@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from memory_app.pipeline.plurals import count
+from memory_app.common.plurals import count
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.users import user_named
 from review.operations.purge.leak import Leak

@@ -7,7 +7,7 @@ from django import forms
 
 from memory_app.common.protocol import ASKED_FOR, HOOKED_AGENTS, WITHOUT_PROMPT_HOOK
 from memory_app.recall.models import Moment
-from memory_app.recall.pulls import Ask
+from memory_app.recall.pulls import PullOptions
 from memory_app.recall.receipts import Caller
 
 
@@ -60,14 +60,14 @@ class PreviewForm(forms.Form):
     def caller(self) -> Caller:
         return Caller(self.cleaned_data["agent"], branch=self.cleaned_data["branch"])
 
-    def asks(self) -> list[Ask]:
+    def asks(self) -> list[PullOptions]:
         """The requests that this agent would make."""
         agent, task, error = (self.cleaned_data[name] for name in ("agent", "task", "error"))
         paths = [path.strip() for path in self.cleaned_data["paths"].split(",") if path.strip()]
         if not agent:
-            return [Ask(paths=paths, task=task)]
+            return [PullOptions(paths=paths, task=task)]
         asks_again = agent not in WITHOUT_PROMPT_HOOK
-        hooked = partial(Ask, max_bytes=ASKED_FOR, asks_again=asks_again)
+        hooked = partial(PullOptions, max_bytes=ASKED_FOR, asks_again=asks_again)
         asks = [hooked(paths=paths)]
         if task and asks_again:
             asks.append(hooked(Moment.PROMPT, task=task, recent_paths=paths))

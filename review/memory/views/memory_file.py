@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from memory_app.notes.models import Publication, Revision
 from memory_app.recall.items import load_words, read_items
-from memory_app.recall.pulls import Ask, preview, published_file
+from memory_app.recall.pulls import PullOptions, preview, published_file
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Membership, Project
 from review.memory.forms.memory_file import DiffForm, VersionForm
@@ -28,7 +28,7 @@ def memory_file(request: HttpRequest, member: Membership) -> HttpResponse:
     if numbered := form.is_valid() and form.cleaned_data["version"] is not None:
         memory = published_file(member, version)
     else:
-        memory = preview(member, Caller(branch=project.default_branch), Ask())
+        memory = preview(member, Caller(branch=project.default_branch), PullOptions())
     shown = range(min(version + VERSIONS_LISTED // 2, project.version), 0, -1)[:VERSIONS_LISTED]
     decisions = project.decisions.filter(version__in=shown).select_related("actor", "note")
     makers = {decision.version: decision for decision in decisions.order_by("-pk")}

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from memory_app.recall import absence
 from memory_app.recall.items import load_words
 from memory_app.recall.models import Moment
-from memory_app.recall.pulls import Ask, Held, Memory, preview
+from memory_app.recall.pulls import Held, Memory, PullOptions, preview
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.memory.forms.memory_file import PreviewForm
@@ -62,7 +62,7 @@ def absent_notes(request: HttpRequest, absent: list[absence.Absent]) -> dict[str
     return {"page": page, "asked": asked, "kept": kept}
 
 
-def _play(member: Membership, form: PreviewForm) -> list[tuple[Ask, Memory]]:
+def _play(member: Membership, form: PreviewForm) -> list[tuple[PullOptions, Memory]]:
     steps, held = [], Held()
     for ask in form.asks():
         memory = preview(member, form.caller(), replace(ask, held=held))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from django.db.models import Model
 
+from memory_app.batches import batches
 from memory_app.capture.models import Session
+from memory_app.common.plurals import count
 from memory_app.notes.models import Candidate, Note
-from memory_app.pipeline.plurals import count
-from memory_app.recall.queries import batches
 from memory_app.teams.models import Project
 from review.operations.purge.leak import Leak
 from review.operations.purge.rows import NAMES, Found
@@ -18,7 +18,7 @@ _HOLDERS: dict[type[Model], str] = {Note: "note", Candidate: "candidate", Sessio
 
 
 @dataclass
-class Place:
+class LeakLocation:
     """What holds the string in one project, or outside any."""
 
     ids: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by kind
@@ -35,7 +35,7 @@ class Place:
 
 def places(found: Found) -> dict[str, list[str]]:
     """Lines to show, under the name of each project."""
-    by_project: dict[int | None, Place] = defaultdict(Place)
+    by_project: dict[int | None, LeakLocation] = defaultdict(LeakLocation)
     for table, keys in found.items():
         for batch in batches(keys):
             for row in table._base_manager.filter(pk__in=batch):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
-from memory_app.pipeline.plurals import count
+from memory_app.batches import batches
+from memory_app.common.plurals import count
 from memory_app.recall.catalogue import reset_caches
 from memory_app.recall.maintenance import forget
-from memory_app.recall.queries import batches
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project, TeamChange, User
 from review.operations.models import Purge
@@ -29,15 +29,15 @@ class PurgeResult:
 
 
 @dataclass(frozen=True)
-class Preview:
+class PurgePreview:
     counts: dict[str, int]  # of rows, by table
     places: dict[str, list[str]]
     kept_names: list[str]
 
 
-def preview(leak: Leak) -> Preview:
+def preview(leak: Leak) -> PurgePreview:
     found = find(leak)
-    return Preview(_counts(found), places(found), kept_names(leak))
+    return PurgePreview(_counts(found), places(found), kept_names(leak))
 
 
 def purge(leak: Leak, actor: User, *, by_command: bool = False) -> PurgeResult:

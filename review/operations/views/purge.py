@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
-from memory_app.pipeline.plurals import count
+from memory_app.common.plurals import count
 from review.operations.forms import PurgeForm
 from review.operations.models import Purge
 from review.operations.purge.purging import out_of_reach, preview, purge

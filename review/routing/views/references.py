@@ -11,7 +11,7 @@ from memory_app.pipeline.models import LastCheck
 from memory_app.pipeline.repository.references import (
     MOST_ADOPTED,
     MOST_BYTES,
-    Importing,
+    RuleFileImporter,
     forget_rule_file,
 )
 from memory_app.teams.models import Membership
@@ -55,7 +55,7 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     form = RuleFilesForm(request.POST, request.FILES, member=member)
     if not form.is_valid():
         return _show(request, member, form)
-    importing = Importing(member, form.cleaned_data["adopt"], MOST_ADOPTED)
+    importing = RuleFileImporter(member, form.cleaned_data["adopt"], MOST_ADOPTED)
     for file in form.cleaned_data["uploads"]:
         importing.load(form.path_of(file.name), file.read(MOST_BYTES + 1))
     catch_up(member.project)

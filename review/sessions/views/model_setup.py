@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 from django.views.decorators.http import require_http_methods, require_POST
 
+from memory_app.common.plurals import count
 from memory_app.distill.llm import probe
 from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import set_by_variables
@@ -19,7 +20,6 @@ from memory_app.pipeline.chosen_model import PROVIDERS, store_choice, stored_cho
 from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.model_state import model_state
 from memory_app.pipeline.models import ModelCall, ModelChoice
-from memory_app.pipeline.plurals import count
 from memory_app.pipeline.sessions import estimates, leases, rereading
 from review.pages.access import admin_view, signed_in_user
 from review.pages.repeats import repeatable

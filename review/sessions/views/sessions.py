@@ -14,12 +14,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from memory_app.capture.models import Event, Session
+from memory_app.common.plurals import count
 from memory_app.notes.models import Candidate, Evidence, Note
 from memory_app.notes.privacy import in_charge_of, readable_sessions, reads_all_sessions
-from memory_app.pipeline.plurals import count
 from memory_app.pipeline.sessions import leases
 from memory_app.pipeline.sessions.erasure import delete_session
-from memory_app.pipeline.sessions.files import Loading
+from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.recall.receipts import receipts_of
 from memory_app.teams.models import Membership
 from memory_app.transcripts import events as transcript
@@ -69,7 +69,7 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
         return _list_page(request, member, form)
-    loading = Loading(member)
+    loading = TranscriptLoader(member)
     for file in form.cleaned_data["transcripts"]:
         loading.load(file.name, _sessions_in(file))
     if loading.sessions or loading.kept_out:

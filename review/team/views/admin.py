@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from memory_app.links import public_url
+from memory_app.public_urls import public_url
 from memory_app.teams import users
 from memory_app.teams.members import admit
 from memory_app.teams.models import Membership, Project, Role, TeamChange, User

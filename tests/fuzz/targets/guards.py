@@ -2,7 +2,7 @@
 
 import shlex
 
-from memory_app.common.guards import Step
+from memory_app.common.guards import ToolCall
 from memory_app.common.shell import simple_commands
 
 SEEDS = [
@@ -17,7 +17,7 @@ GUARD = {"commands": ["npm install*", "*a*b*c*d*--force", "x? *"]}
 def check(data):
     line = data.decode(errors="replace")
     assert all(words for words in simple_commands(line))
-    Step(line).breaches(GUARD, [])
+    ToolCall(line).breaches(GUARD, [])
     # Whatever it holds, quoted text is one argument and never a command.
     assert simple_commands(f"echo {shlex.quote(line)}") == [["echo", line]]
-    assert not Step(f"echo {shlex.quote(line)}").breaches({"commands": ["npm install*"]}, [])
+    assert not ToolCall(f"echo {shlex.quote(line)}").breaches({"commands": ["npm install*"]}, [])

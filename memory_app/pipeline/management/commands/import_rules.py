@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.urls import reverse
 
-from memory_app.links import public_url
-from memory_app.pipeline.plurals import count
-from memory_app.pipeline.repository.references import MOST_BYTES, Importing
+from memory_app.common.plurals import count
+from memory_app.pipeline.repository.references import MOST_BYTES, RuleFileImporter
 from memory_app.pipeline.repository.rule_folders import rule_files
+from memory_app.public_urls import public_url
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.projects import project_named
 from memory_app.teams.users import user_named
@@ -35,7 +35,7 @@ class Command(PlainCommand):
             raise CommandError(error) from error
         if not files:
             raise CommandError(f"There is no rule file in {', '.join(map(str, paths))}.")
-        importing = Importing(member, options["adopt"])
+        importing = RuleFileImporter(member, options["adopt"])
         for name, path in files.items():
             try:
                 with path.open("rb") as file:

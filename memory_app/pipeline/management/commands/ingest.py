@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import track
 
-from memory_app.pipeline.plurals import count
-from memory_app.pipeline.sessions.files import Loading
+from memory_app.common.plurals import count
+from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from memory_app.transcripts.reading import read_path, transcript_files
@@ -28,7 +28,7 @@ class Command(BaseCommand):
         files = list(transcript_files(paths))
         if not files:
             raise CommandError(f"There is no transcript file in {', '.join(map(str, paths))}.")
-        loading, console = Loading(member), Console(stderr=True)
+        loading, console = TranscriptLoader(member), Console(stderr=True)
         for path in track(files, "Reading", console=console, disable=not console.is_terminal):
             loading.load(str(path), read_path(path))
         self.stdout.write(loading.summary())

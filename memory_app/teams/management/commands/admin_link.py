@@ -1,6 +1,6 @@
 from typing import Any
 
-from memory_app.links import public_url
+from memory_app.public_urls import public_url
 from memory_app.teams.invitations import first_admin_link
 from memory_app.teams.management.base import PlainCommand
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from memory_app.links import public_url
+from memory_app.public_urls import public_url
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.users import new_password_link, user_named
 

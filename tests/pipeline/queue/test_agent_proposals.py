@@ -1,6 +1,6 @@
 import pytest
 
-from memory_app.capture.sources import Post, Source, store_sources
+from memory_app.capture.sources import Source, SourcePost, store_sources
 from memory_app.notes.models import Candidate, Evidence
 from memory_app.pipeline import tasks
 from memory_app.pipeline.queue.agent_proposals import MOST_PROPOSALS
@@ -91,7 +91,9 @@ def test_what_this_developer_did_not_say_stays_the_agents_word(
 
 def test_a_review_comment_that_the_developer_uploaded_is_not_their_word(agent, project, developer):
     agent(quote=SAID)
-    thread = Source("a" * 16, "Request 1", "", [], [Post("b" * 16, "ana", TURN, None, "")], [])
+    thread = Source(
+        "a" * 16, "Request 1", "", [], [SourcePost("b" * 16, "ana", TURN, None, "")], []
+    )
     store_sources(project.memberships.get(user=developer), "reviews", [thread])
     tasks.find_quotes(project.pk, developer.pk)
     assert cards().get().evidence.get().is_agents_word

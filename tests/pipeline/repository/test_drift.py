@@ -13,7 +13,7 @@ from review.actions import notes
 from review.actions.drafting import Answers
 from review.grooming.findings import catch_up
 from tests.client.laptop import SECRET
-from tests.repository import planted
+from tests.pipeline.repository import planted
 
 PAY = {"src/pay.py": planted.module("pay")}
 
