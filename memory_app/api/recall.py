@@ -53,6 +53,7 @@ class MemoryIn(CallerIn):
     asks_again: bool = Field(False, description="At every prompt, so the start may be lean.")
     spent: int | None = Field(None, ge=0, description="Bytes of memory in this context so far.")
     have: Text = Field("", max_length=20_000, description="With `spent`: `ID.REVISION ...`.")
+    globs_of: int | None = Field(None, description="The version whose `globs` you hold.")
     earlier: list[Annotated[Text, Field(max_length=20_000)]] = Field([], max_length=20)
     recent_path: list[Annotated[Text, Field(max_length=1000)]] = Field([], max_length=200)
     sub_agent: Text = Field("", max_length=200, description="Its id. It has its own context.")
@@ -75,6 +76,7 @@ class MemoryIn(CallerIn):
             for_repository=self.audience == "repository",
             asks_again=self.asks_again,
             held=None if self.spent is None else Held(frozenset(self.have.split()), self.spent),
+            globs_of=self.globs_of,
             earlier=self.earlier,
             recent_paths=[path for path in self.recent_path if path],
             unconfirmed=self.unconfirmed,

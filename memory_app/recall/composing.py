@@ -11,8 +11,8 @@ from memory_app.recall.models import Moment, Reason
 from memory_app.recall.selection import Selector
 
 KEPT_FOR_ERRORS = 0.1  # of the budget, which prompts and paths may not use up
-# A budget counts notes too: twice as many terse ones would fit its tokens, but they bury the two
-# that a task needs.
+# The budget also limits the number of notes at a start: many short ones would fit its tokens,
+# but they would bury the few that a task needs.
 TOKENS_PER_NOTE = 50  # of a usual one, with its reason
 NOTES_THAT_ALWAYS_FIT = 40
 
@@ -38,6 +38,7 @@ class PullOptions:
     # The rest comes from hooks.
     asks_again: bool = False  # at every prompt, so the start need not hold all that might matter
     held: Held | None = None  # if the caller does not say, its receipts do
+    globs_of: int | None = None  # the version at which the hook last got its globs
     earlier: Sequence[str] = ()  # the session's recent prompts, oldest first
     recent_paths: Sequence[str] = ()  # notes for these are preferred
     unconfirmed: bool = False  # the agent may not show this answer to its model

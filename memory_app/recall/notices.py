@@ -92,7 +92,10 @@ def notices_for(
 
 
 def _mark_as_told(withdrawal: Withdrawal, member: Membership, session: str) -> bool:
-    """Each session that had the note is told, and so is the next one if none of them goes on."""
+    """Whether to tell this session now.
+
+    Each session that had the note is told once. If none of them goes on, the developer's next is.
+    """
     user = member.user_id
     sessions = _exposed_sessions(withdrawal, member)
     audience = (user, session if session in sessions else None)
@@ -116,7 +119,7 @@ def _mark_as_told(withdrawal: Withdrawal, member: Membership, session: str) -> b
 
 
 def _told(catalogue: Catalogue, member: Membership, session: str) -> list[Withdrawal]:
-    """Latest first. An answer that missed the hook's deadline was told, but never heard."""
+    """Those already sent to this session, latest first, to send again if the hook timed out."""
     current = {(each.note_pk, each.version): each for each in catalogue.part(Withdrawals).current()}
     told = Told.objects.filter(project=member.project_id, user=member.user_id, session=session)
     keys = told.order_by("-pk").values_list("note", "version") if current else ()

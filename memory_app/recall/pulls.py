@@ -149,8 +149,12 @@ def _memory(
     if ask.moment == Moment.START and ask.asks_again and is_too_much(file, held, room):
         file, full_file = lean_start(selector, ask, room), file
     served = [scored.item for scored in file.notes]
-    # A hook that says what it holds keeps the globs from its start.
-    wants_globs = ask.moment == Moment.START or not (ask.held or ask.moment == Moment.NOTICES)
+    # A hook that says what it holds keeps its globs until something is published.
+    wants_globs = (
+        ask.moment == Moment.START
+        or ask.globs_of not in (None, catalogue.version)
+        or not (ask.held or ask.moment == Moment.NOTICES)
+    )
     globs = selector.unsent_globs(served) if wants_globs else []
     return Memory(file, room.budget, selector, globs, full_file)
 

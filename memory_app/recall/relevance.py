@@ -15,7 +15,7 @@ from memory_app.recall.items import Item
 from memory_app.recall.models import Phrases, Reason
 from memory_app.recall.selection import Selector
 from memory_app.recall.vectors import embedder_if_ready
-from memory_app.search.index import Hit, Quota
+from memory_app.search.index import ClearFit, ClearFits, Hit, Quota
 from memory_app.search.queries import length
 from memory_app.text.embeddings import Vector
 
@@ -24,19 +24,20 @@ MOST_FOR_TASK = 20
 MOST_FOR_PATHS = 13
 MOST_FOR_ERROR = 3
 MOST_FOR_ANY_TASK = 2
-LOOKED_AT = 20  # of the notes in best standing, for those that several people said
+LOOKED_AT = 20  # how many of the best notes are checked for ones that several people said
 # The least fit that is worth sending. A path is evidence too, so less will do there.
-TASK_FLOOR = 0.03
+TASK_FLOOR = 0.055
 SHARE_OF_BEST = 0.1
 PATH_FLOOR = 0.02
 PATH_LEEWAY = 0.2
-SCOPED_CAN_WAIT = 0.08  # a prompt counts this against a scoped note, which a touch will bring
-FLOOR_RISE = 0.3  # by the time that the budget is used up
-# Nearly every text shares a word with some note, so the floors count only once two notes fit
-# clearly. A greeting must not pass for a task, and a caller that names a task wants an answer.
-CLEAR_FIT = 0.38
-CLEAR_FIT_IF_SHORT = 0.56
-CLEAR_FIT_IF_ASKED = 0.2
+# Taken off a scoped note's score at a prompt, since touching its paths will bring it anyway.
+SCOPED_CAN_WAIT = 0.08
+FLOOR_RISE = 0.6  # by the time that the budget is used up; slowly at first
+# Nearly every text shares a word with some note, but two seldom fit by chance. A greeting must not
+# pass for a task, and a caller that names a task wants an answer.
+CLEAR_FIT = ClearFits(ClearFit(0.38, 0.32), with_phrases=ClearFit(0.55, 0.4))
+CLEAR_FIT_IF_SHORT = ClearFits(ClearFit(0.56, 0.5), with_phrases=ClearFit(0.61, 0.58))
+CLEAR_FIT_IF_ASKED = ClearFits(ClearFit(0.2, 0.14), with_phrases=ClearFit(0.25, 0.2))
 SHORT = 3.5  # words, not counting stop words
 MAY_CONTINUE = 6  # a prompt of so few may only carry on the one before
 FEW_IN_SCOPE = 3  # so few notes about a path are all meant for whoever works there
@@ -57,12 +58,17 @@ def for_task(
     `share` is how much of the session's budget is still free. Each task takes less than the one
     before, so that a long session's later tasks still get their best notes.
     """
-    limit, floor = math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + FLOOR_RISE * (1 - share)
+    limit, floor = math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + _floor_rise(share)
     less = 0 if asked else SCOPED_CAN_WAIT
-    quotas: list[Quota[int]] = [Quota(limit, floor, share_of_best=SHARE_OF_BEST, scoped_less=less)]
-    if nearby := selector.ordinary_notes(selector.scopes_of(paths)):
-        quotas.append(_path_quota(nearby, paths, share))
-    return _fitting(selector, _current_work(prompts), quotas, Reason.TASK, asked=asked)
+    anywhere: Quota[int] = Quota(limit, floor, share_of_best=SHARE_OF_BEST, scoped_less=less)
+    latest, *continued = _current_work(prompts)
+    with_paths = [anywhere]
+    if (asked or continued) and (nearby := selector.ordinary_notes(selector.scopes_of(paths))):
+        with_paths.append(_path_quota(nearby, paths, share))
+    # The paths belong to the work so far. Their words would bring notes for a new task or "hello".
+    searches = [(latest, with_paths if asked else [anywhere])]
+    searches += [(text, with_paths if length(text) > SHORT else [anywhere]) for text in continued]
+    return _fitting(selector, searches, Reason.TASK, asked=asked)
 
 
 def for_paths(
@@ -75,7 +81,11 @@ def for_paths(
     """The scoped notes that fit the work, when it reaches the `new` ones of its paths."""
     quota = _path_quota(selector.ordinary_notes(selector.scopes_of(paths)), paths, share)
     reached = selector.ordinary_notes(selector.scopes_of(new))
-    found = _fitting(selector, _current_work(prompts), [quota], Reason.PATH) if prompts else None
+    found = None
+    if prompts:
+        found = _fitting(
+            selector, [(text, [quota]) for text in _current_work(prompts)], Reason.PATH
+        )
     if found is None or len(reached) <= FEW_IN_SCOPE:
         best = sorted(reached, key=lambda item: -item.base_rank)[: max(quota.limit, FEW_IN_SCOPE)]
         whole = [Scored(item, Reason.PATH, item.merit) for item in best if selector.servable(item)]
@@ -134,20 +144,25 @@ def _current_work(prompts: Sequence[str]) -> list[str]:
     *earlier, latest = prompts
     if not earlier or length(latest) > MAY_CONTINUE:
         return [latest]
-    tasks = [prompt for prompt in earlier if length(prompt) > MAY_CONTINUE]
-    return [latest, tasks[-1] if tasks else max(earlier, key=length)]
+    # A prompt of middling length may be a task or chatter, so the last long one counts as well.
+    tasks = [[each for each in earlier if length(each) > words] for words in (SHORT, MAY_CONTINUE)]
+    continued = [found[-1] for found in tasks if found] or [max(earlier, key=length)]
+    return [latest, *dict.fromkeys(continued)]
+
+
+def _floor_rise(share: float) -> float:
+    return FLOOR_RISE * (1 - share) ** 2
 
 
 def _path_quota(nearby: list[Item], paths: Sequence[str], share: float) -> Quota[int]:
     share = min(2.5 * share, 1)  # the task's own prompt has just had its part of the budget
-    limit, floor = math.ceil(MOST_FOR_PATHS * share), PATH_FLOOR + FLOOR_RISE * (1 - share)
+    limit, floor = math.ceil(MOST_FOR_PATHS * share), PATH_FLOOR + _floor_rise(share)
     return Quota(limit, floor, [item.note_pk for item in nearby], paths, PATH_LEEWAY)
 
 
 def _fitting(
     selector: Selector,
-    texts: list[str],
-    quotas: list[Quota[int]],
+    searches: list[tuple[str, list[Quota[int]]]],
     reason: Reason,
     *,
     asked: bool = False,
@@ -161,12 +176,10 @@ def _fitting(
             items = selector.catalogue.items
             hidden.update(pk for pk, item in items.items() if item.paths not in selector.scopes)
     hits = []
-    for text in texts:
-        short = not asked and length(text) <= SHORT
-        clear_fit = CLEAR_FIT_IF_ASKED if asked else CLEAR_FIT_IF_SHORT if short else CLEAR_FIT
-        # The words of the session's paths must not answer a greeting, so it has one quota.
-        own = quotas[:1] if short else quotas
-        hits += index.for_task(text, _vector(text), own, clear_fit=clear_fit, without=hidden)
+    for text, quotas in searches:
+        unasked = CLEAR_FIT_IF_SHORT if length(text) <= SHORT else CLEAR_FIT
+        fits = CLEAR_FIT_IF_ASKED if asked else unasked
+        hits += index.for_task(text, _vector(text), quotas, clear_fits=fits, without=hidden)
     return _scored(selector, hits, reason)
 
 

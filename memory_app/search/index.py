@@ -1,6 +1,5 @@
 """One project's searchable notes, kept in memory and changed in place."""
 
-import math
 import threading
 from collections.abc import Collection, Sequence
 from typing import Generic
@@ -9,10 +8,10 @@ from memory_app.search import neighbours, queries, ranking, task_ranking
 from memory_app.search.neighbours import Neighbour, Pair
 from memory_app.search.postings import Corpus, Document, Key, Selection
 from memory_app.search.ranking import Hit
-from memory_app.search.task_ranking import Quota
+from memory_app.search.task_ranking import ClearFit, ClearFits, Quota
 from memory_app.text.embeddings import Vector
 
-__all__ = ["Document", "Hit", "Index", "Neighbour", "Pair", "Quota"]
+__all__ = ["ClearFit", "ClearFits", "Document", "Hit", "Index", "Neighbour", "Pair", "Quota"]
 
 
 class Index(Generic[Key]):
@@ -67,16 +66,16 @@ class Index(Generic[Key]):
         vector: Vector | None,
         quotas: Sequence[Quota[Key]],
         *,
-        clear_fit: float = -math.inf,
+        clear_fits: ClearFits | None = None,
         without: Collection[Key] = (),
     ) -> list[Hit[Key]]:
         """What someone doing the task should know: the best of each quota.
 
-        Unless two documents come close to `clear_fit`, only one that passes it is found.
+        With `clear_fits`, a task that no document fits clearly finds nothing.
         """
         with self._lock:
             selection = self._select(None, without)
-            return task_ranking.for_task(selection, task, vector, quotas, clear_fit)
+            return task_ranking.for_task(selection, task, vector, quotas, clear_fits)
 
     def for_error(
         self,

@@ -11,7 +11,14 @@ from itertools import chain, islice
 import numpy as np
 
 from memory_app.search.postings import Key, Selection
-from memory_app.text.terms import is_english, is_unspaced, terms, words
+from memory_app.text.terms import (
+    FOREIGN_STOP_WORDS,
+    is_english,
+    is_foreign,
+    is_unspaced,
+    terms,
+    words,
+)
 
 # A pasted log is read at both ends, where the request and the error stand.
 _END_CHARACTERS = 2_000
@@ -36,6 +43,7 @@ class Query:
     #: The word, as typed, that each term came from.
     spellings: dict[str, str]
     runs: set[tuple[str, ...]]
+    is_foreign: bool
 
     def words_in(self, held: Collection[str]) -> list[str]:
         held = set(held)
@@ -73,6 +81,9 @@ def read_query(
         text = f"{text[:_END_CHARACTERS]}\n{text[-_END_CHARACTERS:]}"
     found = [(term, word) for word, its_terms in words(text) for term in its_terms]
     in_order, spellings = [term for term, _ in found], dict(found)
+    if foreign := is_foreign(text):
+        telling = {term: word for term, word in found if word.lower() not in FOREIGN_STOP_WORDS}
+        spellings = telling or spellings
     weights = {term: _weight(term) for term in _most_telling(list(spellings), selection)}
     stand_ins, loosely = {}, loosely and not is_english(text)
     for term in [term for term in weights if (loosely or unfinished) and not selection.holds(term)]:
@@ -82,7 +93,7 @@ def read_query(
             stand_ins[term] = others
             weights[term] *= _RELATIVE_WEIGHT
     spellings |= {other: spellings[term] for term in stand_ins for other in stand_ins[term]}
-    return Query(weights, stand_ins, spellings, set(_runs(in_order)))
+    return Query(weights, stand_ins, spellings, set(_runs(in_order)), foreign)
 
 
 def _weight(term: str) -> float:

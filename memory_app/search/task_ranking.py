@@ -4,30 +4,40 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Generic
+from typing import Generic, NamedTuple
 
 import numpy as np
 
-from memory_app.search.postings import Key, Scores, Selection
+from memory_app.search.postings import Key, Mask, Scores, Selection
 from memory_app.search.queries import Query, read_query, scale, size
 from memory_app.search.ranking import QUOTE, WORDS, Hit, cosines_or_coverage, hit_for, quoted_in
-from memory_app.text.embeddings import Vector
+from memory_app.text.embeddings import Vector, knows_only_english
 from memory_app.text.terms import terms
 
-# A task's scores count a cosine from the project's average, which differs by model and language.
+# Cosines are measured from the project's average, which differs by model and language.
 USUAL_COSINE = 0.1  # stands in for that average while there are few notes
 _FEW = 10
 PATH_WORDS = 0.3
-# One note often fits by chance, and two seldom do. So a second need not fit as clearly.
-SECOND_FIT_LESS = 0.06
-# Phrases raise the scores of a task that has no note too: its best by this much, and its second.
-BEST_BY_CHANCE, SECOND_BY_CHANCE = 0.17, 0.08
 _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
 # Any error is somewhat like any note about an error, so the floor is higher with a cosine.
 ERROR_FLOOR = 0.75
 ERROR_FLOOR_BY_WORDS = 0.55
 
 _name_terms = lru_cache(maxsize=4096)(terms)  # of files and folders, which keep coming back
+
+
+class ClearFit(NamedTuple):
+    """The scores at which a task is more than a chance likeness to some note."""
+
+    alone: float  # a document that passes this is found, whatever the others score
+    second: float  # if the second best passes this, so are all above their quota's floor
+
+
+class ClearFits(NamedTuple):
+    """Documents with phrases score higher, also for a task that has nothing to do with them."""
+
+    plain: ClearFit
+    with_phrases: ClearFit
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +58,20 @@ def for_task(
     text: str,
     vector: Vector | None,
     quotas: Sequence[Quota[Key]],
-    clear_fit: float,
+    clear_fits: ClearFits | None,
 ) -> list[Hit[Key]]:
-    query, scores, cosines = _fit(selection, text, vector)
+    query, scores, cosines, shares_word = _fit(selection, text, vector)
     entries = selection.corpus.entries
-    # A document with no vector has only its words to go by.
-    scores[~selection.mask | (np.isnan(cosines) & (scores <= 0))] = -np.inf
+    # To a model that knows only English, all German texts are alike, and so are all Spanish ones.
+    doubtful = np.isnan(cosines) | bool(clear_fits and query.is_foreign and knows_only_english())
+    scores[~selection.mask | (doubtful & ~shares_word)] = -np.inf
     if not scores.size or (best := scores.max()) == -np.inf:
         return []
     second = np.partition(scores, -2)[-2] if scores.size > 1 else -np.inf
-    alone, together = clear_fit, clear_fit - SECOND_FIT_LESS
-    if entries[int(scores.argmax())].document.applies_when:
-        alone, together = alone + BEST_BY_CHANCE, together + SECOND_BY_CHANCE
+    alone = together = -math.inf
+    if clear_fits:
+        has_phrases = entries[int(scores.argmax())].document.applies_when
+        alone, together = clear_fits.with_phrases if has_phrases else clear_fits.plain
     found: dict[int, float] = {}
     for quota in quotas:
         floor = max(quota.floor, quota.share_of_best * best) if quota.share_of_best else quota.floor
@@ -79,7 +91,7 @@ def for_task(
 def for_error(
     selection: Selection[Key], text: str, vector: Vector | None, among: Collection[Key], limit: int
 ) -> list[Hit[Key]]:
-    query, scores, cosines = _fit(selection, text, vector)
+    query, scores, cosines, _ = _fit(selection, text, vector)
     allowed, entries = np.zeros_like(selection.mask), selection.corpus.entries
     allowed[selection.slots_of(among)] = True
     quoting = quoted_in(selection, query, scores, allowed)
@@ -95,8 +107,8 @@ def for_error(
 
 def _fit(
     selection: Selection[Key], text: str, vector: Vector | None
-) -> tuple[Query, Scores, Scores]:
-    """The text as a query, how well each document fits it, and their cosines."""
+) -> tuple[Query, Scores, Scores, Mask]:
+    """The text as a query; and each document's fit, its cosine, and whether it shares a word."""
     query = read_query(text, selection, unfinished=False, loosely=True)
     strength, coverage = selection.match(query.weights, query.stand_ins)
     cosines = selection.cosines(text, vector)
@@ -105,7 +117,7 @@ def _fit(
     meaning = cosines_or_coverage(
         cosines - average, coverage * min(size(query.weights) / _FULL_QUERY, 1)
     )
-    return query, meaning + WORDS * scale(query.weights) * strength, cosines
+    return query, meaning + WORDS * scale(query.weights) * strength, cosines, strength > 0
 
 
 def _among_only(selection: Selection[Key], scores: Scores, quota: Quota[Key]) -> Scores:

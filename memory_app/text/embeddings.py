@@ -94,12 +94,14 @@ def mean_vector(vectors: Sequence[Vector]) -> Vector:
     return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
 
 
-def model_can_read(text: str) -> bool:
-    """The default knows Latin script only: to it, any two Chinese sentences mean much the same.
+def knows_only_english() -> bool:
+    """Whoever chooses another model is trusted to have chosen one for the team's language."""
+    return chosen_model() == DEFAULT
 
-    Whoever chooses another model is trusted to have chosen one for the team's language.
-    """
-    if chosen_model() != DEFAULT:
+
+def model_can_read(text: str) -> bool:
+    """The default knows Latin script only: to it, any two Chinese sentences mean much the same."""
+    if not knows_only_english():
         return True
     opening = text[:MAX_CHARACTERS]
     return 2 * len(_OTHER_SCRIPT.findall(opening)) < len(_LATIN.findall(opening))

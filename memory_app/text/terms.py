@@ -25,6 +25,16 @@ STOP_WORDS = frozenset(
     who whom why will with without won would you your
     """.split()  # noqa: SIM905
 )
+# Of German and Spanish. Some are English words too, so they are dropped only from such a query.
+FOREIGN_STOP_WORDS = frozenset(
+    """
+    aber als auch auf aus bei bin bitte das dass dem den der des dich die dir du ein eine einem
+    einen einer für hat ich ihr im ist ja mal mich mir mit nach nicht noch oder sich sie sind um und
+    uns vom von wenn wie wir wird zu zum zur
+    al como cómo con cuando de del el en es esta está estás este esto la las le lo los más muy para
+    pero por que qué se si sí sin su sus te un una y ya
+    """.split()  # noqa: SIM905
+)
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
 _UNSPACED = f"{_HAN}\u3041-\u3096\u30a1-\u30fa\u30fc\uac00-\ud7af"
@@ -69,6 +79,13 @@ def is_english(text: str) -> bool:
     """Probably: about a third of English words are stop words, and few words of other languages."""
     found = text.lower().split()
     return 6 * sum(word in STOP_WORDS for word in found) > len(found)
+
+
+def is_foreign(text: str) -> bool:
+    """Probably German or Spanish: more of its stop words are theirs than are English."""
+    found = re.findall(r"\w+", text.lower())
+    foreign = sum(word in FOREIGN_STOP_WORDS for word in found)
+    return 6 * foreign > len(found) and foreign > sum(word in STOP_WORDS for word in found)
 
 
 def is_unspaced(term: str) -> bool:

@@ -13,7 +13,7 @@ from memory_app.client.settings import load_settings, save_settings
 from memory_app.common.repository import find_repository
 from memory_app.recall import maintenance, vectors
 from memory_app.recall.models import Phrases, Receipt
-from review.actions import notes
+from review.actions import notes, undoing
 from tests.client.laptop import SECRET, make_repository, write_lines
 from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, fresh, many
 
@@ -88,7 +88,9 @@ def test_the_budget_also_counts_terse_notes(hook, project, write, budget, sent):
     assert hook("start", session_id="s2").count("- [n-") == sent
 
 
-def test_the_files_being_changed_do_not_answer_a_greeting(hook, large, write, tmp_path):
+def test_the_files_being_changed_do_not_answer_a_greeting_or_a_new_task(
+    hook, large, write, tmp_path
+):
     note = "In refund_ledger.py, the payout webhook retries a chargeback each morning."
     for statement in [note, *(f"Gizmo{n} is painted in shade{n}." for n in range(4))]:
         write(statement, paths=["*.py"], answers=ANYWAY)
@@ -96,7 +98,9 @@ def test_the_files_being_changed_do_not_answer_a_greeting(hook, large, write, tm
     (tmp_path / "shop" / changed).touch()
     hook("start")
     assert changed in hook.queries[0]
-    assert hook("prompt", prompt="good morning") == ""
+    assert hook("prompt", prompt="good morning") == hook("prompt", prompt="continue") == ""
+    task = "tidy up the wording of the onboarding checklist and its summary this morning"
+    assert hook("prompt", prompt=task) == ""
 
 
 def test_a_large_memory_starts_lean_and_a_later_prompt_brings_its_note(hook, large, write):
@@ -128,6 +132,8 @@ def test_a_task_finds_a_note_by_the_meaning_of_its_phrases(
     maintenance.embed_missing()
     maintenance.forget()  # which must keep the vector of the phrases
     assert note.public_id in hook("prompt", prompt=task)
+    hook("start", session_id="s2")
+    assert note.public_id in hook("prompt", session_id="s2", prompt="refund order 35")
     assert hook("prompt", prompt="what is the weather like in Lisbon during late October?") == ""
 
 
@@ -145,6 +151,60 @@ def test_a_short_prompt_stands_for_the_task_before_it(hook, large, write):
     hook("prompt", prompt="rename the columns of the invoice export")
     write("The invoice export keeps its columns in order.")
     assert "keeps its columns" in hook("prompt", prompt="yes, go on")
+
+
+def test_after_compaction_a_short_task_is_still_the_current_one(hook, large, write):
+    rename = write("Rename a database column in three releases.")
+    hook("start")
+    for prompt in (f"{TASK}, on every laptop", "rename the customer database column", "go on"):
+        hook("prompt", prompt=prompt)
+    assert rename.public_id in hook("start", source="compact")
+
+
+def test_a_note_that_an_undo_brings_back_is_sent_again(hook, large, lead):
+    hook("start")
+    hook("prompt", prompt=TASK)
+    suspension = notes.suspend(fresh(large), lead, "It is mocked now.")
+    assert "withdrawn as wrong" in hook("prompt", prompt="go on")
+    undoing.undo(suspension, lead)
+    assert REDIS in hook("prompt", prompt="go on")
+
+    other = "The integration tests need Redis running in Docker."
+    edit = notes.edit(fresh(large), lead, {"statement": other})
+    assert other in hook("prompt", prompt="go on")
+    undoing.undo(edit, lead)
+    assert REDIS in hook("prompt", prompt="go on")
+    assert hook("prompt", prompt="go on") == ""
+
+
+def test_a_start_from_the_cache_leaves_the_budget_to_the_tasks(hook, large, write):
+    hook("start")
+    write(SLOTS, reason="A long reason that takes up room. " * 7)
+    hook.too_late = True
+    assert "out of reach" in hook("start", session_id="s2")
+    hook.too_late = False
+    assert SLOTS in hook("prompt", session_id="s2", prompt="close the forked Postgres connections")
+
+
+def test_a_scope_that_is_new_since_the_start_is_asked_about(hook, write):
+    hook("start")
+    write(CENTS, delivery="rule", paths=["mobile/**"])
+    assert hook("prompt", prompt="go on") == ""
+    assert CENTS in hook("touch", tool_input={"file_path": "mobile/App.tsx"})
+
+
+def test_a_path_or_an_error_that_got_no_answer_is_asked_about_again(hook, large, write):
+    write(SLOTS, kind="incident")
+    write(PNPM, paths=["web/**"])
+    hook("start")
+    for moment, payload, note in [
+        ("touch", {"tool_input": {"file_path": "web/a.ts"}}, PNPM),
+        ("failure", {"tool_input": {"command": "pytest"}, "error": ERROR}, SLOTS),
+    ]:
+        hook.too_late = True
+        assert hook(moment, **payload) == ""
+        hook.too_late = False
+        assert note in hook(moment, **payload)
 
 
 def test_a_rule_approved_in_mid_session_comes_with_the_next_prompt(hook, write):

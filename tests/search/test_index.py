@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memory_app.recall.relevance import CLEAR_FIT
 from memory_app.search.index import Document, Index, Neighbour, Quota
 
 BEST = [Quota(10)]
@@ -75,7 +76,7 @@ def test_search_finds_the_one_note(index, query, key):
     ],
 )
 def test_a_task_finds_the_note_in_its_own_language_by_words_alone(note, task):
-    hits = build(NOTES | {"own": Document(note)}).for_task(task, None, BEST, clear_fit=0.38)
+    hits = build(NOTES | {"own": Document(note)}).for_task(task, None, BEST, clear_fits=CLEAR_FIT)
     assert keys(hits)[0] == "own"
 
 
@@ -165,8 +166,22 @@ def test_each_quota_brings_its_best_above_its_floor():
 )
 def test_looser_fits_come_only_once_two_notes_fit_clearly(others, found):
     index = build(NOTES, {"money": unit(1, 0), "redis": unit(-1, 0), **others})
-    assert keys(index.for_task("zzz", unit(1, 0), [Quota(5, 0.05)], clear_fit=0.38)) == found
-    assert index.for_task("zzz", unit(1, -9), [Quota(5, -1)], clear_fit=0.38) == []
+    assert keys(index.for_task("zzz", unit(1, 0), [Quota(5, 0.05)], clear_fits=CLEAR_FIT)) == found
+    assert index.for_task("zzz", unit(1, -9), [Quota(5, -1)], clear_fits=CLEAR_FIT) == []
+
+
+@pytest.mark.parametrize(
+    ("note", "chatter", "task"),
+    [
+        ("Die Frist ist ab Zustellung.", "Hallo, wie ist die Lage?", "Ändere mir die Frist"),
+        ("Los envíos se declaran.", "Gracias, se ve muy bien", "Cambia el precio de los envíos"),
+    ],
+)
+def test_being_in_the_same_language_is_no_fit(note, chatter, task):
+    vectors = dict.fromkeys(NOTES, unit(0, 1)) | {"own": unit(1, 0)}
+    index = build(NOTES | {"own": Document(note)}, vectors)
+    assert index.for_task(chatter, unit(1, 0), BEST, clear_fits=CLEAR_FIT) == []
+    assert keys(index.for_task(task, unit(1, 0), BEST, clear_fits=CLEAR_FIT)) == ["own"]
 
 
 def test_a_scoped_note_gives_way_to_one_that_fits_about_as_well():
@@ -179,7 +194,7 @@ def test_a_scoped_note_gives_way_to_one_that_fits_about_as_well():
 def test_the_words_of_a_path_find_its_note_when_the_task_does_not():
     index = build(NOTES, dict.fromkeys(NOTES, unit(1, 0)))
     quota = Quota(5, 0, among=NOTES, paths=["tests/redis.py"], leeway=0.2)
-    assert keys(index.for_task("zzz", unit(0, 1), [quota], clear_fit=0.38)) == ["redis"]
+    assert keys(index.for_task("zzz", unit(0, 1), [quota], clear_fits=CLEAR_FIT)) == ["redis"]
 
 
 def test_the_vector_of_its_phrases_finds_a_note_but_makes_no_neighbour():

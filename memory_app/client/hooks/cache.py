@@ -33,7 +33,7 @@ def recall(connection: Connection, branch: str) -> Json:
         return {}
     title, _, rest = entry["text"].partition("\n")
     label = f"> The memory server is out of reach. This copy was cached {_in_words(age)} ago."
-    return {"text": f"{title}\n{label}\n{rest}", "notes": entry.get("notes", [])}
+    return {"text": f"{title}\n{label}\n{rest}", "notes": entry.get("notes", []), "cached": True}
 
 
 def forget(connection: Connection, kind: str = "cache") -> None:

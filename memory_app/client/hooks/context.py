@@ -38,7 +38,7 @@ class Context:
 
     @property
     def is_empty(self) -> bool:
-        return not self._saved["spent"]
+        return not (self._saved["spent"] or self._saved["have"])
 
     @property
     def has_scopes(self) -> bool:
@@ -46,21 +46,38 @@ class Context:
 
     def held(self) -> Json:
         """For the server, so that it sends nothing twice and keeps to one budget."""
-        return {"have": " ".join(self._saved["have"]), "spent": str(self._saved["spent"])}
+        saved = self._saved
+        held = {"have": " ".join(saved["have"]), "spent": str(saved["spent"])}
+        return held | {"globs_of": str(saved["version"])} if "version" in saved else held
 
     def work(self) -> Json:
         return {"earlier": self._saved["prompts"], "recent_path": self._saved["paths"]}
 
     def started(self, answer: Json) -> None:
-        self._saved.update(
-            needs_start=False, globs=answer.get("globs", []), lean="offline" in answer
-        )
+        self._saved.update(needs_start=False, lean="offline" in answer)
+        self._keep_globs(answer)
+
+    def _keep_globs(self, answer: Json) -> None:
+        self._saved.update(globs=answer.get("globs", []), version=answer.get("version", 0))
 
     def received(self, answer: Json, text: str) -> None:
         """Count the answer's notes that are in `text`, which is what the agent was handed."""
-        shown = (note for note in answer.get("notes", ()) if f"- [{note['id']}]" in text)
-        self._saved["have"] += [f"{note['id']}.{note['revision']}" for note in shown]
-        self._saved["spent"] += len(text.encode(errors="replace"))
+        shown = {
+            n["id"]: n["revision"] for n in answer.get("notes", ()) if f"- [{n['id']}]" in text
+        }
+        # A revision that is replaced or withdrawn must be sent again if an undo brings it back.
+        gone = " ".join([*shown, answer.get("notices") or ""])
+        kept = [name for name in self._saved["have"] if name.partition(".")[0] not in gone]
+        self._saved["have"] = kept + [f"{note}.{revision}" for note, revision in shown.items()]
+        # A cached file was chosen for no task, so it leaves the budget to the session's own notes.
+        if not answer.get("cached"):
+            self._saved["spent"] += len(text.encode(errors="replace"))
+        if "version" in self._saved and answer.get("version", 0) != self._saved["version"]:
+            self._keep_globs(answer)
+
+    def got_no_answer(self) -> None:
+        """So the same path or error is worth asking about again."""
+        self._saved.update(touched=[], errors=[])
 
     def prompted(self, prompt: str) -> None:
         """A new task may need other notes of a scope, so each is worth asking about again."""

@@ -175,6 +175,7 @@ class NoteFetcher:
                 cache.forget(self.connection)
                 forget_guards(self.connection)
             cache.note_failure(self.connection)
+            self.context.got_no_answer()
             home.log(f"{moment}: {error}")
             return None
         # Only the session's own context is told of withdrawals, so it must ask once more.

@@ -122,7 +122,7 @@ class Hook:
         if self.call.tool not in self.call.agent.delegating_tools:
             return ""
         if "subagent" not in self.call.agent.events:
-            # Nor will its hook calls name it, so they count as its own until this call ends.
+            # This agent's hooks never name a sub-agent, so until this call ends they count as its.
             self.state["delegated"] = os.urandom(6).hex()
             return self._start_sub_agent(task)
         waiting = [
