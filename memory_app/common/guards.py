@@ -42,7 +42,8 @@ class Breach:
 class ToolCall:
     """What one tool call does: run a command line, or edit files."""
 
-    def __init__(self, line: str = "", edits: Sequence[Edit] = ()) -> None:
+    def __init__(self, line: str | Sequence[list[str]] = "", edits: Sequence[Edit] = ()) -> None:
+        """`line` is a command line, or some of its simple commands."""
         self.edits = edits
         self.commands = _spellings(line) if line else []
 
@@ -74,23 +75,27 @@ def literal_parts(pattern: str) -> list[str]:
     return pattern.replace("*", " ").replace("?", " ").split()
 
 
-def _spellings(line: str) -> list[str]:
+def _spellings(line: str | Sequence[list[str]]) -> list[str]:
     """Each simple command as one string; `/usr/bin/make` also as `make`."""
     from memory_app.common.shell import simple_commands
 
     spellings = []
-    for program, *arguments in simple_commands(line):
+    for program, *arguments in simple_commands(line) if isinstance(line, str) else line:
         rest = [_without_options(word) for word in arguments]
         spellings += [" ".join([name, *rest]) for name in (program, program.rpartition("/")[2])]
     return list(dict.fromkeys(spellings))
 
 
 def _without_options(word: str) -> str:
-    """In quoted text, such as a commit message that mentions --force, nothing is an option."""
-    if " -" not in word and "--" not in word[1:]:
+    """In text with spaces, such as a commit message that mentions --force, nothing is an option.
+
+    The text may itself be joined to one, as in `--message="Tidy up"` and `-m"Tidy up"`.
+    """
+    if "-" not in word or word.split(maxsplit=1) == [word]:
         return word
-    first, *rest = word.split(maxsplit=1)
-    return " ".join([first, *(re.sub(r"(?<!\w)-", "\0", text) for text in rest)])
+    option = re.match(r"--[\w-]+=|-\w", word)
+    start = option.end() if option else 0
+    return word[:start] + re.sub(r"(?<!\w)-", "\0", word[start:])
 
 
 def _command_matches(pattern: str, command: str) -> bool:

@@ -79,6 +79,32 @@ def test_reading_and_rewriting_what_is_there_are_not_refused(publish, shop):
     assert hook("guard", tool_name="Write", tool_input=elsewhere) is None
 
 
+def test_a_patch_through_the_shell_is_placed_by_its_cd(publish):
+    def patch(name, command="apply_patch"):
+        return f"{command} <<'EOF'\n*** Begin Patch\n*** Update File: {name}\n*** End Patch\nEOF\n"
+
+    publish({"paths": ["web/src/generated/**"], "strict": True})
+    hook("prompt", prompt="Go on.")
+    assert run("cd web && " + patch("src/generated/client.ts"))
+    assert run(patch("README.md") + "cd web\n" + patch("src/generated/client.ts"))
+    assert run(patch("web/src/generated/a.ts", "cat").replace("\n", " | apply_patch\n", 1))
+    assert run("cd docs && " + patch("web/src/generated/client.ts")) is None
+    assert run(patch("web/src/generated/client.ts", "cat > apply_patch.md")) is None
+
+
+def test_a_command_answers_to_the_repository_that_it_runs_in(publish, shop):
+    publish({"commands": ["npm install*", "git push*"], "strict": True})
+    hook("prompt", prompt="Go on.")
+    git(shop, "init", "../other")
+    assert run(f"cd {shop.parent}/other && npm install") is None
+    assert run("cd .. && npm install") is None
+    assert run('cd "$(mktemp -d)" && npm install') is None
+    assert run("git -C ../other push") is None
+    assert run("git -C web push")
+    assert run("(cd ../other && ls) && npm install")
+    assert run(f"cd ../other && ls && cd {shop}/web && npm install")
+
+
 def test_a_new_worktree_has_the_guards_too(publish, shop):
     git(shop, "commit", "--allow-empty", "-m", "Begin")
     git(shop, "worktree", "add", "../side")

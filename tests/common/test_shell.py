@@ -26,7 +26,21 @@ INSTALL = ["npm", "install"]
         "case x in x) npm install;; esac",
         "CI=1 NAME='a b' npm install",
         "sudo -u web env -i CI=1 timeout -k 1 60 nice npm install",
+        "sudo --user bob npm install",
+        "sudo --user=bob -Eg staff -uroot -- npm install",
+        "timeout --signal KILL 60 npm install",
+        "env --unset CI nice --adjustment 5 xargs --max-args 1 npm install",
         "bash -lc 'cd web && npm install'",
+        "bash -c -e 'npm install'",
+        "bash +x -c 'npm install'",
+        "bash <<EOF\nnpm install\nEOF",
+        "sudo bash -euo pipefail <<-'EOF' | tail\n\tnpm install\n\tEOF",
+        "sh -s web <<EOF\nnpm install\nEOF",
+        "bash <<< 'npm install'",
+        "echo $((1<<2))\nnpm install",
+        'echo "$(( (1 << 2) + $(nproc) ))"\nnpm install',
+        "((size <<= 1))\nnpm install",
+        "echo $(( $(npm install) + 1 ))",
         'eval "npm install"',
         'echo "done: $(npm install)"',
         "echo `npm install`",
@@ -61,10 +75,43 @@ def test_a_command_is_found_wherever_the_shell_would_run_it(line):
         "python -c 'npm install'",
         "bash setup.sh 'npm install'",
         "names=(npm install)",
+        "bash setup.sh <<EOF\nnpm install\nEOF",
+        "bash setup.sh -c 'npm install'",
+        "bash -c cat <<EOF\nnpm install\nEOF",
+        "bash -n <<EOF\nnpm install\nEOF",
+        "bash <<A\ncat <<B\nnpm install\nB\nA",
+        "bash; cat <<EOF\nnpm install\nEOF",
+        "ssh host bash <<EOF\nnpm install\nEOF",
+        "echo $((1<<2)); cat <<EOF\nnpm install\nEOF",
+        "sudo --list npm install",
     ],
 )
 def test_text_that_is_not_run_is_no_command(line):
     assert INSTALL not in simple_commands(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "folder"),
+    [
+        ("make", ""),
+        ("cd web && cd -P ../api; make", "api"),
+        ("if cd /tmp; then make; fi", "/tmp"),
+        ("pushd web >/dev/null && bash -c 'cd src; make'", "web/src"),
+        ("cd web && bash <<EOF\nmake\nEOF", "web"),
+        ("(cd /tmp; ls); echo $(cd /tmp); bash -c 'cd /tmp'; make", ""),
+        ("env --chdir=web sudo -D src make", "web/src"),
+        ("git -C /tmp status; make", ""),
+        ("cd ~/shop && make", "/home/ann/shop"),
+        ('cd "$(mktemp -d)" && cd web && make', None),
+        ("cd $OTHER; cd /srv; make", "/srv"),
+        ("cd /tmp; cd -; make", None),
+        ("pushd /tmp; popd; make", None),
+    ],
+)
+def test_a_command_knows_where_it_runs(line, folder, monkeypatch):
+    monkeypatch.setenv("HOME", "/home/ann")
+    folders = [command.folder for command in simple_commands(line) if command == ["make"]]
+    assert folders == [folder]
 
 
 @pytest.mark.parametrize("piece", ["$(", '"`', "eval ", "sudo ", "<<a ", "${", "$'\\", "bash -c "])

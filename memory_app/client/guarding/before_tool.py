@@ -49,13 +49,31 @@ def _breaches(payload: Json) -> Iterator[tuple[Json, Breach]]:
     """A command answers to the repository that it runs in, and an edit to that of its file."""
     folder = payload.get("cwd") or (payload.get("workspace_roots") or [os.curdir])[0]
     line, edits = read_tool_call(payload, folder)
-    if line and (checkout := find_checkout(folder)) and (notes := _guarded_notes(checkout)):
-        yield from _against(notes, ToolCall(line))
+    if line and (notes := _notes_at(folder)):  # a session with no guards pays for no parsing
+        for place, commands in _by_folder(line).items():
+            theirs = _notes_at(os.path.join(folder, place)) if place else notes
+            yield from _against(theirs, ToolCall(commands))
     for edit in edits:
         path = os.path.realpath(edit.path)
         if checkout := find_checkout(os.path.dirname(path)):
             within = Edit(os.path.relpath(path, checkout.root), edit.removed, edit.added)
             yield from _against(_guarded_notes(checkout), ToolCall(edits=[within]))
+
+
+def _by_folder(line: str) -> dict[str, list[list[str]]]:
+    """A command whose folder is unknown is left out, since it may run outside the repository."""
+    from memory_app.common.shell import simple_commands
+
+    found: dict[str, list[list[str]]] = {}
+    for command in simple_commands(line):
+        if command.folder is not None:
+            found.setdefault(command.folder, []).append(command)
+    return found
+
+
+def _notes_at(folder: str) -> list[Json]:
+    checkout = find_checkout(folder)
+    return _guarded_notes(checkout) if checkout else []
 
 
 def _against(notes: list[Json], step: ToolCall) -> Iterator[tuple[Json, Breach]]:

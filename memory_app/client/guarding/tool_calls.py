@@ -29,7 +29,7 @@ def read_tool_call(payload: Json, folder: str) -> tuple[str, list[Edit]]:
         arguments = json.loads(arguments) if arguments.startswith("{") else {"input": arguments}
     text = _first(arguments, ("command", "input", "patch")) or ""
     if tool in _SHELL_TOOLS:  # Codex also applies patches through its shell
-        return text, _patch_edits(text, folder) if "apply_patch" in text else []
+        return text, _shell_patch_edits(text, folder) if "apply_patch" in text else []
     if tool == "apply_patch":
         return "", _patch_edits(text, folder)
     name = _first(arguments, _PATH_KEYS)
@@ -49,6 +49,19 @@ def read_tool_call(payload: Json, folder: str) -> tuple[str, list[Edit]]:
 
 def _first(arguments: Json, keys: tuple[str, ...]) -> str | None:
     return next((arguments[key] for key in keys if isinstance(arguments.get(key), str)), None)
+
+
+def _shell_patch_edits(line: str, folder: str) -> list[Edit]:
+    from memory_app.common.shell import simple_commands
+
+    edits = []
+    for command in simple_commands(line):
+        if command.program == "apply_patch" and command.folder is not None:
+            patch = "\n".join([*command[1:], command.stdin])
+            if _PATCH_START not in patch:  # it is piped in, or substituted
+                patch = line
+            edits += _patch_edits(patch, os.path.join(folder, command.folder))
+    return edits
 
 
 def _patch_edits(patch: str, folder: str) -> list[Edit]:
