@@ -14,7 +14,14 @@ from memory_app.api.proposals import propose
 from memory_app.api.recall import Time
 from memory_app.notes.content import LONGEST_ITEM, MOST_ITEMS, Edits
 from memory_app.notes.models import Candidate, Confidence, Evidence, Kind
-from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
+from memory_app.notes.models.content import (
+    BRANCH_LIMIT,
+    END_CONDITION_LIMIT,
+    LINK_LIMIT,
+    REASON_LIMIT,
+    STATEMENT_LIMIT,
+    TOPIC_LIMIT,
+)
 from memory_app.notes.privacy import readable_candidates
 from memory_app.pipeline.queue.folding import Placement
 from memory_app.public_urls import public_url
@@ -45,15 +52,19 @@ class CandidateIn(BaseModel):
     statement: str | None = Field(None, max_length=STATEMENT_LIMIT)
     kind: Kind | None = None
     reason: str | None = Field(None, max_length=REASON_LIMIT)
-    topic: str | None = Field(None, max_length=100, description="Such as testing/redis-needed.")
+    topic: str | None = Field(
+        None, max_length=TOPIC_LIMIT, description="Such as testing/redis-needed."
+    )
     paths: Items | None = Field(None, description="Globs. By default, the whole project.")
-    branch: str | None = Field(None, max_length=255)
+    branch: str | None = Field(None, max_length=BRANCH_LIMIT)
     only_me: bool = Field(False, description="Serve it only to the token's owner.")
     applies_when: Items | None = None
-    link: str | None = Field(None, max_length=500, description="A task, pull request or commit.")
+    link: str | None = Field(
+        None, max_length=LINK_LIMIT, description="A task, pull request or commit."
+    )
     confidence: Literal["low", "medium", "high"] | None = None
     expires_at: Time | None = None
-    end_condition: str | None = Field(None, max_length=300)
+    end_condition: str | None = Field(None, max_length=END_CONDITION_LIMIT)
     review_on: date | None = None
     handoff: dict[Literal["files", "open_items", "verified", "pick_up"], Items] | None = None
     guard: GuardIn | None = None

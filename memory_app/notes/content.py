@@ -5,6 +5,7 @@ from datetime import MAXYEAR, date, datetime
 from typing import Any, TypedDict, TypeVar
 
 from django.core.exceptions import ValidationError
+from django.db import models
 from django.utils.text import slugify
 
 from memory_app.common.globs import clean_glob
@@ -19,6 +20,12 @@ from memory_app.transcripts.redaction import redact
 C = TypeVar("C", bound=Content)
 
 CONTENT_FIELDS = frozenset(field.name for field in Content._meta.fields)
+TEXT_LIMITS = {
+    field.name: field.max_length
+    for field in Content.editable_fields()
+    if isinstance(field, models.CharField | models.TextField) and not field.choices
+}
+LIST_FIELDS = [field.name for field in Content.editable_fields() if field.default is list]
 MOST_ITEMS = 20
 LONGEST_ITEM = 300
 
@@ -57,11 +64,12 @@ def edit_content(content: C, edits: Edits) -> C:
     """Apply edits and tidy the result. A ValidationError names each field at fault."""
     for name, value in edits.items():
         setattr(content, name, value)
-    for name in ("statement", "reason", "end_condition", "link", "branch"):
+    for name in TEXT_LIMITS:
         setattr(content, name, redacted_line(getattr(content, name)))
-    content.topic = _topic(redacted_line(content.topic))
-    content.paths = _globs(content.paths)
-    content.applies_when = _items("applies_when", content.applies_when)
+    for name in LIST_FIELDS:
+        setattr(content, name, _items(name, getattr(content, name)))
+    content.topic = _topic(content.topic)
+    content.paths = _globs("paths", content.paths)
     content.handoff = {
         part: items
         for part in HANDOFF_PARTS
@@ -84,7 +92,7 @@ def flag_risky(content: Content) -> None:
 def clean_guard(guard: Mapping[str, Any]) -> dict[str, Any]:
     """The stored form, with no empty list. It is empty if it refuses nothing."""
     lists = {name: _items("guard", guard.get(name, ())) for name in GUARD_LISTS}
-    lists["paths"] = _globs(lists["paths"], "guard")
+    lists["paths"] = _globs("guard", lists["paths"])
     for pattern in lists["commands"]:
         _check_command(pattern)
     kept: dict[str, Any] = {name: patterns for name, patterns in lists.items() if patterns}
@@ -118,10 +126,13 @@ def redacted_line(text: str) -> str:
 
 
 def _validate(content: Content) -> None:
-    for name in ("statement", "reason"):  # Django leaves a text field's length to forms
-        limit = getattr(Content._meta.get_field(name), "max_length", 0)
-        if len(getattr(content, name)) > limit:
-            raise ValidationError({name: f"Keep it within {limit:,} characters."})
+    too_long = {  # Django checks a TextField's length only in forms
+        name: f"Keep it within {limit:,} characters."
+        for name, limit in TEXT_LIMITS.items()
+        if limit and len(getattr(content, name)) > limit
+    }
+    if too_long:
+        raise ValidationError(too_long)
     if content.guard and content.kind == Kind.HANDOFF:
         raise ValidationError({"guard": "A handoff cannot carry a guard."})
     if content.expires_at and content.expires_at.year >= MAXYEAR:  # it may overflow in UTC
@@ -134,9 +145,9 @@ def _topic(text: str) -> str:
     return "/".join(filter(None, (slugify(part, allow_unicode=True) for part in text.split("/"))))
 
 
-def _globs(texts: Iterable[str], field: str = "paths") -> list[str]:
+def _globs(field: str, texts: Iterable[str]) -> list[str]:
     try:
-        return sorted({clean_glob(text) for text in _items(field, texts)})
+        return sorted({clean_glob(text) for text in texts})
     except ValueError as error:
         raise ValidationError({field: str(error)}) from error
 

@@ -11,7 +11,13 @@ from memory_app.api.proposals import Operation, propose
 from memory_app.distill.drafts import NoteKind
 from memory_app.notes.content import LONGEST_ITEM, Edits
 from memory_app.notes.models import Kind, Revision
-from memory_app.notes.models.content import REASON_LIMIT, STATEMENT_LIMIT
+from memory_app.notes.models.content import (
+    BRANCH_LIMIT,
+    END_CONDITION_LIMIT,
+    LINK_LIMIT,
+    REASON_LIMIT,
+    STATEMENT_LIMIT,
+)
 from memory_app.pipeline.queue.agent_proposals import after_proposal, require_under_limit
 from memory_app.pipeline.queue.folding import Placement, Submitted
 from memory_app.public_urls import public_url
@@ -28,7 +34,7 @@ WHEN_ASKED = "Propose a note for a lead to review. Call it only when the user as
 INDEX_WIDTH = 160
 
 Project = Annotated[str, Field(max_length=50, description="Only when told to name one.")]
-Branch = Annotated[str, Field(max_length=255, description="Default: the one checked out.")]
+Branch = Annotated[str, Field(max_length=BRANCH_LIMIT, description="Default: the one checked out.")]
 NoteId = Annotated[str, Field(max_length=20, description="Such as n-7k2m9xq4.")]
 Statement = Annotated[str, Field(min_length=1, max_length=STATEMENT_LIMIT)]
 Reason = Annotated[str, Field(max_length=REASON_LIMIT)]
@@ -118,7 +124,9 @@ def memory_propose(
     reason: Reason = "",
     paths: Annotated[Items, Field(description="Globs, if it holds only there.")] = [],
     quote: Quote = "",
-    end_condition: Annotated[str, Field(max_length=300, description="When it ends.")] = "",
+    end_condition: Annotated[
+        str, Field(max_length=END_CONDITION_LIMIT, description="When it ends.")
+    ] = "",
     project: Project = "",
 ) -> str:
     """Propose a note for the team's memory. A lead reviews it, and then every agent is given it.
@@ -170,7 +178,7 @@ def memory_handoff(
     open_items: Items = [],
     files: Annotated[Items, Field(description="Those changed.")] = [],
     verified: Annotated[Items, Field(description="Each a command and its result.")] = [],
-    link: Annotated[str, Field(max_length=500, description="A task or pull request.")] = "",
+    link: Annotated[str, Field(max_length=LINK_LIMIT, description="A task or pull request.")] = "",
     branch: Branch = "",
     project: Project = "",
 ) -> str:

@@ -13,6 +13,10 @@ from memory_app.teams.models import User
 
 STATEMENT_LIMIT = 2000
 REASON_LIMIT = 1000
+TOPIC_LIMIT = 100
+LINK_LIMIT = 500
+BRANCH_LIMIT = 255
+END_CONDITION_LIMIT = 300
 HANDOFF_PARTS = {
     "files": "Files changed",
     "open_items": "Open",
@@ -52,11 +56,15 @@ class Content(models.Model):
     statement = models.TextField(max_length=STATEMENT_LIMIT)
     reason = models.TextField("why", max_length=REASON_LIMIT, blank=True)
     kind = models.CharField(max_length=12, choices=Kind)
-    topic = models.CharField(max_length=100, help_text="Narrow, as in testing/redis-needed.")
+    topic = models.CharField(
+        max_length=TOPIC_LIMIT, help_text="Narrow, as in testing/redis-needed."
+    )
     applies_when = models.JSONField(
         default=list, blank=True, help_text="Phrases that search also finds it by."
     )
-    link = models.URLField(max_length=500, blank=True, help_text="A task, pull request or commit.")
+    link = models.URLField(
+        max_length=LINK_LIMIT, blank=True, help_text="A task, pull request or commit."
+    )
     confidence = models.PositiveSmallIntegerField(choices=Confidence, default=Confidence.LOW)
     # The area in which the text loosens something, such as "releases".
     risk = models.CharField(max_length=30, blank=True, editable=False)
@@ -71,12 +79,14 @@ class Content(models.Model):
         blank=True,
         help_text="Folders, files or patterns like src/**/*.sql, between commas.",
     )
-    branch = models.CharField(max_length=255, blank=True, help_text="Empty for every branch.")
+    branch = models.CharField(
+        max_length=BRANCH_LIMIT, blank=True, help_text="Empty for every branch."
+    )
     developer = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
 
     # The end: an expiry, or a condition with a review date. Approval fills in the defaults.
     expires_at = models.DateTimeField("expires", null=True, blank=True)
-    end_condition = models.CharField("ends when", max_length=300, blank=True)
+    end_condition = models.CharField("ends when", max_length=END_CONDITION_LIMIT, blank=True)
     review_on = models.DateField(null=True, blank=True)
 
     # What an agent's tool call is refused for, in the shape of `common.guards`. Empty for most.

@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_app.notes.models.content import Content, Delivery
+from memory_app.notes.models.content import TOPIC_LIMIT, Content, Delivery
 from memory_app.teams.ids import public_id
 from memory_app.teams.models import Project, User
 
@@ -31,7 +31,7 @@ class Note(models.Model):
     confirmed_at = models.DateTimeField(default=timezone.now)
     version = models.PositiveIntegerField(default=0)
     # Copies of the revision's, so that an index can allow one active note to a topic and scope.
-    topic = models.CharField(max_length=100)
+    topic = models.CharField(max_length=TOPIC_LIMIT)
     scope_key = models.CharField(max_length=32)
 
     # Marks, which sit outside revisions and affect only order. Whoever writes one
