@@ -6,6 +6,7 @@ the changes. No process therefore serves what a committed decision has taken out
 
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
@@ -27,7 +28,7 @@ T = TypeVar("T")
 
 # What one process keeps in memory, over all projects.
 MOST_PROJECTS = 64
-MOST_NOTES = 150_000
+MOST_NOTES = 150_000  # live ones, and what each `Counted` part holds
 # Marks are found by their time, and one can commit a little after a later one.
 MARK_OVERLAP = timedelta(seconds=2)
 
@@ -54,6 +55,14 @@ SELECT p.version,
   (SELECT MAX(id) FROM recall_phrases)
 FROM teams_project p WHERE p.id = %s
 """
+
+
+class Counted(ABC):
+    """A part of a catalogue that can grow while the number of live notes does not."""
+
+    @abstractmethod
+    def size(self) -> int:
+        """How many notes would take about as much memory. It must not wait for a lock."""
 
 
 class Catalogue:
@@ -98,6 +107,10 @@ class Catalogue:
                 self._parts[make] = make(self)
             part: T = self._parts[make]
             return part
+
+    def size(self) -> int:
+        parts = self._parts.copy().values()  # another thread may be adding one
+        return len(self.items) + sum(part.size() for part in parts if isinstance(part, Counted))
 
     def set_clock(self, now: datetime) -> None:
         """Take what has expired by `now` off the scope lists. Usually there is nothing to do."""
@@ -246,7 +259,7 @@ def _drop_least_used() -> None:
     notes = 0
     latest_first = sorted(_catalogues.copy().items(), key=lambda pair: -pair[1].used_at)
     for place, (public_id, catalogue) in enumerate(latest_first):
-        notes += len(catalogue.items)
+        notes += catalogue.size()
         if place and (place >= MOST_PROJECTS or notes > MOST_NOTES):
             _catalogues.pop(public_id, None)
 

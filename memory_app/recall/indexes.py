@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from memory_app.batches import batches
 from memory_app.notes.models import Content, Revision
-from memory_app.recall.catalogue import Catalogue
+from memory_app.recall.catalogue import Catalogue, Counted
 from memory_app.recall.items import with_revisions
 from memory_app.recall.models import Phrases, StoredVector
 from memory_app.recall.vectors import digest, stored_vectors, together
@@ -147,13 +147,16 @@ class NoteIndex(_Embedded):
             catalogue.unindexed -= {pk for pk in changed if catalogue.items.get(pk) is changed[pk]}
 
 
-class QueryIndex(_Embedded):
+class QueryIndex(_Embedded, Counted):
     """An index of whichever rows a query finds. It notices a changed row by one column."""
 
     def __init__(self, rows: QuerySet[Any], changes: str, read: Callable[[Any], Document]) -> None:
         super().__init__()
         self._rows, self._changes, self._read = rows, changes, read
         self._seen: dict[int, object] = {}
+
+    def size(self) -> int:
+        return len(self._seen)
 
     def current(self) -> Index[int]:
         with self._lock:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.db.models import Value
 
 from memory_app.notes.models import Link
-from memory_app.recall.catalogue import Catalogue, Stamp
+from memory_app.recall.catalogue import Catalogue, Counted, Stamp
 from memory_app.recall.entities import read_entities, same_thing
 from memory_app.recall.models import Entity
 from memory_app.side_writes import try_write
@@ -22,6 +22,7 @@ BY_LINK = 0.85
 BY_ENTITY = 0.6
 RARE = 6  # a thing that more notes mention than this links nothing in particular
 COMMON = 50  # mentions of one name, in any folder or revision, past which none is looked at
+MENTIONS_PER_NOTE = 10  # roughly how many take the memory of one indexed note
 
 
 class Mention(NamedTuple):
@@ -47,7 +48,7 @@ class Reached:
     route: tuple[str, ...]
 
 
-class Graph:
+class Graph(Counted):
     """Held in memory, and read again only after a decision or a mark: a search makes no query."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -58,6 +59,10 @@ class Graph:
         self._by_revision: dict[int, list[Mention]] = defaultdict(list)
         self._by_leaf: dict[str, list[Mention]] = defaultdict(list)
         self._last_entity = 0
+        self._mentions = 0
+
+    def size(self) -> int:
+        return self._mentions // MENTIONS_PER_NOTE
 
     def reach(self, seeds: dict[int, float]) -> dict[int, Reached]:
         """The notes within two hops, by their best route. It may pass through former notes."""
@@ -95,6 +100,7 @@ class Graph:
             self._by_revision[revision].append(mention)
             self._by_leaf[mention.leaf].append(mention)
             self._last_entity = pk
+            self._mentions += 1
 
     def _steps(self, note: int) -> Iterator[Hop]:
         yield from self._links.get(note, ())

@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Reference, Revision
-from memory_app.recall import catalogue, indexes
+from memory_app.recall import catalogue, indexes, links
 from memory_app.recall.maintenance import forget
 from memory_app.recall.models import Conflict, Receipt
 from memory_app.recall.pulls import PullOptions, preview
 from memory_app.recall.receipts import Caller
+from memory_app.recall.search import former_notes
 from memory_app.text.strings import estimate_tokens
 from memory_app.transcripts.served import strip_served
 from review.actions import notes, sharing
@@ -313,3 +314,22 @@ def test_a_process_keeps_only_the_projects_used_last(write, join, lead, pull, mo
     pull(lead, "web")
     assert list(catalogue._catalogues) == [web.public_id]
     assert pull()["ids"] == ids(note)
+
+
+@pytest.mark.parametrize("part", ["none", "former notes", "mentions"])
+def test_what_a_project_holds_beside_live_notes_counts_towards_the_bound(
+    project, write, join, lead, monkeypatch, part
+):
+    monkeypatch.setattr(catalogue, "MOST_NOTES", 1)
+    monkeypatch.setattr(links, "MENTIONS_PER_NOTE", 1)
+    write("Payments live in `src/pay.py`.")
+    old, web = write(PNPM), second_project(join, lead)
+    notes.archive(old, lead)
+    shop = catalogue.catalogue_of(project)
+    if part == "former notes":
+        shop.part(former_notes).current()
+    elif part == "mentions":
+        shop.part(links.Graph).reach({})
+    catalogue._catalogues.pop(web.public_id, None)  # the bound is applied when one loads
+    catalogue.catalogue_of(web)
+    assert (project.public_id in catalogue._catalogues) == (part == "none")
