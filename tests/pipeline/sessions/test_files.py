@@ -54,10 +54,24 @@ def test_ingest_names_what_it_refuses_and_loads_the_rest(developer, tmp_path, ca
     assert Session.objects.count() == 1
 
 
-@pytest.mark.parametrize("user", ["viewer", "outsider", "nobody"])
+@pytest.mark.parametrize("user", ["viewer", "outsider"])
 def test_ingest_needs_a_member_who_may_upload(viewer, outsider, tmp_path, user):
     with pytest.raises(CommandError, match=f"{user} is no lead or developer"):
         call_command("ingest", "shop", str(tmp_path), user=user)
+
+
+def test_ingest_ignores_the_case_of_a_name(developer, tmp_path):
+    (tmp_path / "new.jsonl").write_bytes(transcript())
+    call_command("ingest", "shop", str(tmp_path), user="Developer")
+    assert Session.objects.get().user == developer
+
+
+@pytest.mark.parametrize(
+    ("slug", "user", "missing"), [("shop", "nobody", "user"), ("shed", "developer", "project")]
+)
+def test_ingest_says_which_name_is_unknown(developer, tmp_path, slug, user, missing):
+    with pytest.raises(CommandError, match=f"There is no {missing} "):
+        call_command("ingest", slug, str(tmp_path), user=user)
 
 
 @pytest.mark.parametrize("in_memory", [0, 1_000_000])

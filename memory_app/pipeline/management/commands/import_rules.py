@@ -9,9 +9,7 @@ from memory_app.common.plurals import count
 from memory_app.pipeline.repository.references import MOST_BYTES, RuleFileImporter
 from memory_app.pipeline.repository.rule_folders import rule_files
 from memory_app.public_urls import public_url
-from memory_app.teams.management.base import PlainCommand
-from memory_app.teams.projects import project_named
-from memory_app.teams.users import user_named
+from memory_app.teams.management.base import PlainCommand, proposer_named
 from memory_app.text.strings import one_line
 
 
@@ -26,9 +24,7 @@ class Command(PlainCommand):
         parser.add_argument("--root", type=Path, help="the repository's root, outside a checkout")
 
     def handle(self, *args: Any, slug: str, paths: list[Path], user: str, **options: Any) -> None:
-        member = project_named(slug).memberships.filter(user=user_named(user)).first()
-        if member is None or not member.can_propose:
-            raise CommandError(f"{user} is no lead or developer of {slug}.")
+        member = proposer_named(slug, user)
         try:
             files = rule_files(paths, options["root"])
         except (ValueError, OSError) as error:

@@ -2,18 +2,18 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from rich.console import Console
 from rich.progress import track
 
 from memory_app.common.plurals import count
 from memory_app.pipeline.sessions.files import TranscriptLoader
-from memory_app.teams.models import Membership
+from memory_app.teams.management.base import PlainCommand, proposer_named
 from memory_app.text.strings import one_line
 from memory_app.transcripts.reading import read_path, transcript_files
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Load transcript files, or folders of them, as one member's sessions."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,9 +22,7 @@ class Command(BaseCommand):
         parser.add_argument("--user", required=True, help="whose sessions they are")
 
     def handle(self, *args: Any, slug: str, paths: list[Path], user: str, **options: Any) -> None:
-        member = Membership.objects.filter(project__slug=slug, user__username=user).first()
-        if member is None or not member.can_propose:
-            raise CommandError(f"{user} is no lead or developer of a project named {slug}.")
+        member = proposer_named(slug, user)
         files = list(transcript_files(paths))
         if not files:
             raise CommandError(f"There is no transcript file in {', '.join(map(str, paths))}.")
