@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from benchmarks.recording import NO_ANSWER
 from memory_app.distill.checks import verified
+from memory_app.distill.choosing import choose_distiller
 from memory_app.distill.drafts import Chunk, Distiller, Draft
-from memory_app.distill.fallback import LocalDistiller
 from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.configuration import configured_backend
-from memory_app.distill.llm.distiller import LLMDistiller
 from memory_app.distill.llm.errors import ModelError
 from memory_app.transcripts.cleaning import clean_event
 from memory_app.transcripts.events import Event
@@ -17,7 +16,7 @@ from memory_app.transcripts.events import Event
 
 def configured_distiller() -> Distiller:
     backend = configured_backend()
-    return LLMDistiller(Model(backend)) if backend else LocalDistiller()
+    return choose_distiller(Model(backend) if backend else None)
 
 
 def standing_drafts(

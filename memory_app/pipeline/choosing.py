@@ -1,4 +1,4 @@
-"""Which model, if any, does a piece of work. Nothing else picks a back end or a distiller.
+"""Which model, if any, does a piece of work. Nothing else picks a back end.
 
 `owner_id` is the person whose own material the work is, and None for the team's or several
 people's. A model on somebody's personal plan is given only their material.
@@ -10,13 +10,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from memory_app.capture.models import Session
+from memory_app.distill.choosing import choose_distiller
 from memory_app.distill.drafts import Distiller, Usage
-from memory_app.distill.fallback import LocalDistiller
-from memory_app.distill.fallback.records import RecordDistiller
 from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import backend_for, configured_settings
-from memory_app.distill.llm.distiller import LLMDistiller
 from memory_app.distill.llm.errors import Misconfigured, ModelError
 from memory_app.pipeline.chosen_model import PROVIDERS, settings_of, stored_choice
 from memory_app.pipeline.ledger import CapReached, cap_reached, record_call
@@ -57,18 +55,14 @@ def distiller_for(session: Session, before_call: BeforeCall | None = None) -> Di
     """The model that may read this session, or else the fallback. Raises Misconfigured."""
     if session.source:  # other people wrote it, so it is nobody's own material
         model = model_for(ModelCall.Purpose.LEARN, session.project, before_call=before_call)
-        return LLMDistiller(model) if model else fallback_distiller(session.source)
+        return choose_distiller(model, session.source)
     model = model_for(
         ModelCall.Purpose.DISTILL,
         session.project,
         owner_id=session.user_id,
         before_call=before_call,
     )
-    return LLMDistiller(model) if model else fallback_distiller()
-
-
-def fallback_distiller(source: str = "") -> Distiller:
-    return RecordDistiller() if source else LocalDistiller()
+    return choose_distiller(model)
 
 
 def model_for(

@@ -6,6 +6,7 @@ from functools import cache
 
 from memory_app.capture.models import Event, Session
 from memory_app.distill.checks import speaker, verified
+from memory_app.distill.choosing import choose_distiller
 from memory_app.distill.chunks import size, split
 from memory_app.distill.drafts import Chunk, Distiller, Known
 from memory_app.distill.fallback import LocalDistiller
@@ -14,7 +15,6 @@ from memory_app.distill.llm import errors
 from memory_app.distill.llm.distiller import LLMDistiller, Reading
 from memory_app.distill.llm.selection import selected_with_places
 from memory_app.notes.models import Candidate, Kind
-from memory_app.pipeline.choosing import fallback_distiller
 from memory_app.pipeline.queue import matching
 
 EVENTS_PER_STEP = 1000
@@ -80,7 +80,7 @@ def read(stretch: Stretch, distiller: Distiller) -> tuple[Reading, str]:
                 replace(_with_memory(chunk, session), ending=ending)
             ), distiller.name
         except (errors.ModelRefused, errors.TooLong):  # asking again would end the same way
-            distiller = fallback_distiller(session.source)
+            distiller = choose_distiller(None, session.source)
     return _read_without_model(chunk, distiller), distiller.name
 
 
