@@ -1,1 +1,1 @@
-"""Running the server: processes, health, backups and the demo."""
+"""Running the server: processes, health, backups, export and purge."""

@@ -14,6 +14,7 @@ from review.actions.refusals import Refused
 from review.actions.restoring import RestoreResult
 from review.actions.undo_plan import UndoPlan
 from review.pages.repeats import FORM_ID
+from review.pages.responses import wants_part
 
 MOST_REMARKS = 10
 
@@ -31,7 +32,7 @@ def ask_first(request: HttpRequest, decision: Decision, back_to: str) -> HttpRes
         return None
     page = reverse("undo", args=[decision.project.slug, decision.public_id])
     page += f"?{urlencode({'next': back_to})}"
-    return HttpResponseClientRedirect(page) if "HX-Request" in request.headers else redirect(page)
+    return HttpResponseClientRedirect(page) if wants_part(request) else redirect(page)
 
 
 def report(request: HttpRequest, done: str, outcome: RestoreResult) -> None:

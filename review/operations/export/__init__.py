@@ -1,1 +1,1 @@
-"""Taking data out: the whole installation, to import elsewhere, or notes for people to read."""
+"""Writing the whole installation to one file, and importing that file into an empty one."""
