@@ -9,13 +9,13 @@ from django.db.models import Count, Max
 from django.utils import timezone
 
 from memory_app import disk
+from memory_app.batches import batches
 from memory_app.capture.models import Event, Session
 from memory_app.teams.models import Membership
 from memory_app.transcripts import events as transcript
 from memory_app.transcripts.cleaning import clean_event, clean_name
 
 BOTS_PROMPT = "prompt"  # the tool under which it is stored
-BATCH = 500  # rows to a transaction, so that SQLite's other writers never wait long
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,7 @@ def store(
         Session.objects.filter(pk=session.pk).update(source=source)
     elif member.user.is_bot:
         events = [_said_by_nobody(event) for event in events]
-    stored = sum(
-        _append(session, events[start : start + BATCH], backfill=backfill)
-        for start in range(0, len(events), BATCH)
-    )
+    stored = sum(_append(session, batch, backfill=backfill) for batch in batches(events))
     row = Session.objects.filter(pk=session.pk, deleted=False)
     if upload.ended:
         row.update(ended=True)

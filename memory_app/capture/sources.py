@@ -9,7 +9,8 @@ from datetime import datetime
 
 from django.db import transaction
 
-from memory_app.capture.intake import BATCH, store
+from memory_app.batches import BATCH, batches
+from memory_app.capture.intake import store
 from memory_app.capture.models import Event
 from memory_app.teams.models import Membership, Project
 from memory_app.transcripts import events as transcript
@@ -41,10 +42,8 @@ def unseen_among(project: Project, ids: Sequence[str]) -> list[str]:
     events = Event.objects.filter(project=project).exclude(origin="")
     seen = {
         origin
-        for start in range(0, len(ids), BATCH)
-        for origin in events.filter(origin__in=ids[start : start + BATCH]).values_list(
-            "origin", flat=True
-        )
+        for batch in batches(ids)
+        for origin in events.filter(origin__in=batch).values_list("origin", flat=True)
     }
     return [name for name in ids if name not in seen]
 

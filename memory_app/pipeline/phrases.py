@@ -7,12 +7,12 @@ import logging
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
 
 from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.errors import ModelError, ModelRefused, TooLong
 from memory_app.distill.llm.phrasing import NOTES_PER_REQUEST, Phrased, Unphrased, write_phrases
 from memory_app.notes.models import Kind, Note
+from memory_app.notes.models.notes import not_expired
 from memory_app.pipeline.choosing import model_for
 from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.models import ModelCall
@@ -36,7 +36,7 @@ def phrase_backlog() -> bool:
 
 def unphrased() -> QuerySet[Note]:
     notes = Note.objects.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
-    notes = notes.exclude(revision__expires_at__lte=timezone.now())
+    notes = notes.filter(not_expired())
     done = Phrases.objects.filter(fingerprint=F("note__revision__fingerprint"))
     return notes.exclude(pk__in=done.values("note")).select_related("revision").order_by("pk")
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.notes.models import Delivery, Kind, Publication, Revision
 from memory_app.notes.models.log import PublicationQuerySet
+from memory_app.notes.models.notes import not_expired
 from memory_app.recall.lines import memory_file, note_line, section
 from memory_app.teams.models import Project
 from memory_app.text.strings import estimate_tokens
@@ -18,7 +18,7 @@ Line = tuple[tuple[int, str], str]
 def for_everyone(project: Project, at: datetime) -> PublicationQuerySet:
     """What any developer on the default branch may be sent, unless it had expired by then."""
     rows = Publication.objects.filter(
-        Q(revision__expires_at=None) | Q(revision__expires_at__gt=at),
+        not_expired(at),
         project=project,
         revision__developer=None,
         revision__branch__in=["", project.default_branch],

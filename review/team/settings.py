@@ -6,11 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from memory_app.recall.lines import tokens_needed
 from memory_app.teams.access import locked_for_lead
 from memory_app.teams.models import Project, User
 from memory_app.teams.projects import add_remotes
-from review.actions.publishing import always_served
+from review.actions.publishing import room_needed
 
 LABELS = {
     "default_branch": "Default branch",
@@ -44,10 +43,6 @@ def change_settings(project: Project, actor: User, values: Mapping[str, Any]) ->
         record.append(f"Remotes: {', '.join(remotes) or 'none'}.")
     if record:
         project.team_changes.create(actor=actor, text=" ".join(record))
-
-
-def room_needed(project: Project) -> int:
-    return tokens_needed(project.slug, always_served(project))
 
 
 def _check_budget(project: Project, budget: int) -> None:

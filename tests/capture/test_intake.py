@@ -49,7 +49,7 @@ def test_uploading_twice_stores_once(store):
 
 
 def test_a_grown_session_gains_its_new_events_and_is_no_longer_ended(store, monkeypatch):
-    monkeypatch.setattr(intake, "BATCH", 2)
+    monkeypatch.setattr("memory_app.batches.BATCH", 2)
     store(turns(3), ended=True)
     assert store(turns(7)).stored == 4
     session = Session.objects.get()

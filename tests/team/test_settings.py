@@ -2,7 +2,8 @@ import pytest
 
 from memory_app.teams.models import Project
 from memory_app.teams.projects import create_project
-from review.team.settings import change_settings, room_needed
+from review.actions.publishing import room_needed
+from review.team.settings import change_settings
 
 EDIT = "/p/shop/settings/edit/"
 FORM = {"default_branch": "main", "budget": 2000, "retention_days": 30}

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.db import models
@@ -112,6 +113,11 @@ class Revision(Content):
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+def not_expired(at: datetime | None = None) -> Q:
+    """A filter for rows that have a `revision`, such as notes and publications. By default, now."""
+    return Q(revision__expires_at=None) | Q(revision__expires_at__gt=at or timezone.now())
 
 
 class Share(models.Model):

@@ -18,6 +18,7 @@ from memory_app.distill.llm.errors import ModelError, ModelRefused, TooLong
 from memory_app.distill.llm.judging import Judgement, judge
 from memory_app.notes import verdicts
 from memory_app.notes.models import Assessment, Candidate, Content, Kind, Note
+from memory_app.notes.models.notes import not_expired
 from memory_app.pipeline.choosing import has_model, model_for
 from memory_app.pipeline.ledger import CapReached, tokens_today
 from memory_app.pipeline.models import ModelCall
@@ -83,7 +84,7 @@ def _unjudged_notes() -> QuerySet[Note]:
     )
     notes = Note.objects.filter(status=Note.Status.ACTIVE).select_related("project", "revision")
     notes = notes.exclude(revision__kind=Kind.HANDOFF)
-    return notes.exclude(revision__expires_at__lte=timezone.now()).filter(~Exists(assessed))
+    return notes.filter(not_expired(), ~Exists(assessed))
 
 
 def _latest_notes(project: Project, content: Content) -> list[str]:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from memory_app.common.globs import fixed_part
 from memory_app.common.missing import Missing, Sought
@@ -13,6 +12,7 @@ from memory_app.judging.stances import speaks_against
 from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Content, Kind, Note
+from memory_app.notes.models.notes import not_expired
 from memory_app.teams.models import Project
 from memory_app.text.entities import Mention, mentions
 
@@ -27,8 +27,7 @@ class Reliance:
 
 def checked_notes(project: Project) -> QuerySet[Note]:
     notes = project.notes.filter(status=Note.Status.ACTIVE).select_related("revision")
-    over = Q(revision__kind=Kind.HANDOFF) | Q(revision__expires_at__lte=timezone.now())
-    return notes.exclude(over).order_by("pk")
+    return notes.filter(not_expired()).exclude(revision__kind=Kind.HANDOFF).order_by("pk")
 
 
 def reliances(content: Content) -> list[Reliance]:

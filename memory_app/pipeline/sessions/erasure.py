@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from memory_app.capture.intake import BATCH
+from memory_app.batches import BATCH
 from memory_app.capture.models import Event, Session
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import (

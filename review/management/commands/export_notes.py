@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.utils import timezone
-
 from memory_app.notes.models import Note
+from memory_app.notes.models.notes import not_expired
 from memory_app.teams.management.base import PlainCommand
 from memory_app.teams.projects import project_named
 from review.memory.export import FORMATS
@@ -21,6 +20,5 @@ class Command(PlainCommand):
         project = project_named(slug)
         notes = project.notes.all()
         if not archive:
-            active = notes.filter(status=Note.Status.ACTIVE)
-            notes = active.exclude(revision__expires_at__lte=timezone.now())
+            notes = notes.filter(not_expired(), status=Note.Status.ACTIVE)
         self.stdout.write(FORMATS[options["format"]].write(project, notes))

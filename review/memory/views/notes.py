@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from memory_app.notes.models import Decision, Link, Note
+from memory_app.notes.models.notes import not_expired
 from memory_app.recall.entities import entities_of
 from memory_app.recall.receipts import exposure
 from memory_app.teams.models import Membership, Project
@@ -44,7 +45,7 @@ def note_list(request: HttpRequest, member: Membership) -> HttpResponse:
     if tab not in OWN_TABS:
         listed = shared.list_context(request, member, rules=tab == "organisation")
         return render(request, "memory/notes/shared_list.html", {"tabs": tabs, "tab": tab} | listed)
-    served = Q(status=Note.Status.ACTIVE) & ~Q(revision__expires_at__lte=timezone.now())
+    served = Q(status=Note.Status.ACTIVE) & not_expired()
     notes = member.project.notes.filter(served if tab == "active" else ~served)
     narrowing = NoteFilter(request.GET)
     notes = narrowing.apply(notes, member).select_related("revision", "project")

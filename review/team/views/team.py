@@ -12,13 +12,14 @@ from memory_app.teams import invitations
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Membership, OwnersFile
 from memory_app.teams.projects import may_create_projects
+from review.actions.publishing import room_needed
 from review.pages.access import lead_view, member_view, signed_in_user
 from review.pages.responses import form_page, posted
 from review.team.forms import NewProjectForm, OwnersForm, RemovalForm, RoleForm, SettingsForm
 from review.team.members import change_role, remove_member
 from review.team.owners import remarks, set_owners
 from review.team.projects import start_project
-from review.team.settings import change_settings, room_needed
+from review.team.settings import change_settings
 
 MOST_REMARKS = 10
 
