@@ -51,9 +51,9 @@ def set_default_branch(request: ApiRequest, slug: Path[str], body: DefaultBranch
 
 @router.post("rule-files", response=RuleTextOut, summary="Read a rule file or an agent's memory")
 def import_rule_file(request: ApiRequest, slug: Path[str], body: RuleTextIn) -> RuleTextOut:
-    importing = RuleFileImporter(writer(request.auth, slug), most_adopted=MOST_ADOPTED)
-    importing.load(body.path, body.text.encode())
-    counts = importing.counts
+    importer = RuleFileImporter(writer(request.auth, slug), most_adopted=MOST_ADOPTED)
+    importer.load(body.path, body.text.encode())
+    counts = importer.counts
     return RuleTextOut(
-        references=counts["reference"], candidates=counts["candidate"], refusals=importing.refusals
+        references=counts["reference"], candidates=counts["candidate"], refusals=importer.refusals
     )

@@ -21,7 +21,7 @@ def connected(repository: Repository) -> Connection:
     return connection
 
 
-def reachable(repository: Repository) -> Connection:
+def connection_for(repository: Repository) -> Connection:
     """For the other commands, which in CI have only MEMORY_URL and MEMORY_TOKEN to go on."""
     settings = load_settings()
     if connection := settings.connection(repository.key):

@@ -121,7 +121,7 @@ def _propose(
     matching.prepare(organisation, card.statement)
     with transaction.atomic():
         lock_projects([organisation.pk])
-        if any(match.label == "duplicate" for match in matching.matches(card)):
+        if any(match.label == "duplicate" for match in matching.find_matches(card)):
             return None
         card.save()
     compare_again(card)

@@ -5,7 +5,7 @@ import pytest
 from memory_app.client.checking.history import Git
 from memory_app.client.importing.default_branch import detect
 from memory_app.client.main import main
-from memory_app.client.sessions.privacy import mark
+from memory_app.client.sessions.privacy import record_private
 from tests.client.fake_server import PROJECTS, TOKEN
 from tests.client.laptop import SECRET, git, say
 
@@ -48,7 +48,7 @@ def earlier_work(home, shop, server):
         path.write_text(text)
     (shop / "CLAUDE.md").symlink_to("AGENTS.md")
     say(home / ".claude/projects/shop/s1.jsonl", "One")
-    mark("codex", PRIVATE, "")
+    record_private("codex", PRIVATE, "")
     server.answers["rule-files"] = {"references": 1, "candidates": 1, "refusals": []}
 
 

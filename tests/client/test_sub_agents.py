@@ -1,7 +1,7 @@
 import pytest
 
 from memory_app.client.main import main
-from memory_app.client.sessions.privacy import mark
+from memory_app.client.sessions.privacy import record_private
 from tests.client.laptop import say, write_lines
 
 pytestmark = pytest.mark.usefixtures("connected")
@@ -37,7 +37,7 @@ def codex(home, shop, prompt):
 def test_a_sub_agents_work_is_as_private_as_its_parent(home, shop, server, capsys, agent, privacy):
     transcript = agent(home, shop, "<private-session> Look" if privacy == "typed" else "Look")
     if privacy == "marked":
-        mark("codex", "s1", "")
+        record_private("codex", "s1", "")
     assert main(["inspect", str(transcript)]) == 0
     assert ("Salaries" in capsys.readouterr().out) == (privacy == "none")
     assert main(["backfill", "--yes"]) == 0

@@ -12,7 +12,7 @@ from memory_app.client.checking.output import annotation, breach_lines, plain_li
 from memory_app.client.checking.survey import Survey, survey
 from memory_app.client.errors import ClientError, ServerRefused
 from memory_app.client.home import Json
-from memory_app.client.projects import current_repository, reachable
+from memory_app.client.projects import connection_for, current_repository
 from memory_app.client.settings import Connection
 from memory_app.common.missing import Missing, Sought
 from memory_app.common.plurals import count
@@ -59,7 +59,7 @@ class Results:
 
 def _check(base: str | None) -> bool:
     repository = current_repository()
-    connection, git = reachable(repository), Git(repository.root)
+    connection, git = connection_for(repository), Git(repository.root)
     if not (head := git.commit("HEAD")):
         raise ClientError("This repository has no commit yet.")
     since = "" if base is None else _fork_point(git, base, head)

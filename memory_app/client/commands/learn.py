@@ -12,7 +12,7 @@ from memory_app.client.learning.commits import commit_messages
 from memory_app.client.learning.documents import Documents, documents
 from memory_app.client.learning.reviews import review_threads
 from memory_app.client.learning.sources import batches, characters
-from memory_app.client.projects import current_repository, reachable
+from memory_app.client.projects import connection_for, current_repository
 from memory_app.client.settings import Connection
 from memory_app.client.terminal import ask, progress
 from memory_app.common.plurals import count
@@ -59,7 +59,7 @@ def _day(text: str) -> str:
 def run(arguments: Namespace) -> int:
     """The status is 1 if something could not be read, even though the rest was uploaded."""
     repository, kind = current_repository(), arguments.kind
-    connection = reachable(repository)
+    connection = connection_for(repository)
     about = server.post(connection, "sources/preview", {"sizes": {}})
     if kind != "docs" and not about["has_model"]:
         raise ClientError(

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
-from memory_app.client.projects import current_repository, reachable
+from memory_app.client.projects import connection_for, current_repository
 from memory_app.client.sessions.privacy import refuse_for_private_agent
 from memory_app.common.globs import clean_glob
 
@@ -49,6 +49,6 @@ def run(arguments: Namespace) -> int:
     body = {name: value for name, value in fields.items() if value}
     repository = current_repository()
     refuse_for_private_agent(repository)
-    candidate = server.post(reachable(repository), "candidates", body)
+    candidate = server.post(connection_for(repository), "candidates", body)
     print(_OUTCOMES[candidate["outcome"]].format(**candidate).strip(), candidate["url"])
     return 0

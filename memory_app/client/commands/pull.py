@@ -6,7 +6,7 @@ from pathlib import Path
 from memory_app.client import block, home, server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
-from memory_app.client.projects import current_repository, reachable
+from memory_app.client.projects import connection_for, current_repository
 from memory_app.client.sessions.privacy import refuse_for_private_agent
 from memory_app.common.repository import Repository
 
@@ -46,7 +46,9 @@ def run(arguments: Namespace) -> int:
 
 
 def _memory(repository: Repository, **query: object) -> str:
-    return str(server.get(reachable(repository), "memory", {"format": "json", **query})["text"])
+    return str(
+        server.get(connection_for(repository), "memory", {"format": "json", **query})["text"]
+    )
 
 
 def _refresh(path: Path, memory: str, *, write: bool) -> bool:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from memory_app.client import server
 from memory_app.client.errors import ClientError
 from memory_app.client.outgoing import outgoing
-from memory_app.client.projects import current_repository, reachable
+from memory_app.client.projects import connection_for, current_repository
 from memory_app.client.sessions.privacy import refuse_for_private_agent
 
 
@@ -20,7 +20,9 @@ def run(arguments: Namespace) -> int:
         raise ClientError("Give some words to search for.")
     repository = current_repository()
     refuse_for_private_agent(repository)
-    answer = server.get(reachable(repository), "search", {**query, "branch": repository.branch})
+    answer = server.get(
+        connection_for(repository), "search", {**query, "branch": repository.branch}
+    )
     for item in answer["items"]:
         print(item["line"])
         if item.get("why"):

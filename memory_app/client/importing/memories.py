@@ -78,4 +78,4 @@ def _text(path: Path) -> str:
 
 
 def _is_private(text: str) -> bool:
-    return any(map(privacy.is_marked, _SESSION_ID.findall(text)))
+    return any(map(privacy.is_known_private, _SESSION_ID.findall(text)))

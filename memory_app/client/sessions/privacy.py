@@ -2,7 +2,7 @@
 
 A session is private when its developer says so: with `<private-session>` in a message, with
 `memory private`, or with MEMORY_PRIVATE. So is whatever carries on its conversation: sub-agents,
-forks and resumed copies. Once that is known the session is marked, and the mark is never removed.
+forks and resumed copies. Once that is known it is recorded, and the record is never removed.
 
 Every hook comes through here, so the readers are imported only when there is something to read.
 """
@@ -36,8 +36,8 @@ def must_stay_private(call: Call, moment: str, state: Json) -> bool:
     asked = _is_switched_on() or _asks(call.prompt)
     if not call.session:
         return asked
-    if asked or is_marked(call.session) or _transcript_says_so(state):
-        mark(state["agent"], state["id"], state["transcript"])
+    if asked or is_known_private(call.session) or _transcript_says_so(state):
+        record_private(state["agent"], state["id"], state["transcript"])
         return True
     # A fork's start hook names no parent, and its transcript may not have been written yet.
     return bool(state["forked"] and not state.get("traced") and home.files("private"))
@@ -46,7 +46,7 @@ def must_stay_private(call: Call, moment: str, state: Json) -> bool:
 def notice(moment: str, state: Json) -> str:
     """What to show the developer: at each start of a private session, and when one turns so."""
     is_due = moment == "start" or (moment in ("prompt", "stop") and not state.get("told_private"))
-    if not (is_due and is_marked(state["id"])):
+    if not (is_due and is_known_private(state["id"])):
         return ""
     state["told_private"] = True
     return "Team Memory: this session is private. Nothing of it is uploaded."
@@ -57,7 +57,7 @@ def is_private(session: str, transcript: str, *, look_ahead: bool = True) -> boo
 
     A caller that goes on to read the new lines itself need not have the whole file searched.
     """
-    if is_marked(session):
+    if is_known_private(session):
         return True
     opening = _opening(transcript, look_ahead=look_ahead)
     return opening is not None and stays_out(opening, Path(transcript))
@@ -68,16 +68,16 @@ def stays_out(session: "Session", transcript: Path) -> bool:
     from memory_app.transcripts.reading import ancestors
 
     return any(
-        member.private or is_marked(member.id) or _copies(member, marks())
+        member.private or is_known_private(member.id) or _copies(member, private_records())
         for member in (session, *ancestors(session, transcript))
     )
 
 
 def comes_from(private: str, session: "Session", transcript: Path) -> bool:
-    """Whether `session` carries on the conversation of the marked session `private`."""
+    """Whether `session` carries on the private session whose id is `private`."""
     from memory_app.transcripts.reading import ancestors
 
-    source = [saved for saved in marks() if saved["id"] == private]
+    source = [saved for saved in private_records() if saved["id"] == private]
     family = (session, *ancestors(session, transcript))
     return any(member.id == private or _copies(member, source) for member in family)
 
@@ -92,24 +92,24 @@ def refuse_for_private_agent(repository: Repository, *, from_agent: bool = False
     speakers = [state for state in here if _is_in_mid_turn(state)]
     if from_agent and not speakers:
         speakers = here[-1:]
-    if _is_switched_on() or any(is_marked(state["id"]) for state in speakers):
+    if _is_switched_on() or any(is_known_private(state["id"]) for state in speakers):
         raise ClientError(
             "A private session is at work in this checkout, so nothing was sent to team memory."
         )
 
 
-def is_marked(session: str) -> bool:
-    return _mark_file(session).exists()
+def is_known_private(session: str) -> bool:
+    return _record_file(session).exists()
 
 
-def mark(agent: str, session: str, transcript: str) -> None:
-    saved = home.load(_mark_file(session))
+def record_private(agent: str, session: str, transcript: str) -> None:
+    saved = home.load(_record_file(session))
     if not saved or (transcript and transcript != saved["transcript"]):
         seen_at = _seen_at(agent, session) or time.time()
-        _save_mark({**saved, "id": session, "transcript": transcript, "seen_at": seen_at})
+        _save_record({**saved, "id": session, "transcript": transcript, "seen_at": seen_at})
 
 
-def marks() -> list[Json]:
+def private_records() -> list[Json]:
     """Each private session, with the fingerprints of its steps, which outlast its transcript."""
     from memory_app.transcripts.reading import origins
 
@@ -119,7 +119,7 @@ def marks() -> list[Json]:
         if size and size != saved.get("size") and (opening := _opening(saved["transcript"])):
             steps = {*saved.get("origins", ()), *origins(Path(saved["transcript"]))}
             saved.update(size=size, origins=sorted(steps), parent=opening.parent)
-            _save_mark(saved)
+            _save_record(saved)
     return found
 
 
@@ -193,10 +193,10 @@ def _size(transcript: str) -> int:
     return Path(transcript).stat().st_size if os.path.isfile(transcript) else 0
 
 
-def _mark_file(session: str) -> Path:
+def _record_file(session: str) -> Path:
     return home.file_for("private", session)
 
 
-def _save_mark(saved: Json) -> None:
-    # Unlike `home.save`, this raises if it cannot write: a mark cannot be rebuilt.
-    home.save_bytes(_mark_file(saved["id"]), json.dumps(saved).encode())
+def _save_record(saved: Json) -> None:
+    # Unlike `home.save`, this raises if it cannot write: the record cannot be rebuilt.
+    home.save_bytes(_record_file(saved["id"]), json.dumps(saved).encode())

@@ -69,7 +69,7 @@ def upload_job(connection: Connection, job: Json) -> None:
         _keep_out(connection, job)
         return
     _upload_news(connection, job)
-    if not privacy.is_marked(job["id"]):  # the news may have made it private
+    if not privacy.is_known_private(job["id"]):  # the news may have made it private
         report_firings(connection, job["agent"], job["id"])
 
 
@@ -107,7 +107,7 @@ def upload_session(connection: Connection, session: Session, **extra: object) ->
 
 def erase(connection: Connection, job: Json) -> list[Json]:
     """Erase a session, and the forks and sub-agents that came from it. The server's answers."""
-    privacy.mark(job["agent"], job["id"], job["transcript"])
+    privacy.record_private(job["agent"], job["id"], job["transcript"])
     _erased_file(connection, job).unlink(missing_ok=True)  # a restore may have brought it back
     # The transcript may give the session another agent or id than its hooks do.
     uploaded = home.load(_progress_file(connection, job["transcript"])).get("sessions", {})
@@ -124,8 +124,8 @@ def erase(connection: Connection, job: Json) -> list[Json]:
 
 
 def _keep_out(connection: Connection, job: Json) -> None:
-    privacy.mark(job["agent"], job["id"], job["transcript"])
-    privacy.marks()  # fingerprints the new steps now, so that no hook has to
+    privacy.record_private(job["agent"], job["id"], job["transcript"])
+    privacy.private_records()  # fingerprints the new steps now, so that no hook has to
     if not _erased_file(connection, job).exists():
         erase(connection, job)
 

@@ -105,6 +105,6 @@ def _confirm(claim: Evidence, turn: Event, words: str) -> None:
     # The session may have been read before the proposal came.
     for other in Evidence.objects.filter(event=turn).exclude(candidate=card):
         old = other.candidate
-        if old and quotes.overlap(other, evidence) and is_replaceable_fallback(old):
+        if old and quotes.share_words(other, evidence) and is_replaceable_fallback(old):
             take_over(card, old, "The session's agent proposed the same words.")
     rerank(card)

@@ -85,7 +85,7 @@ def _already_drawn(batch: Sequence[Prepared]) -> dict[int, Evidence]:
         (place, old)
         for old in stored
         for place, prepared in enumerate(batch)
-        if quotes.overlap(old, prepared.evidence[0])
+        if quotes.share_words(old, prepared.evidence[0])
     ]
     pairs.sort(key=lambda pair: -shared_terms(_words(pair[1]), batch[pair[0]].card.statement))
     drawn: dict[int, Evidence] = {}

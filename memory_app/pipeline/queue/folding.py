@@ -11,7 +11,7 @@ from memory_app.notes.content import flag_risky
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
 from memory_app.notes.voices import is_bots_own_word
-from memory_app.pipeline.queue.matching import Match, matches
+from memory_app.pipeline.queue.matching import Match, find_matches
 from memory_app.pipeline.queue.quotes import add_evidence, said_by_a_person
 from memory_app.pipeline.queue.ranking import assign_owners, rerank
 from memory_app.pipeline.queue.relating import relate, set_status, settle_amendments, take_flags
@@ -42,7 +42,7 @@ def fold(
     Only the same words, or a model's verdict, make it a repeat. It is not compared with the card
     that it comes `instead_of`.
     """
-    found = [match for match in matches(card) if match.item != instead_of]
+    found = [match for match in find_matches(card) if match.item != instead_of]
     if card.source == Source.IMPORTED:  # the file that it comes from is among the references
         found = [m for m in found if not (isinstance(m.item, Reference) and m.label == "duplicate")]
     if not any(map(said_by_a_person, (evidence, *more))) and any(map(_may_have_been_served, found)):
@@ -195,7 +195,7 @@ def _onto_card(
         why = f"It was {twin.status} before. {twin.status_reason}"
         set_status(twin, Status.PENDING, why if twin.status == Status.REJECTED else "")
     if twin.is_pending:
-        _enqueue(twin, evidence, matches(twin))
+        _enqueue(twin, evidence, find_matches(twin))
     return Submitted(twin, Placement.REPEATS_CARD if twin.is_pending else Placement.HELD_BACK)
 
 

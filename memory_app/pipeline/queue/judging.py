@@ -22,7 +22,7 @@ from memory_app.notes.models.notes import not_expired
 from memory_app.pipeline.choosing import has_model, model_for
 from memory_app.pipeline.ledger import CapReached, tokens_today
 from memory_app.pipeline.models import ModelCall
-from memory_app.pipeline.queue.matching import matches
+from memory_app.pipeline.queue.matching import find_matches
 from memory_app.pipeline.queue.relating import take_flags
 from memory_app.pipeline.queue.upkeep import compare_again
 from memory_app.recall.neighbours import neighbours
@@ -97,7 +97,7 @@ def _latest_notes(project: Project, content: Content) -> list[str]:
 
 
 def judge_card(card: Candidate) -> bool:
-    found = sorted(matches(card), key=lambda match: match.label == "compatible")
+    found = sorted(find_matches(card), key=lambda match: match.label == "compatible")
     others = [match.statement for match in found] + _latest_notes(card.project, card)
     if not judge_against(card.project, card, others):
         return False

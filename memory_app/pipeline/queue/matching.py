@@ -1,5 +1,6 @@
 """What a candidate may repeat or contradict: cards, notes, the archive and references."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
@@ -33,13 +34,13 @@ class Match:
 
 
 def prepare(project: Project, statement: str) -> None:
-    """Do the slow part of `matches` before a transaction takes the project's lock."""
+    """Do the slow part of `find_matches` before a transaction takes the project's lock."""
     live.prepare(project, statement)
     for index in (_cards, _archive):
         catalogue_of(project).part(index).current()
 
 
-def matches(card: Candidate) -> list[Match]:
+def find_matches(card: Candidate) -> list[Match]:
     """In overlapping scope: live notes and references, then other cards, then archived notes."""
     project = card.project
     verdicts = Verdicts.of(project, card)
@@ -103,9 +104,12 @@ def known_near(project: Project, branch: str, user_id: int, text: str) -> list[K
 
 
 def _nearest(
-    card: Candidate, verdicts: Verdicts, mirror: Any, rows: QuerySet[Any]
+    card: Candidate,
+    verdicts: Verdicts,
+    make_index: Callable[[Catalogue], QueryIndex],
+    rows: QuerySet[Any],
 ) -> list[tuple[Any, float | None]]:
-    index = catalogue_of(card.project).part(mirror).current()
+    index = catalogue_of(card.project).part(make_index).current()
     found = index.neighbours(card.statement, vector_for(card.statement), limit=FETCHED)
     similarity = {near.key: near.similarity for near in found}
     order = {pk: place for place, pk in enumerate(similarity)}

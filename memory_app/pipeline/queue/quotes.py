@@ -68,7 +68,7 @@ def said_by_a_person(evidence: Evidence) -> bool:
     return evidence.role not in OBSERVERS
 
 
-def overlap(one: Evidence, other: Evidence) -> bool:
+def share_words(one: Evidence, other: Evidence) -> bool:
     """Whether they quote some of the same words of the same event."""
     if not one.event or one.event_id != other.event_id:
         return False

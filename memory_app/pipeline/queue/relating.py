@@ -13,8 +13,8 @@ from memory_app.pipeline.queue.quotes import (
     OBSERVERS,
     add_evidence,
     last_said,
-    overlap,
     said_by_a_person,
+    share_words,
 )
 from memory_app.pipeline.queue.ranking import rerank
 
@@ -140,7 +140,7 @@ def take_over(card: Candidate, old: Candidate, why: str) -> None:
         why = f"{why} See {card.public_id}."
         quoted = list(card.evidence.select_related("event"))
         for evidence in old.evidence.all():
-            if not any(overlap(mine, evidence) for mine in quoted):
+            if not any(share_words(mine, evidence) for mine in quoted):
                 evidence.pk = None
                 add_evidence(evidence, card)
         rerank(card)

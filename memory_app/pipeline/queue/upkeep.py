@@ -55,7 +55,7 @@ def relearn(project: Project) -> None:
 def compare_again(card: Candidate) -> None:
     """Bring a card's hint up to date. This never folds or replaces it: somebody may be reading."""
     matching.prepare(card.project, card.statement)
-    found = matching.matches(card)
+    found = matching.find_matches(card)
     with transaction.atomic():
         lock_projects([card.project_id])
         if _queue(card.project).filter(pk=card.pk, version=card.version).exists():

@@ -55,15 +55,15 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     form = RuleFilesForm(request.POST, request.FILES, member=member)
     if not form.is_valid():
         return _show(request, member, form)
-    importing = RuleFileImporter(member, form.cleaned_data["adopt"], MOST_ADOPTED)
+    importer = RuleFileImporter(member, form.cleaned_data["adopt"], MOST_ADOPTED)
     for file in form.cleaned_data["uploads"]:
-        importing.load(form.path_of(file.name), file.read(MOST_BYTES + 1))
+        importer.load(form.path_of(file.name), file.read(MOST_BYTES + 1))
     catch_up(member.project)
-    if importing.counts["file"]:
-        messages.success(request, importing.summary())
-    for refusal in importing.refusals[:MOST_REFUSALS]:
+    if importer.counts["file"]:
+        messages.success(request, importer.summary())
+    for refusal in importer.refusals[:MOST_REFUSALS]:
         messages.error(request, refusal)
-    page = "first-review" if importing.counts["candidate"] else "references"
+    page = "first-review" if importer.counts["candidate"] else "references"
     return redirect(page, member.project.slug)
 
 

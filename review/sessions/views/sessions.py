@@ -69,14 +69,14 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES)
     if not form.is_valid():
         return _list_page(request, member, form)
-    loading = TranscriptLoader(member)
+    loader = TranscriptLoader(member)
     for file in form.cleaned_data["transcripts"]:
-        loading.load(file.name, _sessions_in(file))
-    if loading.sessions or loading.kept_out:
-        messages.success(request, loading.summary())
-    for warning in loading.warnings:
+        loader.load(file.name, _sessions_in(file))
+    if loader.sessions or loader.kept_out:
+        messages.success(request, loader.summary())
+    for warning in loader.warnings:
         messages.warning(request, warning)
-    for refusal in loading.refusals:
+    for refusal in loader.refusals:
         messages.error(request, refusal)
     return redirect("sessions", member.project.slug)
 

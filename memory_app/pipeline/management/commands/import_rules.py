@@ -31,18 +31,18 @@ class Command(PlainCommand):
             raise CommandError(error) from error
         if not files:
             raise CommandError(f"There is no rule file in {', '.join(map(str, paths))}.")
-        importing = RuleFileImporter(member, options["adopt"])
+        importer = RuleFileImporter(member, options["adopt"])
         for name, path in files.items():
             try:
                 with path.open("rb") as file:
-                    importing.load(name, file.read(MOST_BYTES + 1))
+                    importer.load(name, file.read(MOST_BYTES + 1))
             except OSError as error:
-                importing.refusals.append(f"{path}: {error.strerror}.")
-        self.stdout.write(importing.summary())
-        if importing.counts["candidate"]:
+                importer.refusals.append(f"{path}: {error.strerror}.")
+        self.stdout.write(importer.summary())
+        if importer.counts["candidate"]:
             page = public_url(reverse("first-review", args=[slug]))
             self.stdout.write(f"Review them at {page}")
-        for refusal in importing.refusals:
+        for refusal in importer.refusals:
             self.stderr.write(one_line(refusal))
-        if importing.refusals:
-            raise CommandError(f"{count(len(importing.refusals), 'item')} could not be imported.")
+        if importer.refusals:
+            raise CommandError(f"{count(len(importer.refusals), 'item')} could not be imported.")

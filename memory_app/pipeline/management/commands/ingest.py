@@ -26,11 +26,11 @@ class Command(PlainCommand):
         files = list(transcript_files(paths))
         if not files:
             raise CommandError(f"There is no transcript file in {', '.join(map(str, paths))}.")
-        loading, console = TranscriptLoader(member), Console(stderr=True)
+        loader, console = TranscriptLoader(member), Console(stderr=True)
         for path in track(files, "Reading", console=console, disable=not console.is_terminal):
-            loading.load(str(path), read_path(path))
-        self.stdout.write(loading.summary())
-        for remark in loading.warnings + loading.refusals:
+            loader.load(str(path), read_path(path))
+        self.stdout.write(loader.summary())
+        for remark in loader.warnings + loader.refusals:
             self.stderr.write(one_line(remark))
-        if loading.refusals:
-            raise CommandError(f"Refused {count(len(loading.refusals), 'file')} of {len(files):,}.")
+        if loader.refusals:
+            raise CommandError(f"Refused {count(len(loader.refusals), 'file')} of {len(files):,}.")
