@@ -58,8 +58,9 @@ class RepeatedCorrection(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, related_name="+")
     at = models.DateTimeField()  # when it was said
     cause = models.CharField(max_length=15, choices=Cause)
-    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")  # of then
-    # Or the card that was kept out of the queue because this rule file says the same.
+    # What was repeated: a note, in the revision that it had at the time.
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    # Or a line of `rule_file`. This is the card that was kept out of the queue for repeating it.
     card = models.ForeignKey(Candidate, models.CASCADE, null=True, related_name="+")
     rule_file = models.CharField(max_length=500, blank=True)
 

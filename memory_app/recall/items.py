@@ -14,12 +14,12 @@ from memory_app.teams.models import Project
 
 Scope = tuple[str, ...]  # path globs; none means the whole repository
 
-# Standing is counted in steps of confidence.
+# What marks add to a note's rank, or take from it. 1 is worth one level of confidence.
 PER_DOUBLING_OF_PEOPLE = 0.7
 PER_DOUBLING_OF_HELPED = 0.5
 PER_DOUBLING_OF_FLAGGED = 1.5
 DRIFT_PENALTY = 1.0
-SECONDS_PER_STEP = 90 * 24 * 3600
+SECONDS_PER_STEP = 90 * 24 * 3600  # a note confirmed this much later gains 1
 
 
 class Marks(NamedTuple):

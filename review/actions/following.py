@@ -44,7 +44,11 @@ def taken_up(share: Share, before: Revision, revision: Revision, actor: User) ->
 
 
 def may_place(revision: Revision, project: Project, actor: User, *, compare: bool = True) -> bool:
-    """Can the actor decide for that project, with no flag that takes an answer on a card there?"""
+    """Whether the actor may put this revision into another project without a card there.
+
+    They must lead that project, and the note must be shareable and not high-risk. With `compare`,
+    it must also contradict nothing there.
+    """
     if revision.risk or not (can_share(revision) and leads(actor, project)):
         return False
     there = copy_content(revision, Revision())

@@ -46,7 +46,11 @@ class Pairs:
             self.by_words[note.revision.fingerprint].append(note.pk)
 
     def between_notes(self) -> Iterator[Finding]:
-        """Notes that each look like several others are a series, such as one for each service."""
+        """A finding for each pair of notes that repeat or contradict each other, or seem to.
+
+        A guess is left out if both notes resemble several others. Those are probably a deliberate
+        series, such as one note for each service.
+        """
         pairs = list(self._compared())
         alike = Counter(note for label, *notes in pairs if label in GUESSES for note in notes)
         for label, one, other in pairs:

@@ -23,7 +23,7 @@ def pulse() -> None:
 
 @shared_task
 def tidy() -> None:
-    """Forget expired sign-ins with their answers, and hosts that went away."""
+    """Delete expired sign-ins, responses kept for repeated posts, and week-old heartbeats."""
     call_command("clearsessions")
     forget_old_submissions()
     Heartbeat.objects.filter(at__lt=timezone.now() - timedelta(days=7)).delete()

@@ -110,7 +110,7 @@ async def _exchange(server: MCPServer[Any], scope: Scope, body: bytes) -> list[M
         stateless_http=True,
         json_response=True,
         transport_security=TransportSecuritySettings(
-            validate_host=False,  # Django has
+            validate_host=False,  # Django has already checked it against ALLOWED_HOSTS
             allowed_origins=[settings.MEMORY_PUBLIC_URL],
         ),
     )

@@ -29,7 +29,7 @@ class Branches:
         ):
             return {"name": name, "state": "merged"}
         if tip:
-            # A branch with no commit of its own is as old as nobody knows.
+            # With no commit of its own, its tip's date is the trunk's and says nothing of its age.
             at = None if self._is_ancestor(tip) else self.git.committed_at(tip)
             return {"name": name, "state": "open", "committed_at": at}
         return {"name": name, "state": "gone"} if self._sees_every_branch else None

@@ -71,8 +71,8 @@ def _learn(project: Project) -> Acceptance:
     if not cards:
         return Acceptance()
     surprises = np.array([(card.status in _WANTED) - card.score for card in cards])
-    # That reviewers are strict or lenient with everything says nothing about order. One imagined
-    # unsurprising decision lets even the first real one count.
+    # Subtract the mean: being strict or lenient with every card should not reorder the queue.
+    # Dividing by one more than the count keeps a lone decision from cancelling itself out.
     surprises -= surprises.sum() / (len(cards) + 1)
     features = _features(cards).astype(np.float64)
     kernel = features @ features.T + CAUTION * np.eye(len(cards))

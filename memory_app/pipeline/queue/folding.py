@@ -152,8 +152,8 @@ def _is_live(note: Note) -> bool:
 
 
 def _is_no_news(note: Note, evidence: Evidence) -> bool:
-    """Whether the reviewer who took this note out of service came after these words."""
-    if note.is_active:  # and expired, so somebody needs it again
+    """Whether the note is suspended, or this was said before the last decision about it."""
+    if note.is_active:  # it only expired, and a repeat shows that it is needed again
         return False
     left = note.changes.aggregate(at=Max("decision__at"))["at"] or timezone.now()
     return note.status == Note.Status.SUSPENDED or evidence.at <= left

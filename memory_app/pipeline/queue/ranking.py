@@ -18,8 +18,8 @@ from memory_app.teams.owners import Owners
 Status, Label = Candidate.Status, Likeness.Label
 
 SHARE_RANK = 100.0  # another project's lead is waiting: above all but the urgent
-# Cards that only a backfill, a rule file or `memory learn` gave lose twice this much, which puts
-# them below it, after all the others.
+# The dividing line between ordinary cards and those that only a backfill, a rule file or
+# `memory learn` gave. Those have twice this added to their rank, so they all fall below the line.
 FIRST_REVIEW_RANK = -50.0
 NOTABLE_LEANING = 0.05
 _PERIODS = {1: "in the last day", 7: "this week", 31: "in the last month"}

@@ -106,7 +106,11 @@ def settle_amendments(card: Candidate, evidence: Evidence, found: list[Match]) -
 
 
 def _may_replace(newer: Candidate, older: Candidate) -> bool:
-    """An exception for a day, a branch or a folder ends no rule, and one voice outvotes no two."""
+    """Whether a card may replace an older one with no reviewer's decision.
+
+    It must apply wherever the older one does, and both or neither must be workarounds. At least
+    as many people must have said it as said only the older one, which nobody has vouched for.
+    """
     if (newer.kind == Kind.WORKAROUND) != (older.kind == Kind.WORKAROUND):
         return False
     if newer.branch not in ("", older.branch) or newer.developer_id not in (
