@@ -1,4 +1,4 @@
-"""What publishing a draft would do to the file that an agent gets at session start."""
+"""What publishing a draft would do to the full file, as a caller that asks only once gets it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -23,7 +23,8 @@ class Effect:
     added: list[str]
     removed: list[str]
     displaced: list[str]  # lines that no longer fit
-    served: bool  # if not, the note is found by search, or by a task that it fits
+    served: bool  # if not, a hooked session still gets it when it fits, unless it is search-only
+    search_only: bool
     tokens: int
     budget: int
 
@@ -36,8 +37,10 @@ def effect_of(project: Project, draft: Revision, *, replacing: Collection[Note] 
     room = Room(project.budget)
     before = Selector(catalogue, now, branch, draft.developer_id, folders).at_start(room.free)
     gone = [item for note in replacing if (item := catalogue.items.get(note.pk))]
+    new, search_only = _as_item(draft, Marks(now)), draft.delivery == Delivery.SEARCH
+    if new.is_handoff and not (search_only or new.always_served):  # only the latest is sent
+        gone += [scored.item for scored in before.handoff if scored.item not in gone]
     load_words(gone)
-    new = _as_item(draft, Marks(now))
     after = _with(before, new, gone)
     old_file, new_file = (fit(project.slug, each, room) for each in (before, after))
     kept = {scored.item for scored in new_file.notes}
@@ -46,6 +49,7 @@ def effect_of(project: Project, draft: Revision, *, replacing: Collection[Note] 
         removed=[item.line for item in gone],
         displaced=[s.item.line for s in old_file.notes if s.item not in {*kept, *gone}],
         served=new in kept,
+        search_only=search_only,
         tokens=estimate_tokens(new_file.text),
         budget=project.budget,
     )

@@ -120,16 +120,17 @@ def _never_served(project: Project, notes: dict[int, Note]) -> Iterator[Finding]
 
 
 def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
-    """The notes that earn least for their length, until the rest would fit."""
+    """Of the notes that no work has called for, those that earn least for their length."""
     excess = size.memory_size(project) - project.budget
     if excess <= 0:
         return
     counted = set(size.for_everyone(project, timezone.now()).live().values_list("note", flat=True))
-    items = catalogue_of(project).items
+    items, fitted = catalogue_of(project).items, set(note_checks.lately_fitted(project.pk))
     costs = {
         note: size.tokens_of(note.revision) / max(item.merit, 0.5)
         for note in notes.values()
-        if note.pk in counted and note_checks.is_ordinary(note) and (item := items.get(note.pk))
+        if note.pk in counted and note.public_id not in fitted and note_checks.could_be_spared(note)
+        if (item := items.get(note.pk))
     }
     for note in sorted(costs, key=lambda note: (-costs[note], note.pk))[:MOST_OVER_BUDGET]:
         yield note_checks.found(Kind.OVER_BUDGET, note)

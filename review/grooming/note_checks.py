@@ -20,7 +20,8 @@ from memory_app.notes.models import (
     Revision,
 )
 from memory_app.notes.models import Kind as NoteKind
-from memory_app.recall.models import Feedback
+from memory_app.recall.models import Feedback, Reason, Receipt
+from memory_app.recall.relevance import ERROR_KINDS
 from review.grooming.models import Finding
 
 Kind = Finding.Kind
@@ -28,6 +29,8 @@ Kind = Finding.Kind
 LONG_LIFE = timedelta(days=180)
 FEWEST_OVERRIDES = 3
 UNSERVED_FOR = timedelta(days=30)
+FITTED_WITHIN = timedelta(days=30)
+FITS = frozenset([Reason.TASK, Reason.PATH, Reason.ERROR, Reason.ANY_TASK])
 
 
 def is_groomed(note: Note) -> bool:
@@ -80,13 +83,33 @@ def _is_due(note: Note) -> bool:
     return bool(note.revision.review_on and note.revision.review_on <= timezone.localdate())
 
 
-def is_ordinary(note: Note) -> bool:
-    """It competes for the budget. Rules and pins do not, and disuse never counts against them."""
-    return note.revision.delivery == Delivery.NOTE and not note.revision.pinned
+def could_be_spared(note: Note) -> bool:
+    """Disuse never counts against a rule or a pin, nor a note that waits for something to go wrong.
+
+    Nor does it against one that somebody says has helped.
+    """
+    revision = note.revision
+    is_ordinary = revision.delivery == Delivery.NOTE and not revision.pinned
+    return is_ordinary and not (revision.kind in ERROR_KINDS or revision.guard or note.helped)
 
 
 def had_its_chance(note: Note) -> bool:
-    return is_ordinary(note) and note.confirmed_at + UNSERVED_FOR <= timezone.now()
+    return could_be_spared(note) and note.confirmed_at + UNSERVED_FOR <= timezone.now()
+
+
+def lately_fitted(project_id: int, only: str = "") -> Iterator[str]:
+    """The ids of notes that were sent because the work called for them, here or where shared.
+
+    `only` skips the receipts that do not name that note.
+    """
+    sharing = Publication.objects.filter(note__project=project_id).values("project").distinct()
+    receipts = Receipt.objects.filter(
+        project__in=sharing, at__gte=timezone.now() - FITTED_WITHIN, served__contains=only
+    )
+    for served, reasons in receipts.values_list("served", "reasons").iterator():
+        for name, reason in zip(served.split(), reasons.split(), strict=False):
+            if reason in FITS:
+                yield name.partition(".")[0]
 
 
 def with_assessments(notes: QuerySet[Note]) -> QuerySet[Note]:
@@ -190,7 +213,8 @@ def still_holds(finding: Finding) -> bool:
     if kind == Kind.NEVER_SERVED:
         return had_its_chance(note)
     if kind == Kind.OVER_BUDGET:
-        return is_ordinary(note)
+        fitted = lately_fitted(note.project_id, only=note.public_id)
+        return could_be_spared(note) and note.public_id not in fitted
     if kind == Kind.CONTRADICTION and finding.other:
         between = Q(source=note, target=finding.other) | Q(source=finding.other, target=note)
         return not Link.objects.filter(between, relation=Link.Relation.BOTH_HOLD).exists()

@@ -8,9 +8,15 @@ from memory_app.notes.content import Edits
 from memory_app.notes.models import Delivery, Note
 from memory_app.pipeline.repository.drift import mended
 from review.grooming.models import Finding
+from review.grooming.note_checks import FITTED_WITHIN
 from review.grooming.wording import Wording, by_wording, wording_of
 
 Kind = Finding.Kind
+
+SEARCH_ONLY = (
+    "Make it search-only. No session would be sent it any more, even when a prompt or a path "
+    "fits it. An agent would have to search for it."
+)
 
 
 @dataclass(frozen=True)
@@ -214,9 +220,10 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
             )
         case Kind.OVER_BUDGET:
             return Proposal(
-                "Memory does not fit its budget, so some notes are left out of a session. This "
-                "one is the least useful for its length.",
-                "Take it out of the memory file. Agents can still find it by searching.",
+                "Memory is over its budget, so callers that get one file, such as Cursor, miss "
+                "some notes. A session with hooks spends nothing on a note until it fits the work. "
+                f"This one was not sent for any prompt or path in {FITTED_WITHIN.days} days.",
+                SEARCH_ONLY,
                 [search_only, archive],
                 "Shorten",
             )
@@ -242,7 +249,7 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
             return Proposal(
                 "No agent has been given this note. Perhaps nobody has worked where it applies, "
                 "or better notes have filled the file.",
-                "Take it out of the memory file. Agents can still find it by searching.",
+                SEARCH_ONLY,
                 [search_only, archive],
             )
         case _:

@@ -6,6 +6,8 @@ from django.utils import timezone
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Decision, Link
 from memory_app.recall.feedback import give_feedback
+from memory_app.recall.pulls import PullOptions, pull
+from memory_app.recall.receipts import Caller
 from review.actions import notes
 from review.actions.drafting import Answers
 from review.grooming import gathering, tasks
@@ -108,6 +110,68 @@ def test_memory_over_budget_names_the_note_that_earns_least(project, write, gath
     assert gathered() == []
     type(project).objects.update(budget=300)
     assert [(each.kind, each.note) for each in gathered()] == [("over_budget", long)]
+
+
+LONG = {"statement": "Logs are JSON lines.", "reason": "The collector parses them. " * 30}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"kind": "incident"},
+        {"kind": "environment"},
+        {"kind": "rejected"},
+        {"guard": {"text": ["print("]}},
+    ],
+)
+def test_a_note_that_waits_for_trouble_is_never_switched_off(
+    project, write, gathered, served, fields
+):
+    write(**LONG, paths=["logs/**"], **fields)
+    plain = write("Orders ship from Leeds.")
+    served("src/app.py")
+    type(project).objects.update(budget=300)
+    with days_on(31):
+        assert [(each.kind, each.note) for each in gathered()] == [("over_budget", plain)]
+
+
+def test_a_note_that_helped_is_not_over_budget(project, write, gathered, developer):
+    give_feedback(project.memberships.get(user=developer), str(write(**LONG)), "helped")
+    type(project).objects.update(budget=300)
+    assert gathered() == []
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        PullOptions(moment="touch", paths=["logs/app.py"], budget=2000),
+        PullOptions(moment="prompt", task="Make the collector parse JSON logs", budget=2000),
+    ],
+)
+def test_a_note_that_the_work_lately_called_for_is_not_over_budget(
+    project, write, gathered, served, post, lead, ask
+):
+    note = write(**LONG, paths=["logs/**"])
+    assert str(note) in served()  # being in the full file is no sign of use
+    type(project).objects.update(budget=300)
+    [finding] = gathered("over_budget")
+    member = project.memberships.get(user=lead)
+    member.project.budget = 2000
+    member.project.save(update_fields=["budget"])
+    assert str(note) in pull(member, Caller("codex", "s1"), ask).text
+    type(project).objects.update(budget=300)
+
+    assert post(finding, "search_only").status_code == 409
+    assert gathered("over_budget") == []
+    with days_on(31):
+        assert [each.note for each in gathered("over_budget")] == [note]
+
+
+def test_the_finding_says_what_search_only_costs(project, write, gathered, signed_in, lead):
+    write(**LONG)
+    type(project).objects.update(budget=300)
+    page = signed_in(lead).get(gathered("over_budget")[0].get_absolute_url())
+    assert "No session would be sent it any more" in page.text
 
 
 def test_marks_raise_findings_without_a_gathering(project, write, developer):

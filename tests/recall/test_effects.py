@@ -1,3 +1,5 @@
+from django.template.loader import render_to_string
+
 from memory_app.recall.effects import effect_of
 from memory_app.recall.pulls import PullOptions, preview
 from memory_app.recall.receipts import Caller
@@ -40,3 +42,21 @@ def test_a_replaced_note_is_removed_not_displaced(project, write):
     effect = effect_of(project, draft(PNPM, paths=["api/**"]), replacing=[old])
     assert (effect.removed, effect.displaced) == ([f"- [{old}] {CENTS} (scope: `api/**`)"], [])
     assert PNPM in effect.added[0]
+
+
+def test_an_earlier_handoff_is_replaced_not_displaced(project, write):
+    old = write("Half of the refunds are moved.", kind="handoff")
+    effect = effect_of(project, draft("All refunds are moved.", kind="handoff"))
+    assert ([str(old) in line for line in effect.removed], effect.displaced) == ([True], [])
+
+
+def test_a_card_says_who_still_gets_a_note_outside_the_file(project, write):
+    def words(**fields):
+        effect = effect_of(project, draft(PNPM, topic="area0/b", **fields))
+        return render_to_string("desk/effect.html", {"preview": {"effect": effect}})
+
+    fill(project, write)
+    assert "hooks still get that note when it fits" in words(confidence=2)
+    assert "hooks still get it when it fits" in words(confidence=1)
+    assert "no session is sent it" in words(delivery="search")
+    assert "still get" not in words(delivery="search")
