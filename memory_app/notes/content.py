@@ -111,7 +111,8 @@ def _check_command(pattern: str) -> None:
 def joined_guards(*guards: Mapping[str, Any]) -> dict[str, Any]:
     """One that refuses all that they do, so that merging notes loses no guard."""
     lists = {name: [p for guard in guards for p in guard.get(name, ())] for name in GUARD_LISTS}
-    return lists | {"strict": any(guard.get("strict") for guard in guards)}
+    once = {name: list(dict.fromkeys(patterns)) for name, patterns in lists.items()}
+    return once | {"strict": any(guard.get("strict") for guard in guards)}
 
 
 def _prose(content: Content) -> list[str]:

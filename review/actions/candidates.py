@@ -139,17 +139,23 @@ def merge(
 ) -> Decision:
     """Fold a candidate into a note, which gains its evidence and may take new wording."""
     _require_statement(candidate)
-    edits = renewed_end(note.revision) | (edits or {})
-    edits["guard"] = joined_guards(note.revision.guard, edits.get("guard", candidate.guard))
-    draft = draft_revision(note.revision, edits)
-    if candidate.judged_risky and not says_the_same(note.revision, draft):
-        flag_risky(draft)
+    draft = merged_draft(candidate, note, edits)
     with deciding(candidate.project, actor, Action.MERGE, draft=draft) as open_decision:
         candidate, note = _pending_as_seen(open_decision, candidate), open_decision.active(note)
         publish_revision(open_decision, note, draft, answers)
         open_decision.confirm(note)
         open_decision.settle(candidate, Status.MERGED, note=note)
     return open_decision.decision
+
+
+def merged_draft(candidate: Candidate, note: Note, edits: Edits | None = None) -> Revision:
+    """What a merge would publish: the note with any edits, and the guards of both."""
+    edits = renewed_end(note.revision) | (edits or {})
+    edits["guard"] = joined_guards(note.revision.guard, edits.get("guard", candidate.guard))
+    draft = draft_revision(note.revision, edits)
+    if candidate.judged_risky and not says_the_same(note.revision, draft):
+        flag_risky(draft)
+    return draft
 
 
 def supersede(

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 
 from memory_app.notes.content import Edits
-from memory_app.notes.models import Candidate, Delivery, Note
+from memory_app.notes.models import Candidate, Delivery, Note, Revision
 from memory_app.recall.effects import Effect, effect_of
-from review.actions.candidates import draft_for
-from review.actions.drafting import draft_revision, renewed_end
+from review.actions.candidates import draft_for, merged_draft
 
 Operation = Candidate.Operation
 
@@ -19,6 +18,7 @@ class Preview:
     effect: Effect | None = None  # None if no line changes
     problem: str = ""  # why it cannot be published as it stands
     drops_guard: bool = False  # the note that it replaces has one, and it has none
+    guarded: Revision | None = None  # the note after a merge, if that changes what it refuses
 
 
 def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) -> Preview:
@@ -30,13 +30,19 @@ def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) ->
     try:
         if note is None or verb != "merge":
             draft = draft_for(candidate, edits, replacing=note)
-        elif edits:
-            draft = draft_revision(note.revision, renewed_end(note.revision) | edits)
         else:
-            return Preview(verb)
+            draft = merged_draft(candidate, note, edits)
     except ValidationError as error:
         return Preview(verb, problem=" ".join(error.messages))
+    guarded = None
+    if note and verb == "merge":
+        now = note.revision
+        if draft.guard and (draft.guard, draft.scope_key) != (now.guard, now.scope_key):
+            guarded = draft
+        if edits.keys() <= {"guard"}:
+            return Preview(verb, guarded=guarded)
     if draft.risk:
         draft.delivery = Delivery.RULE  # high-risk content is published in no other way
     effect = effect_of(candidate.project, draft, replacing=[note] if note else [])
-    return Preview(verb, effect, drops_guard=bool(note and note.revision.guard and not draft.guard))
+    drops_guard = bool(note and note.revision.guard and not draft.guard)
+    return Preview(verb, effect, drops_guard=drops_guard, guarded=guarded)

@@ -1,13 +1,12 @@
 """What a person has decided lately: how much today, and what `u` would take back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
 from django.utils import timezone
 
-from memory_app.notes.models import Decision, Note
+from memory_app.notes.models import Decision, Note, Revision
 from memory_app.teams.models import Project, User
 from review.actions.undo_plan import can_undo
 
@@ -19,9 +18,8 @@ MOST_READ = 200  # far more than a day's list holds
 @dataclass(frozen=True)
 class Confirmation:
     decision: Decision
-    statement: str = ""  # what it put into memory, if anything
-    paths: Sequence[str] = ()
-    is_fresh: bool = False
+    published: Revision | None  # what it put into memory, if anything
+    is_fresh: bool
 
 
 class RecentDecisions:
@@ -53,14 +51,16 @@ class RecentDecisions:
         for decision in self._newest_first:
             if decision.at < self.now - UNDO_WINDOW:
                 break
-            served = ("revision__statement", "revision__paths")
-            versions = ("version", "note__version")
-            changes = list(decision.note_changes.values_list("note", "status", *served, *versions))
-            if any(row[4] != row[5] for row in changes) and not can_undo(decision):
+            changes = list(decision.note_changes.select_related("note", "revision"))
+            if any(each.version != each.note.version for each in changes) and not can_undo(
+                decision
+            ):
                 continue  # a colleague's later decision stands, and must not jam the key
             # Not the entry that a decision leaves in a project that shares its note.
             if changes or decision.candidate_changes.exists() or decision.share_changes.exists():
                 own = (decision.note_id, Note.Status.ACTIVE)
-                statement, paths = next((row[2:4] for row in changes if row[:2] == own), ("", ()))
-                return Confirmation(decision, statement, paths, self.now - decision.at < FRESH_FOR)
+                published = next(
+                    (c.revision for c in changes if (c.note_id, c.status) == own), None
+                )
+                return Confirmation(decision, published, self.now - decision.at < FRESH_FOR)
         return None

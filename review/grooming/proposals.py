@@ -1,11 +1,12 @@
 """For each kind of finding: what it means, the fix that is proposed, and the alternatives."""
 
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 
 from memory_app.common.globs import covers
-from memory_app.notes.content import Edits
-from memory_app.notes.models import Delivery, Note
+from memory_app.notes.content import Edits, joined_guards
+from memory_app.notes.models import Delivery, Note, Revision
 from memory_app.pipeline.repository.drift import mended
 from review.grooming.models import Finding
 from review.grooming.note_checks import FITTED_WITHIN
@@ -35,6 +36,7 @@ class Proposal:
     edit_label: str = "Edit"
     dismiss_label: str = "Leave it as it is"
     change: tuple[str, str] | None = None  # the words before and after
+    guarded: Revision | None = None  # the note that a merge leaves, if it has a guard
 
 
 def sides(finding: Finding) -> list[Note]:
@@ -75,6 +77,17 @@ def merged(kept: Note, other: Note) -> Edits:
     return edits
 
 
+def _guarded(kept: Note, other: Note) -> Revision | None:
+    """Each side's guard takes on the scope and the strictness of both. Do not save it."""
+    if not (kept.revision.guard or other.revision.guard):
+        return None
+    shown = copy(kept.revision)
+    shown.guard = joined_guards(kept.revision.guard, other.revision.guard)
+    for name, value in merged(kept, other).items():
+        setattr(shown, name, value)
+    return shown
+
+
 def _within(glob: str, wider: str) -> bool:
     return covers([wider], [glob]) and not covers([glob], [wider])
 
@@ -86,12 +99,14 @@ def propose(finding: Finding) -> Proposal:
     [second] = rest
     if finding.kind == Kind.DUPLICATE:
         return _about_duplicates(finding, first, second)
+    has_guard = bool(first.revision.guard or second.revision.guard)
     return Proposal(
         "These two notes may disagree, going by their words alone. Agents get both."
         if finding.guessed
         else "These two notes disagree. Where both apply, agents get only the first until you "
         "decide.",
-        "Keep the first, and let it supersede the second.",
+        "Keep the first, and let it supersede the second."
+        + " The note that gives way takes its guard with it." * has_guard,
         [
             Fix("supersede", "Keep the first", "a", first),
             Fix("supersede", "Keep the second", "s", second),
@@ -122,6 +137,7 @@ def _about_duplicates(finding: Finding, first: Note, second: Note) -> Proposal:
         ],
         dismiss_label="They differ",
         change=(lost.revision.statement, kept.revision.statement),
+        guarded=_guarded(first, second),
     )
 
 
