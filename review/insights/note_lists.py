@@ -10,10 +10,11 @@ from django.db.models import Count, F, Max, Q, QuerySet
 from django.utils import timezone
 
 from memory_app.capture.models import Event
-from memory_app.notes.models import Delivery, Evidence, Kind, Note
+from memory_app.notes.models import Evidence, Kind, Note
 from memory_app.pipeline.models import RepeatedCorrection
 from memory_app.teams.models import Project
 from review.grooming.models import Finding
+from review.grooming.note_checks import could_be_spared
 from review.insights import remedies
 from review.insights.remedies import Remedy
 
@@ -109,14 +110,14 @@ def unused(project: Project) -> list[Unused]:
         return []
     notes = (
         _standing(project)
-        .filter(confirmed_at__lte=since, revision__delivery=Delivery.NOTE, revision__pinned=False)
+        .filter(confirmed_at__lte=since)
         .exclude(
             pk__in=Evidence.objects.filter(note__project=project, at__gte=since).values("note")
         )
         .exclude(pk__in=_repeated(project))
         .order_by("created_at")
     )
-    return [Unused(n) for n in notes if n.public_id not in served and not n.revision.guard]
+    return [Unused(n) for n in notes if n.public_id not in served and could_be_spared(n)]
 
 
 def guards(project: Project, since: datetime) -> list[dict[str, object]]:

@@ -99,7 +99,10 @@ def test_the_files_being_changed_do_not_answer_a_greeting_or_a_new_task(
     hook("start")
     assert changed in hook.queries[0]
     assert hook("prompt", prompt="good morning") == hook("prompt", prompt="continue") == ""
-    task = "tidy up the wording of the onboarding checklist and its summary this morning"
+    task = (
+        "this morning, tidy the wording, colours, icons, spacing and order of each onboarding "
+        "checklist, summary, footer, banner and tooltip"
+    )
     assert hook("prompt", prompt=task) == ""
 
 

@@ -86,6 +86,7 @@ def test_a_note_that_never_comes_up_is_archived_in_one_click(project, write, pag
     with days_on(-30):
         write("Logs are JSON lines.")
         unused = write("The fax gateway needs a serial cable.", paths=["fax/**"])
+        write("A jammed fax answers E42: reseat the cable.", kind="incident", paths=["modem/**"])
     assert page().context["unused"] == []
     pull(
         project.memberships.get(user=lead),

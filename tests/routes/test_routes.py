@@ -136,6 +136,7 @@ def test_every_route_and_tool_is_in_the_table(walker):
     assert {tool["name"] for tool in mcp.result("tools/list")["tools"]} == set(TOOLS)
 
 
+@pytest.mark.sweep
 def test_each_route_admits_those_in_the_table_and_nobody_else(walker):
     faults = defaultdict(list)
     for row in ROWS:

@@ -31,8 +31,8 @@ class FindingInSession:
     def __init__(self, member: Membership, finding_id: str, session_id: str = "") -> None:
         self.member = member
         self.finding = get_object_or_404(member.project.findings.with_notes(), public_id=finding_id)
-        self.walk = SessionProgress(session_for(member, session_id)) if session_id else None
-        self.step = self.walk.step_of(self.finding) if self.walk else None
+        self.progress = SessionProgress(session_for(member, session_id)) if session_id else None
+        self.step = self.progress.step_of(self.finding) if self.progress else None
         self._ids = finding_id, session_id
 
     def again(self) -> "FindingInSession":
@@ -45,9 +45,9 @@ class FindingInSession:
     @property
     def next_url(self) -> str:
         """Outside a session, stay to see the outcome."""
-        if not (self.walk and self.step):
+        if not (self.progress and self.step):
             return self.url
-        return (self.walk.next_waiting(self.step) or self.walk.session).get_absolute_url()
+        return (self.progress.next_waiting(self.step) or self.progress.session).get_absolute_url()
 
     def show(
         self, request: HttpRequest, posted: tuple[str, Note, DecisionForm] | None = None
@@ -58,9 +58,14 @@ class FindingInSession:
             "here": self.url,
             "to_undo": fixes.last_settled(self.member),
         }
-        if self.walk and self.step:
-            before, after = (self.walk.beside(self.step, distance) for distance in (-1, 1))
-            context |= {"walk": self.walk, "step": self.step, "before": before, "after": after}
+        if self.progress and self.step:
+            before, after = (self.progress.beside(self.step, distance) for distance in (-1, 1))
+            context |= {
+                "progress": self.progress,
+                "step": self.step,
+                "before": before,
+                "after": after,
+            }
         status = posted[2].status if posted else 200
         return page_or_part(request, "grooming/session.html", "desk", context, status)
 

@@ -50,7 +50,7 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
         "merely_due": fixes.merely_due(project).count(),
         "gathered_at": state.gathered_at,
         "gathering": gathering.is_requested(state),
-        "walk": sessions.SessionProgress(unfinished) if unfinished else None,
+        "progress": sessions.SessionProgress(unfinished) if unfinished else None,
         "finished": [session for session in earlier if session.finished_at],
     }
     return page_or_part(request, "grooming/overview.html", "overview", context)
@@ -84,11 +84,11 @@ def session_page(request: HttpRequest, member: Membership, session_id: str) -> H
     """The address to share. It leads to wherever the session has got to."""
     catch_up(member.project)
     session = session_for(member, session_id)
-    walk = sessions.SessionProgress(session)
-    step = walk.next_waiting()
+    progress = sessions.SessionProgress(session)
+    step = progress.next_waiting()
     if step and not (session.paused_at or session.finished_at):
         return redirect(step)
-    context: dict[str, object] = {"walk": walk, "to_undo": fixes.last_settled(member)}
+    context: dict[str, object] = {"progress": progress, "to_undo": fixes.last_settled(member)}
     return page_or_part(request, "grooming/session.html", "desk", context)
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from memory_app.batches import BATCH
 from review.operations.dumps import Migrations
 from review.operations.export.schema import unknown_among
-from review.operations.export.writing import BATCH, FORMAT, VERSION
+from review.operations.export.writing import FORMAT, VERSION
 
 LONGEST_LINE = 64 * 2**20
 

@@ -13,12 +13,12 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
+from memory_app.batches import BATCH
 from review.operations.backups import new_private_file
 from review.operations.export.schema import applied_migrations, tables_at, unknown_among
 
 FORMAT = "team-memory-export"
 VERSION = 1  # of the file's layout; changes to the models do not raise it
-BATCH = 500
 
 
 def export_to(path: Path) -> int:
