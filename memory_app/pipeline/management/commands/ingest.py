@@ -15,6 +15,7 @@ from memory_app.transcripts.reading import read_path, transcript_files
 
 class Command(PlainCommand):
     help = "Load transcript files, or folders of them, as one member's sessions."
+    requires_system_checks = "__all__"  # type: ignore[assignment]  # it offers --skip-checks
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", help="the project")
