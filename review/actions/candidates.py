@@ -92,11 +92,24 @@ def _update(
     candidate: Candidate, note: Note, actor: User, edits: Edits | None, answers: Answers
 ) -> Decision:
     draft = draft_for(candidate, edits)
-    with deciding(candidate.project, actor, Action.APPROVE, draft=draft) as open_decision:
+    return _into_note(candidate, note, actor, draft, answers, Action.APPROVE, Status.APPROVED)
+
+
+def _into_note(
+    candidate: Candidate,
+    note: Note,
+    actor: User,
+    draft: Revision,
+    answers: Answers,
+    action: Decision.Action,
+    status: Candidate.Status,
+) -> Decision:
+    """Publish the draft as the note's revision, and settle the candidate on that note."""
+    with deciding(candidate.project, actor, action, draft=draft) as open_decision:
         candidate, note = _pending_as_seen(open_decision, candidate), open_decision.active(note)
         publish_revision(open_decision, note, draft, answers)
         open_decision.confirm(note)
-        open_decision.settle(candidate, Status.APPROVED, note=note)
+        open_decision.settle(candidate, status, note=note)
     return open_decision.decision
 
 
@@ -140,12 +153,7 @@ def merge(
     """Fold a candidate into a note, which gains its evidence and may take new wording."""
     _require_statement(candidate)
     draft = merged_draft(candidate, note, edits)
-    with deciding(candidate.project, actor, Action.MERGE, draft=draft) as open_decision:
-        candidate, note = _pending_as_seen(open_decision, candidate), open_decision.active(note)
-        publish_revision(open_decision, note, draft, answers)
-        open_decision.confirm(note)
-        open_decision.settle(candidate, Status.MERGED, note=note)
-    return open_decision.decision
+    return _into_note(candidate, note, actor, draft, answers, Action.MERGE, Status.MERGED)
 
 
 def merged_draft(candidate: Candidate, note: Note, edits: Edits | None = None) -> Revision:

@@ -15,7 +15,7 @@ from memory_app.text.strings import estimate_tokens
 
 Options = dict[str, Any]
 
-# Each request has a client of its own, and reading the certificates takes 50 ms.
+# Each request has a client of its own, and reading the certificates for each is slow.
 certificates = cache(httpx2.create_ssl_context)
 
 
