@@ -14,6 +14,7 @@ from memory_app.notes.marks import mark
 from memory_app.notes.models import Firing, Publication
 from memory_app.recall.catalogue import catalogue_of
 from memory_app.recall.guards import Guards
+from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership
 
 router = Router(tags=["guards"])
@@ -88,6 +89,7 @@ def report_firings(request: ApiRequest, slug: Path[str], body: FiringsIn) -> Non
         if (row := known.get((sent.note, sent.revision, sent.pattern)))
     }
     with transaction.atomic():
+        lock_projects({firing.note.project_id for firing in firings.values()})
         Firing.objects.bulk_create(
             firings.values(),
             update_conflicts=True,

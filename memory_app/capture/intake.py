@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count, Max
 from django.utils import timezone
 
 from memory_app import disk
 from memory_app.batches import batches
 from memory_app.capture.models import Event, Session
+from memory_app.teams.locks import lock_uploads
 from memory_app.teams.models import Membership
 from memory_app.transcripts import events as transcript
 from memory_app.transcripts.cleaning import clean_event, clean_name
@@ -71,21 +71,20 @@ def _said_by_nobody(event: transcript.Event) -> transcript.Event:
 
 @transaction.atomic
 def _append(session: Session, events: Sequence[transcript.Event], *, backfill: bool) -> int:
+    lock_uploads(session.project_id)  # a fork may be sending the same origins at this moment
     session = Session.objects.select_for_update(no_key=True).get(pk=session.pk)
     new = [] if session.deleted else _unseen(session, events)
     if not new:
         return 0
     rows = (_row(session, event, at) for at, event in enumerate(new, session.event_count + 1))
-    # A fork that is uploading at this moment may hold an origin: the unique index decides.
-    Event.objects.bulk_create(rows, ignore_conflicts=True)
-    added = session.events.filter(position__gt=session.event_count).aggregate(
-        count=Count("pk"), last=Max("position")
+    Event.objects.bulk_create(rows)
+    Session.objects.filter(pk=session.pk).update(
+        event_count=session.event_count + len(new),
+        arrived_at=timezone.now(),
+        ended=False,
+        backfill=backfill,
     )
-    if added["count"]:
-        Session.objects.filter(pk=session.pk).update(
-            event_count=added["last"], arrived_at=timezone.now(), ended=False, backfill=backfill
-        )
-    return int(added["count"])
+    return len(new)
 
 
 def _unseen(session: Session, events: Sequence[transcript.Event]) -> list[transcript.Event]:

@@ -12,6 +12,7 @@ from django.db import transaction
 from memory_app.batches import BATCH, batches
 from memory_app.capture.intake import store
 from memory_app.capture.models import Event
+from memory_app.teams.locks import lock_uploads
 from memory_app.teams.models import Membership, Project
 from memory_app.transcripts import events as transcript
 from memory_app.transcripts.cleaning import clean_name
@@ -51,6 +52,7 @@ def unseen_among(project: Project, ids: Sequence[str]) -> list[str]:
 @transaction.atomic
 def store_sources(member: Membership, kind: str, sources: Sequence[Source]) -> int:
     """Returns how many were new. No worker sees the session before it has its bylines."""
+    lock_uploads(member.project_id)
     unseen = set(unseen_among(member.project, [source.id for source in sources]))
     new = [source for source in sources if source.id in unseen]
     if not new:

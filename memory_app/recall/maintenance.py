@@ -8,7 +8,7 @@ from datetime import timedelta
 from itertools import chain
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from django.db.models import F, Q
 from django.utils import timezone
 
@@ -105,12 +105,12 @@ def prune_receipts() -> None:
     """Delete old receipts, keeping only the fact that their notes were served."""
     cutoff = timezone.now() - RECEIPTS_KEPT
     while old := list(Receipt.objects.filter(at__lt=cutoff).order_by("pk")[:BATCH]):
-        with transaction.atomic():
-            for ids in batches({note_id for receipt in old for note_id in receipt.note_ids}):
-                notes = Note.objects.filter(public_id__in=ids).values_list("pk", flat=True)
-                served = [ServedOnce(note_id=pk) for pk in notes]
-                ServedOnce.objects.bulk_create(served, ignore_conflicts=True)
-            Receipt.objects.filter(pk__in=[receipt.pk for receipt in old]).delete()
+        for ids in batches({note_id for receipt in old for note_id in receipt.note_ids}):
+            notes = Note.objects.filter(public_id__in=ids)
+            # One to a commit, since holding several notes could deadlock with a decision.
+            for note in notes.exclude(pk__in=ServedOnce.objects.values("note")).only("pk"):
+                ServedOnce.objects.get_or_create(note=note)
+        Receipt.objects.filter(pk__in=[receipt.pk for receipt in old]).delete()
     Told.objects.filter(at__lt=cutoff).delete()
 
 

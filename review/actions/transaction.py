@@ -191,8 +191,7 @@ class OpenDecision:
         else:
             self._carry_to_sharing_projects()
         publish_at_home(self.decision, self.notes.values(), self._shared.pop(self.project.pk, ()))
-        # One of them may have accepted a note while we waited, and so not be locked yet.
-        for project in lock_projects(list(self._shared)).values() if self._shared else ():
+        for project in Project.objects.filter(pk__in=self._shared).order_by("pk"):
             publish_elsewhere(self.decision, project, self._shared[project.pk])
         self.decision.save()
 
@@ -266,8 +265,7 @@ def deciding(
     if draft:
         prepare(project, draft.statement)
     with transaction.atomic():
-        projects = lock_projects({project.pk, (source or project).pk, *_sharing_with(project)})
-        project = projects[project.pk]
+        project = _lock_with_sharers(project, source or project)
         member = project.memberships.filter(user=actor, user__is_active=True).first()
         if member is None or not member.can_propose:
             raise PermissionDenied(f"You cannot make decisions in {project}.")
@@ -278,16 +276,32 @@ def deciding(
             reason=redacted_line(reason),
             version=project.version,
         )
-        entry = OpenDecision(member, decision)
-        yield entry
-        entry._apply()
+        open_decision = OpenDecision(member, decision)
+        yield open_decision
+        open_decision._apply()
+
+
+def _lock_with_sharers(project: Project, source: Project) -> Project:
+    while True:
+        with transaction.atomic():
+            locked = lock_projects({project.pk, source.pk, *_sharing_with(project)})
+            if _sharing_with(project) <= locked.keys():
+                return locked[project.pk]
+            # Another accepted a note while we waited. Let go, to lock them all in id order.
+            transaction.set_rollback(True)
 
 
 def _sharing_with(project: Project) -> set[int]:
+    """Now or in the past, since an undo or a roll back can bring a share back."""
     if project.is_organisation:
         return set(repositories().values_list("pk", flat=True))
-    shares = Share.objects.filter(Q(project=project) | Q(note__project=project))
-    pairs = shares.values_list("project", "note__project").distinct()
+    now, past = (
+        table.filter(Q(project=project) | Q(note__project=project)).values_list(
+            "project", "note__project"
+        )
+        for table in (Share.objects, ShareChange.objects)
+    )
+    pairs = now.union(past)
     return {project_id for pair in pairs for project_id in pair}
 
 

@@ -1,35 +1,22 @@
 """Real threads, connections and commits."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Barrier
 
 import pytest
-from django.db import IntegrityError, connection
+from django.db import IntegrityError
 
 from memory_app.notes.models import Decision, Note
 from review.actions import candidates, notes
 from review.actions.refusals import Contradicts, Refused, Stale, TopicTaken
 from tests.actions.helpers import fresh, live
+from tests.support.races import at_once
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def race(*actions):
     """The type of each action's result or refusal."""
-    start = Barrier(len(actions))
-
-    def run(action):
-        start.wait()
-        try:
-            return type(action())
-        except Refused as refusal:
-            return type(refusal)
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(actions)) as pool:
-        return list(pool.map(run, actions))
+    return [type(result) for result in at_once(*actions, refusals=Refused)]
 
 
 def test_two_notes_on_one_topic_and_scope_cannot_both_be_active(project, lead, propose):

@@ -1,12 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
-
 import pytest
-from django.db import connection
 
 from memory_app.capture import intake
 from memory_app.capture.models import Event, Session
 from memory_app.transcripts import events as transcript
+from tests.support.races import at_once
 
 
 @pytest.fixture
@@ -26,20 +23,6 @@ def turns(count, prefix="e"):
 
 def texts():
     return list(Event.objects.order_by("session", "position").values_list("text", flat=True))
-
-
-def at_once(*jobs):
-    start = Barrier(len(jobs))
-
-    def run(job):
-        start.wait()
-        try:
-            return job()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(jobs)) as pool:
-        return list(pool.map(run, jobs))
 
 
 def test_uploading_twice_stores_once(store):

@@ -1,12 +1,13 @@
 import re
-import threading
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import connection
+
+from tests.support import races
 
 PASSWORD = "plum tree " + "lantern"
+at_once = partial(races.at_once, refusals=(ValidationError, PermissionDenied))
 
 
 def with_password(user, password=PASSWORD):
@@ -31,23 +32,6 @@ def shown_once(response):
 
 def path_in(text):
     return re.search(r"/accounts/(join|reset)/[\w/-]+", text)[0]
-
-
-def at_once(*jobs):
-    """Each job's result, or the refusal that it raised."""
-    start = threading.Barrier(len(jobs))
-
-    def run(job):
-        start.wait()
-        try:
-            return job()
-        except (ValidationError, PermissionDenied) as refusal:
-            return refusal
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(jobs)) as pool:
-        return list(pool.map(run, jobs))
 
 
 @pytest.fixture

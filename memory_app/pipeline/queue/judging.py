@@ -130,6 +130,7 @@ def judge_against(project: Project, content: Content, others: Sequence[str]) -> 
         logger.info("A statement was not judged: %s", error)
         return False
     with transaction.atomic():
+        lock_projects([project.pk])
         verdicts.record(project, content.fingerprint, zip(shown, found.relations, strict=False))
         Assessment.objects.get_or_create(
             project=project,
