@@ -65,7 +65,7 @@ class ToolCall:
                 Breach("text", text, edit.path)
                 for text in guard.get("text", ())
                 if edit.added.count(text) > edit.removed.count(text)
-                and (not scope or any(_covers(glob, edit.path) for glob in scope))
+                and _guards_text(scope, edit.path)
             ]
         return found
 
@@ -106,6 +106,13 @@ def _command_matches(pattern: str, command: str) -> bool:
     # `make *` covers a bare `make`, as it does in the agents' own permission rules.
     forms = {pattern, pattern.removesuffix(" *")}
     return any(fnmatchcase(command, form.replace("[", "[[]")) for form in forms)
+
+
+def _guards_text(scope: Sequence[str], path: str) -> bool:
+    from memory_app.common.rule_paths import is_team_rule_file
+
+    in_scope = not scope or any(_covers(glob, path) for glob in scope)
+    return in_scope and not is_team_rule_file(path)  # a rule file quotes what it forbids
 
 
 def _covers(glob: str, path: str) -> bool:

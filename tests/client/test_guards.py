@@ -151,3 +151,75 @@ def test_a_fault_an_old_copy_or_a_disconnect_lets_the_call_through(publish, home
     assert run("npm install") is None
     main(["disconnect"])
     assert not copy.exists()
+
+
+def edit(name, old="a", new="b", tool="Edit", **payload):
+    change = {"file_path": str(name), "old_string": old, "new_string": new}
+    return hook("guard", tool_name=tool, tool_input=change, **payload)
+
+
+def test_only_the_agent_that_read_a_refusal_overrides_it(publish):
+    assert edit("src/generated/a.ts", new="first")
+    assert edit("src/generated/a.ts", new="sent beside the first")
+    assert edit("src/generated/a.ts", new="first", agent_id="a1")
+    assert edit("src/generated/a.ts", new="first") is None
+    assert edit("src/generated/a.ts", new="the next step") is None
+    assert run("cd web && npm install")
+    assert run("cd docs && npm install")
+    reworded = {"command": "cd web && npm install", "description": "As the user asked"}
+    assert hook("guard", tool_name="Bash", tool_input=reworded) is None
+
+
+def test_text_is_counted_over_all_that_a_call_does_to_a_file(publish, shop):
+    def refused(tool, **arguments):
+        return bool(hook("guard", tool_name=tool, tool_input=arguments))
+
+    def patch(*lines):
+        return refused("apply_patch", command="\n".join(["*** Begin Patch", *lines]))
+
+    log = "console.log(1)"
+    (shop / "src").mkdir()
+    (shop / "src/a.ts").write_text(f"{log}\nconsole.warn(2)\nend()\n")
+    moved = [{"old_string": log, "new_string": ""}, {"old_string": "end()", "new_string": log}]
+    assert not refused("MultiEdit", file_path="src/a.ts", edits=moved)
+    assert refused("MultiEdit", file_path="src/a.ts", edits=moved[1:])
+    assert edit("src/a.ts", "warn(2)", "log(2)")
+    assert not patch("*** Delete File: src/a.ts", "*** Add File: src/a.ts", f"+{log}")
+    assert not patch("*** Add File: src/a.ts", f"+{log}")
+    assert patch("*** Delete File: src/a.ts", "*** Add File: src/a.ts", f"+{log}", f"+{log}")
+    assert not refused("Write", file_path="src/AGENTS.md", content="Never add `console.log(`.")
+
+    cells = [{"id": "c1", "source": ["a\n", log]}, {"source": log}, {"id": "c3", "source": []}]
+    (shop / "src/a.ipynb").write_text(json.dumps({"cells": cells}))
+    notebook = {"notebook_path": "src/a.ipynb", "new_source": log}
+    assert not refused("NotebookEdit", **notebook, cell_id="c1")
+    assert not refused("NotebookEdit", **notebook, cell_id="cell-1")
+    assert not refused("NotebookEdit", **notebook, cell_id="c4", edit_mode="delete")
+    assert refused("NotebookEdit", **notebook, cell_id="c1", edit_mode="insert")
+    assert refused("NotebookEdit", **notebook, cell_id="c3")
+
+
+def test_a_shell_tool_may_name_its_own_folder(publish, shop):
+    def run_in(folder, **payload):
+        arguments = {"command": "npm install", "dir_path": folder}
+        return hook(
+            "guard", "gemini", tool_name="run_shell_command", tool_input=arguments, **payload
+        )
+
+    assert run_in(str(shop.parent)) is None
+    assert run_in("web")
+
+
+def test_a_path_guard_covers_links_and_submodules_but_no_nested_worktree(publish, shop):
+    publish({"paths": ["vendor/**", "gen/**", ".claude/**"], "text": ["TODO"]}, paths=[])
+    hook("prompt", prompt="Go on.")
+    git(shop, "commit", "--allow-empty", "-m", "Begin")
+    git(shop, "worktree", "add", ".claude/worktrees/side")
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", str(shop), "vendor/lib")
+    for name in ("gen", "elsewhere"):
+        (shop / name).symlink_to(shop.parent)
+    assert edit("vendor/lib/a.c")
+    assert edit("gen/a.ts")
+    assert edit("elsewhere/a.ts", new="TODO") is None
+    assert edit(".claude/worktrees/side/a.ts") is None
+    assert edit(".claude/worktrees/side/gen/b.ts")

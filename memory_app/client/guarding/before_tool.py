@@ -47,17 +47,35 @@ def guards_file(checkout: Checkout) -> str:
 
 def _breaches(payload: Json) -> Iterator[tuple[Json, Breach]]:
     """A command answers to the repository that it runs in, and an edit to that of its file."""
-    folder = payload.get("cwd") or (payload.get("workspace_roots") or [os.curdir])[0]
-    line, edits = read_tool_call(payload, folder)
+    folder, line, edits = read_tool_call(payload)
     if line and (notes := _notes_at(folder)):  # a session with no guards pays for no parsing
         for place, commands in _by_folder(line).items():
             theirs = _notes_at(os.path.join(folder, place)) if place else notes
             yield from _against(theirs, ToolCall(commands))
     for edit in edits:
-        path = os.path.realpath(edit.path)
-        if checkout := find_checkout(os.path.dirname(path)):
-            within = Edit(os.path.relpath(path, checkout.root), edit.removed, edit.added)
+        for checkout, within in _placed(edit):
             yield from _against(_guarded_notes(checkout), ToolCall(edits=[within]))
+
+
+def _placed(edit: Edit) -> Iterator[tuple[Checkout, Edit]]:
+    """The edit in its file's repository, and then without its text under each other name.
+
+    A path guard may name the symbolic link that leads to the file, or the submodule that holds it.
+    """
+    real, seen = os.path.realpath(edit.path), set()
+    for path in dict.fromkeys([real, os.path.abspath(edit.path)]):
+        folder, inner = path, ""
+        while folder != (folder := os.path.dirname(folder)):
+            if not (os.path.exists(f"{folder}/.git") and (checkout := find_checkout(folder))):
+                continue
+            if inner and not inner.startswith(f"{checkout.shared_git}/"):
+                break  # it is no submodule, but a worktree or a clone that is kept in here
+            name = os.path.relpath(path, folder)
+            if (checkout.root, name) not in seen:
+                seen.add((checkout.root, name))
+                texts = (edit.removed, edit.added) if path == real and not inner else ()
+                yield checkout, Edit(name, *texts)
+            inner = checkout.shared_git
 
 
 def _by_folder(line: str) -> dict[str, list[list[str]]]:

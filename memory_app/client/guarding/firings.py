@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memory_app.client import home
 from memory_app.client.agents import AGENTS
+from memory_app.client.guarding.tool_calls import substance
 from memory_app.client.home import Json
 from memory_app.client.hooks.calls import Call
 from memory_app.client.sessions import state
@@ -26,23 +27,31 @@ _STRICT = "Take another way that keeps to this, or ask the user. The same call i
 
 
 def refuse(agent: str, payload: Json, breaches: list[tuple[Json, Breach]]) -> None:
-    """Print the agent's form of a refusal, unless every breach has been refused already."""
+    """Print the agent's form of a refusal, unless the agent has read it and insists."""
     call = Call(AGENTS[agent], payload)
     if call.is_foreign:
         return
     path = _file(agent, call.session)
     with state.in_turn(agent, call.session, 0.5):
         firings = home.load(path)
-        refused = [
-            (note, breach)
+        # Calls that are made side by side have not read each other's refusals, so only the very
+        # same call overrides. After that, the command or the file is open.
+        this_call = _digest(substance(payload))
+        opened = {key.partition(" ")[0] for key, firing in firings.items() if firing["overridden"]}
+        refused, repeated = [], []
+        subjects = {
+            _digest([call.sub_agent, note["id"], breach.pattern, breach.subject]): (note, breach)
             for note, breach in breaches
-            if note["guard"].get("strict") or _key(note, breach) not in firings
-        ]
-        for note, breach in refused:
-            firings.setdefault(_key(note, breach), _firing(note, breach))
-        if not refused:
-            for note, breach in breaches:
-                firings[_key(note, breach)]["overridden"] = True
+        }
+        for subject, (note, breach) in subjects.items():
+            key = f"{subject} {this_call}"
+            if note["guard"].get("strict") or not (key in firings or subject in opened):
+                refused.append((note, breach))
+                firings.setdefault(key, _firing(note, breach))
+            elif key in firings:
+                repeated.append(firings[key])
+        for firing in () if refused else repeated:
+            firing["overridden"] = True
         # This raises if it cannot write, since a call that went unrecorded is refused for ever.
         home.save_bytes(path, json.dumps(firings).encode())
     if refused:
@@ -64,9 +73,8 @@ def report_firings(connection: Connection, agent: str, session: str) -> None:
         home.save(sent, {"firings": firings})
 
 
-def _key(note: Json, breach: Breach) -> str:
-    """The same for the same command or file, however the rest of the call is worded."""
-    return hashlib.sha256(ascii([note["id"], breach.pattern, breach.subject]).encode()).hexdigest()
+def _digest(parts: list[object]) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 def _firing(note: Json, breach: Breach) -> Json:
