@@ -179,3 +179,19 @@ def test_check_applies_guards_to_added_lines(check, checkout, write):
     assert "::error file=new.ts,line=2," in output
     assert "::error file=gen/api.ts,line=2," in output
     assert "2 refused" in output
+
+
+def test_check_reads_a_diff_whatever_the_names_attributes_and_settings(check, checkout, write):
+    write("Log through the logger.", paths=["src"], guard={"text": ["log("], "paths": ["gen/**"]})
+    hidden = "gen/* -diff\nsrc/hidden.ts binary\n"
+    checkout.commit({".gitattributes": hidden, "src/old.ts": "log(1)\nb\nc\n"})
+    checkout.git("checkout", "-b", "change")
+    checkout.git("config", "diff.interHunkContext", "5")
+    added = ['src/"é".ts', "src/a\\b.ts", "src/hidden.ts", "gen/api.ts"]
+    binaries = dict.fromkeys(["gen/a.png", "src/a.png"], "\0log(")
+    checkout.commit(dict.fromkeys(added, "log(2)\r\n") | binaries)
+    checkout.commit({"src/old.ts": "  log(1)\nb\nc\nlog(3)\n"})
+    lines = check("--base", "main")[1].splitlines()
+    places = {line.split(",title")[0] for line in lines if line.startswith("::error")}
+    expected = [f"{name},line=1" for name in (*added, "gen/a.png")] + ["src/old.ts,line=4"]
+    assert places == {f"::error file={place}" for place in expected}

@@ -12,7 +12,8 @@ from memory_app.client.errors import ClientError
 
 # These make git's output the same whatever the developer has configured.
 _GIT = ["git", "--no-optional-locks", "-c", "core.quotePath=false", "-c", "log.showSignature=false"]
-PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "-U0"]
+PLAIN_DIFF = ["--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix"]
+PLAIN_DIFF += ["-U0", "--inter-hunk-context=0"]
 _MAIN_LINE = ["log", "--first-parent", "-m"]
 _HUNK_START = re.compile(r"@@ \S+ \+(\d+)")
 
@@ -105,8 +106,11 @@ class History:
         return _hunks(self.git(*_MAIN_LINE, *options, self._range, "--", *files))
 
     def net_changes(self) -> Iterator[Hunk]:
-        """What differs from the commit `since`, whatever came and went in between."""
-        return _hunks(self.git("diff", "-M", *PLAIN_DIFF, self.since, self.commit, "--"))
+        """What differs from the commit `since`, whatever came and went in between.
+
+        Every file is read as text, because teams mark generated files as binary to hide them.
+        """
+        return _hunks(self.git("diff", "-M", "--text", *PLAIN_DIFF, self.since, self.commit, "--"))
 
     @property
     def _range(self) -> str:
@@ -124,6 +128,13 @@ def _hunks(diff: str) -> Iterator[Hunk]:
         elif hunk and line.startswith(("-", "+")):
             (hunk.removed if line[0] == "-" else hunk.added).append(line[1:])
         elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
-            file = line[4:].removesuffix("\t")
+            file = _unquoted(line[4:].removesuffix("\t"))
     if hunk:
         yield hunk
+
+
+def _unquoted(name: str) -> str:
+    """Git writes a name with a quote, a backslash or a control character as a C string."""
+    if not name.startswith('"'):
+        return name
+    return name[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
