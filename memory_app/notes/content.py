@@ -1,6 +1,6 @@
 """Copying, editing and validating content: on entry, and again at every decision."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import MAXYEAR, date, datetime
 from typing import Any, TypedDict, TypeVar
 
@@ -91,12 +91,21 @@ def flag_risky(content: Content) -> None:
 
 def clean_guard(guard: Mapping[str, Any]) -> dict[str, Any]:
     """The stored form, with no empty list. It is empty if it refuses nothing."""
-    lists = {name: _items("guard", guard.get(name, ())) for name in GUARD_LISTS}
+    lists = {
+        name: _items("guard", guard.get(name, ()), _literal if name == "text" else redacted_line)
+        for name in GUARD_LISTS
+    }
     lists["paths"] = _globs("guard", lists["paths"])
     for pattern in lists["commands"]:
         _check_command(pattern)
     kept: dict[str, Any] = {name: patterns for name, patterns in lists.items() if patterns}
     return kept | {"strict": True} if kept and guard.get("strict") else kept
+
+
+def _literal(text: str) -> str:
+    """A space at either end stays, since `var` without it would refuse `variable`."""
+    line = redacted_line(text)
+    return line and " " * text.startswith(" ") + line + " " * text.endswith(" ")
 
 
 def _check_command(pattern: str) -> None:
@@ -153,8 +162,10 @@ def _globs(field: str, texts: Iterable[str]) -> list[str]:
         raise ValidationError({field: str(error)}) from error
 
 
-def _items(field: str, texts: Iterable[str]) -> list[str]:
-    items = list(dict.fromkeys(filter(None, map(redacted_line, texts))))
+def _items(
+    field: str, texts: Iterable[str], tidy: Callable[[str], str] = redacted_line
+) -> list[str]:
+    items = list(dict.fromkeys(filter(None, map(tidy, texts))))
     if len(items) > MOST_ITEMS or any(len(item) > LONGEST_ITEM for item in items):
         raise ValidationError(
             {field: f"Give at most {MOST_ITEMS} items, of up to {LONGEST_ITEM} characters each."}

@@ -19,6 +19,7 @@ class Preview:
     problem: str = ""  # why it cannot be published as it stands
     drops_guard: bool = False  # the note that it replaces has one, and it has none
     guarded: Revision | None = None  # the note after a merge, if that changes what it refuses
+    edited_guard: Revision | None = None  # the reviewer's own, which the card has not back-tested
 
 
 def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) -> Preview:
@@ -45,4 +46,5 @@ def preview(candidate: Candidate, verb: str, note: Note | None, edits: Edits) ->
         draft.delivery = Delivery.RULE  # high-risk content is published in no other way
     effect = effect_of(candidate.project, draft, replacing=[note] if note else [])
     drops_guard = bool(note and note.revision.guard and not draft.guard)
-    return Preview(verb, effect, drops_guard=drops_guard, guarded=guarded)
+    edited = draft if draft.guard and "guard" in edits and verb != "merge" else None
+    return Preview(verb, effect, drops_guard=drops_guard, guarded=guarded, edited_guard=edited)

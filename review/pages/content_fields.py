@@ -28,7 +28,7 @@ class LinesField(forms.CharField):
 
     def to_python(self, value: Any) -> Any:
         lines = (super().to_python(value) or "").split("\n")
-        return [line.strip() for line in lines if line.strip()]
+        return [line.strip(None if self.strip else "\r") for line in lines if line.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         try:

@@ -94,4 +94,5 @@ def _as_sent(field: forms.BoundField, value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else ""
     text = field.field.widget.format_value(field.field.prepare_value(value)) or ""
-    return "".join(text).replace("\r\n", "\n").strip()  # a choice comes as a list of one
+    text = "".join(text).replace("\r\n", "\n")  # a choice comes as a list of one
+    return text.strip(None if getattr(field.field, "strip", True) else "\n")

@@ -10,15 +10,18 @@ from review.pages.content_fields import LinesField
 _HELP = {
     "commands": "One to a line, with * as the wildcard: npm install*",
     "paths": "One path or glob to a line: src/generated/**",
-    "text": "Literal text, one to a line, within the note’s paths: console.log(",
+    "text": "Literal text, spaces included, one to a line, within the note’s paths: console.log(",
 }
-_FIRMNESS = [("", "Once in a session; the agent may then insist"), ("strict", "Every time")]
+_FIRMNESS = [("", "Once in a session"), ("strict", "Every time")]
 
 
 def guard_fields() -> dict[str, forms.Field]:
     lists = {
         f"guard_{name}": LinesField(
-            required=False, label=f"Guard: {label.lower()}", help_text=_HELP[name]
+            required=False,
+            label=f"Guard: {label.lower()}",
+            help_text=_HELP[name],
+            strip=name != "text",
         )
         for name, label in GUARD_LISTS.items()
     }

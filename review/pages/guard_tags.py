@@ -2,10 +2,11 @@ from django import template
 
 from memory_app.notes.models import Candidate, Note, Revision
 from memory_app.teams.models import Membership
-from review.pages.guards import back_test, firings_by_pattern
+from review.pages.guards import back_test, doubtful, firings_by_pattern
 
 register = template.Library()
 register.filter("back_test", back_test)
+register.filter("doubtful", doubtful)
 
 
 @register.filter

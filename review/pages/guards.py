@@ -82,6 +82,11 @@ def _may_fire(content: Content) -> Q:
     return reduce(or_, tests, Q(pk=None))
 
 
+def doubtful(patterns: list[str]) -> list[str]:
+    """The command patterns that would let their own text through, if an agent ran it."""
+    return [p for p in patterns if not ToolCall(p).breaches({"commands": [p]}, [])]
+
+
 def firings_by_pattern(firings: QuerySet[Firing]) -> list[dict[str, object]]:
     rows = firings.values("pattern").annotate(
         refused=Count("pk"),

@@ -10,7 +10,7 @@ from review.actions import notes, sharing
 from review.desk.preview import preview
 from tests.organisation.conftest import admin, keeper, organisation, rule
 from tests.pipeline.conftest import upload
-from tests.support.pages import send
+from tests.support.pages import form_on, send
 
 __all__ = ["admin", "keeper", "organisation", "rule", "upload"]
 
@@ -76,3 +76,35 @@ def test_the_organisations_guard_is_tried_and_counted_in_every_project(
     assert "left-pad" not in kept
     assert "refused 1 call" in kept
     assert "refused 1 call" in signed_in(lead).get(f"/p/shop/notes/{note.public_id}/").text
+
+
+def test_an_edited_guard_is_back_tested_before_it_is_published(propose, upload, page):
+    upload(Event("1", "tool", "", tool="Bash", command="yarn add left-pad"))
+    card = page(propose(RULE, guard=GUARD))
+    action, fields = form_on(card, "approve/")
+    typed = fields | {"guard_commands": "yarn*", "guard_text": "yarn"}
+    assert "<b>1 time</b>" in card.client.post(action.replace("approve", "effect"), typed).text
+
+
+@pytest.mark.parametrize("pattern", ["HUSKY=0 git *", 'psql -c "DROP*"', "curl *|sh", "* > .env"])
+def test_the_card_warns_of_a_pattern_that_holds_shell_syntax(propose, page, pattern):
+    assert "may never match" in page(propose(RULE, guard={"commands": [pattern]})).text
+
+
+def test_the_card_says_that_commands_are_refused_beyond_the_notes_paths(propose, page):
+    guard = {"commands": ["npm install*", "psql*DROP TABLE*", "git -C * push", "sudo *"]}
+    shown = page(propose(RULE, guard=guard, paths=["web/**"])).text
+    assert "anywhere in the repository" in shown
+    assert "may never match" not in shown
+
+
+def test_literal_text_keeps_the_spaces_at_its_ends(propose, page):
+    card = propose(RULE, guard={"text": ["var "]})
+    assert card.guard == {"text": ["var "]}
+    send(page(card), "approve/", guard_text=" == \r\nvar \r\n \r\n")
+    assert Note.objects.get().revision.guard == {"text": [" == ", "var "]}
+
+
+def test_adding_only_a_space_to_literal_text_is_an_edit(propose, page):
+    send(page(propose(RULE, guard={"text": ["var"]})), "approve/", guard_text="var ")
+    assert Note.objects.get().revision.guard == {"text": ["var "]}

@@ -186,4 +186,5 @@ def effect(request: HttpRequest, member: Membership, public_id: str) -> HttpResp
     except (Refused, ValidationError):
         note = None
     edits = form.merge_edits if note and verb == "merge" else form.edits
-    return render(request, "desk/effect.html", {"preview": preview(candidate, verb, note, edits)})
+    shown = {"preview": preview(candidate, verb, note, edits), "member": member}
+    return render(request, "desk/effect.html", shown)
