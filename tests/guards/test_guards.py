@@ -160,7 +160,7 @@ def test_firings_reach_the_note_and_overrides_raise_a_finding(
     assert report(True, True, True, False, False) == ["overridden"]
     assert Firing.objects.count() == 5
     assert "refused 5 calls" in signed_in(lead).get(note.get_absolute_url()).text
-    assert signed_in(lead).get(project.findings.get().get_absolute_url()).status_code == 200
+    assert "3 overridden" in signed_in(lead).get(project.findings.get().get_absolute_url()).text
 
     note.refresh_from_db()
     notes.edit(note, lead, {"guard": {"commands": ["npm install -g*"]}})
