@@ -11,7 +11,7 @@ from memory_app.capture.models import Event
 from memory_app.capture.sources import Source, store_sources
 from memory_app.distill.llm.judging import Judgement
 from memory_app.notes import verdicts
-from memory_app.notes.models import Firing, Verdict
+from memory_app.notes.models import Firing, Link, Verdict
 from memory_app.pipeline.queue import judging
 from memory_app.recall.maintenance import prune_receipts
 from memory_app.recall.models import ServedOnce
@@ -19,7 +19,7 @@ from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project
 from memory_app.text.strings import fingerprint
 from memory_app.transcripts import events as transcript
-from review.actions import notes, sharing, undoing
+from review.actions import links, notes, sharing, undoing
 from tests.actions.helpers import fresh, live
 from tests.support.races import open_transaction
 
@@ -100,6 +100,19 @@ def test_pruning_receipts_and_a_decision_about_their_notes(project, write, lead,
         notes.edit(second, lead, {"reason": "It is so."})
 
     assert (ServedOnce.objects.count(), project.receipts.count()) == (2, 0)
+
+
+@EITHER_ORDER
+def test_a_link_and_a_decision_about_both_its_notes(write, lead, step):
+    linked = [write(statement) for statement in STATEMENTS]
+    first, second = linked[::step]
+
+    with open_transaction() as meanwhile:
+        notes.edit(first, lead, {"reason": "It is so."})
+        meanwhile(lambda: links.link(lead.memberships.get(), *linked, Link.Relation.values[0]))
+        notes.edit(second, lead, {"reason": "It is so."})
+
+    assert Link.objects.count() == 1
 
 
 def test_two_workers_that_judge_the_same_pairs(project, propose, monkeypatch):
