@@ -8,9 +8,9 @@ from django import forms
 from memory_app.notes.models import Note
 from memory_app.teams.models import Membership
 from review.actions.permissions import may_decide
+from review.grooming.advice import advice_for, merged, sides
 from review.grooming.models import Finding
 from review.grooming.note_facts import NoteFacts
-from review.grooming.proposals import merged, propose, sides
 from review.grooming.size import tokens_of
 from review.pages.decision_form import DecisionForm, ReasonForm
 from review.pages.note_form import ContentForm
@@ -46,7 +46,7 @@ class FindingCard:
         self.chosen = posted[1] if posted else None
         self.posted = posted[2] if posted else None
         self.notes = sides(finding)
-        self.proposal = propose(finding)
+        self.advice = advice_for(finding)
         self.facts_of_notes = [NoteFacts(note) for note in self.notes]
 
     @cached_property
@@ -63,7 +63,7 @@ class FindingCard:
 
     @cached_property
     def merge_form(self) -> DecisionForm:
-        return self._form("merge", self.proposal.fixes[0].note)
+        return self._form("merge", self.advice.fixes[0].note)
 
     @cached_property
     def dismiss_form(self) -> DecisionForm:

@@ -20,10 +20,10 @@ from review.actions.refusals import Refused
 from review.actions.transaction import required
 from review.actions.undo_plan import can_undo
 from review.desk.recent import UNDO_WINDOW
+from review.grooming.advice import advice_for, merged, sides
 from review.grooming.findings import record_conflicts, refresh_notes, set_status
 from review.grooming.models import Finding, FindingQuerySet
 from review.grooming.note_checks import still_holds
-from review.grooming.proposals import merged, propose, sides
 from review.grooming.size import tokens_of
 
 Kind, Status = Finding.Kind, Finding.Status
@@ -35,7 +35,7 @@ def fix(
 ) -> Decision:
     """`note` is the side of the finding that was chosen."""
     _require_open(finding)
-    if verb != "edit" and verb not in (each.verb for each in propose(finding).fixes):
+    if verb != "edit" and verb not in (each.verb for each in advice_for(finding).fixes):
         raise Refused("That is no fix for this finding.")
     decision = ACTIONS[verb](finding, note, actor, edits, answers)
     _record(finding.project, [(finding, decision)])

@@ -10,11 +10,11 @@ from memory_app.teams.models import Membership
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused, Stale
 from review.grooming import fixes
+from review.grooming.advice import sides
 from review.grooming.card import FindingCard, fix_form
 from review.grooming.findings import refresh_notes
 from review.grooming.models import Finding, Step
 from review.grooming.note_checks import still_holds
-from review.grooming.proposals import sides
 from review.grooming.sessions import SessionProgress
 from review.grooming.views.overview import session_for
 from review.grooming.wording import by_wording

@@ -29,7 +29,7 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Advice:
     why: str
     effect: str  # of the first fix, which is the proposed one
     fixes: list[Fix]
@@ -92,7 +92,7 @@ def _within(glob: str, wider: str) -> bool:
     return covers([wider], [glob]) and not covers([glob], [wider])
 
 
-def propose(finding: Finding) -> Proposal:
+def advice_for(finding: Finding) -> Advice:
     first, *rest = sides(finding)
     if not rest:
         return _about_one(finding, first)
@@ -100,7 +100,7 @@ def propose(finding: Finding) -> Proposal:
     if finding.kind == Kind.DUPLICATE:
         return _about_duplicates(finding, first, second)
     has_guard = bool(first.revision.guard or second.revision.guard)
-    return Proposal(
+    return Advice(
         "These two notes may disagree, going by their words alone. Agents get both."
         if finding.guessed
         else "These two notes disagree. Where both apply, agents get only the first until you "
@@ -115,7 +115,7 @@ def propose(finding: Finding) -> Proposal:
     )
 
 
-def _about_duplicates(finding: Finding, first: Note, second: Note) -> Proposal:
+def _about_duplicates(finding: Finding, first: Note, second: Note) -> Advice:
     """The first survives, whichever gives the words."""
     kept, lost = by_wording([first, second])
     place = {first: "first", second: "second"}
@@ -126,7 +126,7 @@ def _about_duplicates(finding: Finding, first: Note, second: Note) -> Proposal:
         effect.append("A reviewer worded that one.")
     if first.scope_key != second.scope_key:
         effect.append("It covers the scope of both.")
-    return Proposal(
+    return Advice(
         "These two notes look alike. If they say the same, agents read it twice."
         if finding.guessed
         else "These two notes say the same, so agents read it twice.",
@@ -147,7 +147,7 @@ def _words(note: Note, edits: Edits) -> str:
     return " ".join([*texts, *edits.get("paths", revision.paths)])
 
 
-def _about_one(finding: Finding, note: Note) -> Proposal:
+def _about_one(finding: Finding, note: Note) -> Advice:
     def first(verb: str, label: str) -> Fix:
         return Fix(verb, label, "a", note)
 
@@ -157,14 +157,14 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
     search_only = first("search_only", "Make it search-only")
     match finding.kind:
         case Kind.WRONG:
-            return Proposal(
+            return Advice(
                 "Someone who was given this note flagged it as wrong.",
                 "Archive it, and tell the agents that were given it.",
                 [first("archive", "Archive as wrong"), confirm],
                 "Correct it",
             )
         case Kind.CONTRADICTION if finding.shared:
-            return Proposal(
+            return Advice(
                 f"A note from elsewhere {'may say' if finding.guessed else 'says'} otherwise, and "
                 "agents get both.",
                 "Archive this project’s note. If it is the right one, stop serving the other, "
@@ -173,7 +173,7 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 dismiss_label="Both hold",
             )
         case Kind.DUPLICATE:
-            return Proposal(
+            return Advice(
                 f"A note from elsewhere {'looks like' if finding.guessed else 'repeats'} this one, "
                 "and agents read both.",
                 "Archive this project’s note, and leave it to the other.",
@@ -181,7 +181,7 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 dismiss_label="They differ",
             )
         case Kind.CONTRADICTION:
-            return Proposal(
+            return Advice(
                 "A rule file may say otherwise, going by the words alone. Agents get both."
                 if finding.guessed
                 else "A rule file says otherwise, and outranks any note. Agents do not get this "
@@ -191,14 +191,14 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 dismiss_label="Both hold",
             )
         case Kind.OVERRIDDEN:
-            return Proposal(
+            return Advice(
                 "Agents overrode this guard more often than they followed it. It may be too wide.",
                 "Remove the guard, and keep the note. Or narrow the guard, or make it strict.",
                 [first("unguard", "Remove the guard")],
                 "Change the guard",
             )
         case Kind.RISKY:
-            return Proposal(
+            return Advice(
                 "The language model finds that this permits or loosens something in "
                 "authentication, data deletion, releases or required checks. Agents still get it.",
                 "Make it a rule, if the team stands behind it.",
@@ -206,27 +206,27 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 dismiss_label="It loosens nothing",
             )
         case Kind.DRIFT if note.drift and (edits := mended(note)):
-            return Proposal(
+            return Advice(
                 "Something that this note mentions has been renamed in the repository.",
                 "Give the note the new names.",
                 [first("rename", "Rename"), label, archive],
                 change=(_words(note, {}), _words(note, edits)),
             )
         case Kind.DRIFT if note.drift:
-            return Proposal(
+            return Advice(
                 "The repository no longer has something that this note mentions.",
                 "Archive it, unless you can correct it. If you are unsure, keep it with a warning "
                 "to agents that it “needs verification”.",
                 [first("archive", "Archive"), label],
             )
         case Kind.DRIFT:
-            return Proposal(
+            return Advice(
                 "This note is labelled “needs verification”, but nothing in it is missing now.",
                 "Confirm it, which takes the label off.",
                 [first("confirm", "Remove the label"), archive],
             )
         case Kind.OVERLAP:
-            return Proposal(
+            return Advice(
                 "A rule file has a line like this. If it says the same, agents read it twice."
                 if finding.guessed
                 else "A rule file already says this, so agents read it twice.",
@@ -235,7 +235,7 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 dismiss_label="They differ",
             )
         case Kind.OVER_BUDGET:
-            return Proposal(
+            return Advice(
                 "Memory is over its budget, so callers that get one file, such as Cursor, miss "
                 "some notes. A session with hooks spends nothing on a note until it fits the work. "
                 f"This one was not sent for any prompt or path in {FITTED_WITHIN.days} days.",
@@ -244,14 +244,14 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 "Shorten",
             )
         case Kind.VAGUE:
-            return Proposal(
+            return Advice(
                 "This names nothing in particular. An agent would do the same without it.",
                 "Archive it, unless you can say exactly what to do.",
                 [first("archive", "Archive")],
                 "Make it specific",
             )
         case Kind.LONG_LIVED:
-            return Proposal(
+            return Advice(
                 "This note has been trusted for over six months. If it has gone stale, nobody is "
                 "likely to question it. If it has not, it may deserve to be a rule.",
                 "Confirm that it is still true.",
@@ -262,14 +262,14 @@ def _about_one(finding: Finding, note: Note) -> Proposal:
                 ],
             )
         case Kind.NEVER_SERVED:
-            return Proposal(
+            return Advice(
                 "No agent has been given this note. Perhaps nobody has worked where it applies, "
                 "or better notes have filled the file.",
                 SEARCH_ONLY,
                 [search_only, archive],
             )
         case _:
-            return Proposal(
+            return Advice(
                 "This note is past its review date. Agents still get it.",
                 "Confirm that it is still true, for about another 90 days.",
                 [first("confirm", "Still true"), archive],
