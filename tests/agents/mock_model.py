@@ -21,6 +21,7 @@ class Reply:
     text: str = "done"
     tool: str = ""  # call this tool with `arguments`, and say nothing
     arguments: dict = field(default_factory=dict)
+    beside: tuple = ()  # further tool calls in the same message, in the Messages API
     namespace: str = ""  # of the tool, in the Responses API
     stop: str = ""  # the protocol's own word, such as "max_tokens" or "length"
     status: int = 200  # with any other status, `text` is the error message
@@ -115,7 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _messages(reply, model):
+def _block(reply, index):
+    """One block of a message, and the events that stream it."""
     if reply.tool:
         empty = {"type": "tool_use", "id": _id("toolu"), "name": reply.tool, "input": {}}
         block = {**empty, "input": reply.arguments}
@@ -124,14 +126,21 @@ def _messages(reply, model):
         empty = {"type": "text", "text": ""}
         block = {**empty, "text": reply.text}
         delta = {"type": "text_delta", "text": reply.text}
+    return block, [
+        {"type": "content_block_start", "index": index, "content_block": empty},
+        {"type": "content_block_delta", "index": index, "delta": delta},
+        {"type": "content_block_stop", "index": index},
+    ]
+
+
+def _messages(reply, model):
+    blocks = [_block(each, index) for index, each in enumerate((reply, *reply.beside))]
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     start = {"id": _id("msg"), "type": "message", "role": "assistant", "model": model}
     stop = {"stop_reason": reply.stop or ("tool_use" if reply.tool else "end_turn")}
-    return {**start, **stop, "content": [block], "usage": usage}, [
+    return {**start, **stop, "content": [block for block, _ in blocks], "usage": usage}, [
         {"type": "message_start", "message": {**start, "content": [], "usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": empty},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *(event for _, events in blocks for event in events),
         {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}},
         {"type": "message_stop"},
     ]

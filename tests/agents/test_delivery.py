@@ -1,8 +1,11 @@
 """Real agents with a memory beyond its budget, so that notes have to arrive in mid-session."""
 
+from dataclasses import replace
+
 import pytest
 
 from benchmarks.services import Product, wait_for
+from tests.agents.drivers import ClaudeCode
 from tests.agents.mock_model import Reply
 from tests.agents.test_real_agents import every_agent, laptop, publish  # noqa: F401
 from tests.loop.story import Team
@@ -69,3 +72,26 @@ def test_a_sub_agent_gets_a_start_and_the_note_for_its_task(laptop, team):  # no
     assert team.product.count(
         f"recall_receipt WHERE agent = '{laptop.agent.name}' AND sub_agent > ''"
     )
+
+
+@pytest.mark.parametrize("driver", [ClaudeCode], ids=["claude-code"])
+def test_sub_agents_that_start_together_each_get_the_note_for_their_own_task(laptop):  # noqa: F811
+    prompt, readme = "Ask two helpers, please.", laptop.repository / "README.md"
+    tasks = {
+        "Find why product thumbnails are stale after an upload.": THUMBNAILS,
+        "Let support staff book partial refunds.": REFUNDS,
+    }
+    readme.write_text("A shop.")
+    first, second = map(laptop.agent.delegate, tasks)
+    replies = {prompt: replace(first, beside=(second,))}
+    replies |= dict.fromkeys(tasks, laptop.agent.read_file(readme))
+
+    def respond(request):
+        own = next((each for each in (prompt, *tasks) if each in request.text), "")
+        return replies.pop(own, Reply()) if request.body.get("tools") else Reply()
+
+    laptop.model.respond = respond
+    laptop.session(prompt)
+    for task, note in tasks.items():
+        *_, last = (turn for turn in laptop.turns() if task in turn and prompt not in turn)
+        assert [each for each in tasks.values() if each in last] == [note]

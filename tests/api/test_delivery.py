@@ -285,6 +285,70 @@ def test_claude_codes_sub_agents_each_get_a_start_and_their_own_tasks_notes(hook
     assert hook("prompt", prompt=TASK) == ""
 
 
+def test_sub_agents_of_one_type_get_their_own_tasks_notes_in_whatever_order_they_start(
+    hook, large, write, tmp_path
+):
+    write(PNPM, paths=["web/**"])
+    tasks = {"a1": TASK, "a2": "list the folders"}
+    hook("start")
+    for task in tasks.values():
+        hook("delegate", tool_name="Agent", tool_input={"subagent_type": "Plan", "prompt": task})
+    sent = {own: hook("subagent", agent_id=own, agent_type="Plan") for own in ("a2", "a1")}
+    read = {"tool_input": {"file_path": "web/a.ts"}, "transcript_path": str(tmp_path / "s1.jsonl")}
+    for own, task in tasks.items():
+        opening = {"type": "user", "message": {"content": task}}
+        write_lines(tmp_path / f"s1/subagents/agent-{own}.jsonl", opening)
+        sent[own] += hook("touch", agent_id=own, **read)
+        assert hook("touch", agent_id=own, **read) == ""
+    assert [sent["a1"].count(note) for note in (CENTS, REDIS, PNPM)] == [1, 1, 1]
+    assert [sent["a2"].count(note) for note in (CENTS, REDIS, PNPM)] == [1, 0, 1]
+    hook("delegate", tool_name="Agent", tool_input={"subagent_type": "Plan", "prompt": TASK})
+    assert REDIS in hook("subagent", agent_id="a3", agent_type="Plan")
+
+
+def meanwhile(monkeypatch, other_hook):
+    """Run another hook while the next request is under way. Its answer lands in the list."""
+    send, answers = server.send, []
+
+    def slow_send(*arguments, **options):
+        monkeypatch.setattr(server, "send", send)
+        answers.append(other_hook())
+        return send(*arguments, **options)
+
+    monkeypatch.setattr(server, "send", slow_send)
+    return answers
+
+
+def test_sub_agents_that_ask_at_once_do_not_forget_what_each_other_had(hook, large, monkeypatch):
+    hook("start", "codex")
+    second = meanwhile(monkeypatch, lambda: hook("prompt", "codex", agent_id="a2", prompt=TASK))
+    assert REDIS in hook("prompt", "codex", agent_id="a1", prompt=TASK)
+    assert REDIS in second[0]
+    for own in "a1", "a2":
+        assert hook("prompt", "codex", agent_id=own, prompt=TASK) == ""
+
+
+def test_parallel_tool_calls_send_a_note_once_however_slow_the_server(
+    hook, large, write, monkeypatch
+):
+    write(PNPM, paths=["web/**"])
+    hook("start")
+    monkeypatch.setitem(run._PATIENCE, "touch", 0.05)
+    second = meanwhile(monkeypatch, lambda: hook("touch", tool_input={"file_path": "web/b.ts"}))
+    assert (hook("touch", tool_input={"file_path": "web/a.ts"}) + second[0]).count(PNPM) == 1
+
+
+def test_what_geminis_last_running_sub_agent_reads_is_not_the_sessions(hook, large, write):
+    write(PNPM, paths=["web/**"])
+    call = {"tool_name": "invoke_agent", "tool_input": {"prompt": "list the folders"}}
+    hook("start", "gemini")
+    for moment in "delegate", "delegate", "touch":
+        hook(moment, "gemini", **call)
+    assert PNPM in hook("touch", "gemini", tool_input={"file_path": "web/a.ts"})
+    hook("touch", "gemini", **call)
+    assert PNPM in hook("touch", "gemini", tool_input={"file_path": "web/a.ts"})
+
+
 def test_copilots_sub_agents_belong_to_the_session_and_are_as_private(hook, large):
     def delegate(parent, own):
         ids = {"session_id": None, "agentId": own, "parentAgentId": parent}

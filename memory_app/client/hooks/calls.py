@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from memory_app.client.home import Json
 
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 _MOST_WORDS = 200
+_OPENING_RECORDS = 20
 
 
 class Call(NamedTuple):
@@ -62,6 +65,18 @@ class Call(NamedTuple):
         """So that the calls of this sub-agent's own sub-agents lead back to the session."""
         if self.text("parentAgentId"):
             home.save(_parent_file(self.sub_agent), {"session": self.session})
+
+    def sub_agents_task(self) -> str:
+        """The first message of a Claude Code sub-agent, once its transcript has been written."""
+        if not self.sub_agent or self.agent.name != "claude-code":
+            return ""
+        path = f"{self.transcript.removesuffix('.jsonl')}/subagents/agent-{self.sub_agent}.jsonl"
+        with suppress(OSError, ValueError, LookupError, TypeError), Path(path).open("rb") as file:
+            for record in map(json.loads, islice(file, _OPENING_RECORDS)):
+                if record["type"] == "user":
+                    task = record["message"]["content"]
+                    return task if isinstance(task, str) else str(task[0]["text"])
+        return ""
 
     @property
     def tool(self) -> str:

@@ -41,6 +41,10 @@ class Context:
         return not (self._saved["spent"] or self._saved["have"])
 
     @property
+    def has_task(self) -> bool:
+        return bool(self._saved["prompts"])
+
+    @property
     def has_scopes(self) -> bool:
         return bool(self._saved["globs"])
 

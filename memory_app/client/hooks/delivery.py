@@ -23,6 +23,7 @@ _TEXT_BYTES = 1500  # of a task or an error, which travels in a URL
 _COMMAND_BYTES = 200
 _MOST_PATHS = 20
 _MOST_LOST = 20
+_LEAST_ROOM = 500  # bytes
 _SERVER = "memory_app.client.server"  # takes about as long to import as git takes to answer
 
 
@@ -45,6 +46,7 @@ class NoteFetcher:
         self.context = Context(contexts.setdefault(sub_agent, {}))
         # A private session's prompts stay here, so it gets all that it can at the start.
         self.asks_again = "prompt" in call.agent.events and not private
+        self._room = ASKED_FOR  # in this hook's output, which may hold more than one answer
 
     def start(self, task: str = "", *, unconfirmed: bool = False) -> str:
         """With `unconfirmed`, the agent may drop the text, so it is sent again at the next hook."""
@@ -92,7 +94,7 @@ class NoteFetcher:
     def after_tool(self) -> str:
         if self.context.needs_start and self._may_ask():
             return self.start()
-        if self.private:
+        if self.private or self._room < _LEAST_ROOM:
             return ""
         return self._after_failure() or self._after_touch()
 
@@ -153,8 +155,8 @@ class NoteFetcher:
         from memory_app.client import server
 
         # The server may have written a receipt for an answer that came too late, or told a notice.
-        lost, request = self.state.get("lost", []), os.urandom(6).hex()
-        query = {"max_bytes": ASKED_FOR, **query, **self.context.held()}
+        lost, request = list(self.state.get("lost", ())), os.urandom(6).hex()
+        query = {"max_bytes": self._room, **query, **self.context.held()}
         query.update(
             format="json",
             moment=moment,
@@ -165,7 +167,8 @@ class NoteFetcher:
         if not self.private:
             query.update(session=self.call.session, sub_agent=self.sub_agent, request=request)
             query.update(lost=" ".join(lost), retell=bool(lost))
-        self.state["lost"] = [*lost, request][-_MOST_LOST:]
+        # As keys, so that those of hooks which run side by side add up.
+        self.state["lost"] = dict.fromkeys([*lost, request][-_MOST_LOST:])
         try:
             answer = server.get(self.connection, "memory", query, DEADLINES[moment])
             if not isinstance(answer.get("text"), str):
@@ -179,7 +182,9 @@ class NoteFetcher:
             home.log(f"{moment}: {error}")
             return None
         # Only the session's own context is told of withdrawals, so it must ask once more.
-        self.state["lost"] = lost if self.sub_agent or query.get("unconfirmed") else []
+        self.state["lost"] = dict.fromkeys(
+            lost if self.sub_agent or query.get("unconfirmed") else ()
+        )
         cache.note_success(self.connection)
         keep_current(self.connection, self.repository.root, answer.get("guards", ""))
         if answer.get("notices"):  # a cached file may hold the note that was withdrawn
@@ -191,4 +196,5 @@ class NoteFetcher:
             return ""
         text = injection.fit(answer["text"], answer.get("notices") or "")
         self.context.received(answer, text)
+        self._room -= len(text.encode(errors="replace"))
         return text

@@ -21,8 +21,8 @@ from memory_app.client.settings import Connection, load_settings
 from memory_app.common.repository import Repository
 
 # Copilot runs its start and first prompt hooks at once, and every agent calls tools in parallel.
-# A hook waits for another for as long as a start can take, unless it is listed here.
-_PATIENCE = {"start": 0.2, "stop": 0.2, "end": 0.2}
+# A hook waits for another of its context for as long as a start can take, unless it is listed here.
+_PATIENCE = {"start": 0.2, "stop": 0.2, "end": 0.2, "delegate": 0}
 _MOST_SUB_AGENTS = 30  # whose contexts are remembered
 
 
@@ -48,16 +48,17 @@ def handle(call: Call, moment: str) -> Json:
     connection = repository and load_settings().connection(repository.key)
     if not repository or not connection:
         return {}
-    with state.in_turn(call.agent.name, call.session, _PATIENCE.get(moment, 1.5)):
+    patience = _PATIENCE.get(moment, 1.5)
+    with state.in_turn(call.agent.name, call.session, patience, call.sub_agent) as has_turn:
         saved = home.load(state_file)
         before = json.dumps(saved)
-        hook = Hook(call, moment, repository, connection, saved)
+        hook = Hook(call, moment, repository, connection, saved, has_turn=has_turn)
         text: str = getattr(hook, moment)()
         answer = call.agent.answer(moment, text, call.arguments) if text else {}
         if call.agent.shows_messages and (notice := privacy.notice(moment, hook.state)):
             answer["systemMessage"] = notice
         if call.session and json.dumps(hook.state) != before:
-            home.save(state_file, hook.state)
+            state.save_changes(call.agent.name, call.session, json.loads(before), hook.state)
     return answer
 
 
@@ -65,9 +66,17 @@ class Hook:
     """One method for each moment, returning the text to inject."""
 
     def __init__(
-        self, call: Call, moment: str, repository: Repository, connection: Connection, saved: Json
+        self,
+        call: Call,
+        moment: str,
+        repository: Repository,
+        connection: Connection,
+        saved: Json,
+        *,
+        has_turn: bool,
     ):
         self.call = call
+        self.has_turn = has_turn
         self.repository = repository
         self.connection = connection
         self.state: Json = {
@@ -84,7 +93,7 @@ class Hook:
     def start(self) -> str:
         call = self.call
         if not call.sub_agent:
-            self.state.update(active_at=time.time(), scanned=self._transcript_size(), delegated="")
+            self.state.update(active_at=time.time(), scanned=self._transcript_size(), running={})
         if call.begins_session and not call.sub_agent:
             self.state["contexts"] = {}
         delivery = self._delivery()
@@ -99,7 +108,7 @@ class Hook:
 
     def prompt(self) -> str:
         if not self.call.sub_agent:
-            self.state.update(active_at=time.time(), delegated="", tasks=[])
+            self.state.update(active_at=time.time(), running={}, handed_out={})
             # An interrupted turn fires no stop hook, and a closed terminal no end hook.
             state.queue_upload(self.state)
         if self._gemini_compacted():
@@ -109,9 +118,13 @@ class Hook:
     def touch(self) -> str:
         """After a tool call."""
         if self.call.tool in self.call.agent.delegating_tools:
-            self.state["delegated"] = ""
+            if running := self.state.get("running"):
+                del running[next(iter(running))]
             return ""
-        return self._delivery().after_tool()
+        if not self.has_turn:  # the hook that has it may be sending the same notes
+            return ""
+        delivery = self._delivery()
+        return "\n\n".join(filter(None, [self._for_late_task(delivery), delivery.after_tool()]))
 
     failure = touch  # Claude Code has a separate event for a call that failed
 
@@ -121,25 +134,24 @@ class Hook:
         task = str(arguments.get("prompt") or "")
         if self.call.tool not in self.call.agent.delegating_tools:
             return ""
+        name = os.urandom(6).hex()
         if "subagent" not in self.call.agent.events:
-            # This agent's hooks never name a sub-agent, so until this call ends they count as its.
-            self.state["delegated"] = os.urandom(6).hex()
+            # This agent's hooks never name a sub-agent. Until every such call has ended, they count
+            # as the latest one's, since the session's own model may not see their text.
+            self.state.setdefault("running", {})[name] = True
             return self._start_sub_agent(task)
-        waiting = [
-            arguments.get("subagent_type") or "general-purpose",
-            self._delivery().leaving(task),
-        ]
-        self.state["tasks"] = [*self.state.get("tasks", []), waiting][-_MOST_SUB_AGENTS:]
+        kind = arguments.get("subagent_type") or "general-purpose"
+        self.state.setdefault("handed_out", {})[name] = [kind, self._delivery().leaving(task)]
         return ""
 
     def subagent(self) -> str:
-        """At its start. Of the tasks that were handed out, it takes the first for its type."""
+        """At its start. Those that start together do so in any order, so their tasks must wait."""
         if not self.call.sub_agent:
             return ""
         self.call.note_parent()
-        tasks, kind = self.state.get("tasks", []), self.call.text("agent_type")
-        first = next((n for n, (wanted, _) in enumerate(tasks) if wanted == kind), 0)
-        return self._start_sub_agent(tasks.pop(first)[1] if tasks else "")
+        tasks, kind = self.state.get("handed_out", {}), self.call.text("agent_type")
+        names = [name for name, (wanted, _) in tasks.items() if wanted == kind]
+        return self._start_sub_agent(tasks.pop(names[0])[1] if len(names) == 1 else "")
 
     def compact(self) -> str:
         """This event cannot inject, so the next one that can will."""
@@ -166,6 +178,14 @@ class Hook:
         delivery.context.needs_start = True
         return delivery.start(task)
 
+    def _for_late_task(self, delivery: NoteFetcher) -> str:
+        """By a sub-agent's first tool call, its transcript names the task that its start lacked."""
+        if self.private or delivery.context.has_task or not (task := self.call.sub_agents_task()):
+            return ""
+        tasks, taken = self.state.get("handed_out", {}), delivery.leaving(task)
+        tasks.pop(next((name for name in tasks if tasks[name][1] == taken), ""), None)
+        return delivery.prompt(task)
+
     def _delivery(self) -> NoteFetcher:
         return NoteFetcher(
             self.call,
@@ -173,7 +193,7 @@ class Hook:
             self.connection,
             self.state,
             private=self.private,
-            sub_agent=self.call.sub_agent or self.state.get("delegated", ""),
+            sub_agent=self.call.sub_agent or next(reversed(self.state.get("running", {})), ""),
         )
 
     def _transcript_size(self) -> int:

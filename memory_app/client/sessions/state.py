@@ -15,6 +15,7 @@ from memory_app.client.settings import cloud_project
 from memory_app.common.repository import Repository, find_repository
 
 CLOUD_UPLOAD_SECONDS = 30
+_SAVE_SECONDS = 0.5
 _JOB_FIELDS = ("agent", "id", "transcript", "root", "key", "branch")
 
 
@@ -22,24 +23,47 @@ def state_file(agent: str, session: str) -> Path:
     return home.file_for("sessions", agent, session)
 
 
+def save_changes(agent: str, session: str, before: Json, after: Json) -> None:
+    """Write only what one hook changed, since others of the session may have saved meanwhile."""
+    path = state_file(agent, session)
+    with in_turn(agent, session, _SAVE_SECONDS, "saving"):
+        home.save(path, _merged(home.load(path), before, after, depth=1))
+
+
+def _merged(latest: Json, before: Json, after: Json, depth: int) -> Json:
+    """Dictionaries are merged to `depth`. Anything deeper, such as one context, is taken whole."""
+    merged = {key: value for key, value in latest.items() if key in after or key not in before}
+    for key, value in after.items():
+        sides = latest.get(key, {}), before.get(key, {}), value
+        if depth and all(isinstance(side, dict) for side in sides):
+            merged[key] = _merged(*sides, depth=depth - 1)
+        elif key not in before or before[key] != value:
+            merged[key] = value
+    return merged
+
+
 @contextmanager
-def in_turn(agent: str, session: str, seconds: float) -> Iterator[None]:
-    """Wait for the session's other hooks, which would overwrite its state, but only so long."""
-    path, deadline = home.file_for("turns", agent, session), time.monotonic() + seconds
+def in_turn(agent: str, session: str, seconds: float, *part: str) -> Iterator[bool]:
+    """Wait for other hooks that work on this part of the session. False if they took too long."""
+    path, deadline = home.file_for("turns", agent, session, *part), time.monotonic() + seconds
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = path.open("wb")
     except OSError:  # no state can be written either, so there is none to overwrite
-        yield
+        yield True
         return
     with file:
-        while time.monotonic() < deadline:
+        while True:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
             except BlockingIOError:
-                time.sleep(0.005)
-        yield
+                if time.monotonic() < deadline:
+                    time.sleep(0.005)
+                    continue
+                yield False
+            else:
+                yield True
+            return
 
 
 def repository_of(state: Json, folder: Path) -> Repository | None:
