@@ -14,6 +14,7 @@ from memory_app.recall.models import Moment, Reason, Receipt
 from memory_app.recall.selection import Selector
 
 OVER_BUDGET = "The budget had no room left for it."
+HELD_BACK = "It fitted, but too little of the session's budget was left."
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Request:
 
     selector: Selector
     moment: str
-    cut: Collection[str]  # the first few revisions that did not fit
+    cut: Collection[str]  # revisions that did not fit the budget; of a start, the first few
     lean: bool  # a start that left the notes for later
     by_task: bool
 
@@ -37,12 +38,17 @@ def absent(requests: Sequence[Request], sent: Collection[str]) -> list[Absent]:
     selector = requests[0].selector
     with selector.catalogue.lock:
         items = [item for item in selector.catalogue.items.values() if item.name not in sent]
-    cut = {name for request in requests if not request.lean for name in request.cut}
+    cut = {
+        name: OVER_BUDGET if request.moment == Moment.START else HELD_BACK
+        for request in requests
+        if not request.lean
+        for name in request.cut
+    }
     # The prompt could have brought any note, so it says the most about one that never came.
     telling = next((each for each in requests if each.moment == Moment.PROMPT), requests[0])
     particular, others = [], []
     for item in sorted(items, key=lambda item: -item.note_pk):
-        if cause := _not_for_this_session(item, selector) or OVER_BUDGET * (item.name in cut):
+        if cause := _not_for_this_session(item, selector) or cut.get(item.name):
             particular.append(Absent(item, cause))
         else:
             others.append(Absent(item, _not_at_this_moment(item, telling)))

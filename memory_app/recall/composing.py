@@ -11,6 +11,7 @@ from memory_app.recall.models import Moment, Reason
 from memory_app.recall.selection import Selector
 
 KEPT_FOR_ERRORS = 0.1  # of the budget, which prompts and paths may not use up
+LOW_AFTER = 0.7  # of the budget; from here on, most of a new task's notes are held back
 # The budget also limits the number of notes at a start: many short ones would fit its tokens,
 # but they would bury the few that a task needs.
 TOKENS_PER_NOTE = 50  # of a usual one, with its reason
@@ -52,6 +53,12 @@ class PullOptions:
         return self.paths
 
     @property
+    def start_header(self) -> str:
+        """A context that holds memory already, as on resuming, has had the whole header."""
+        holds_memory = self.held and (self.held.revisions or self.held.spent)
+        return lines.RESUMED if holds_memory else lines.HEADER
+
+    @property
     def prompts(self) -> list[str]:
         return [prompt for prompt in (*self.earlier, self.task) if prompt]
 
@@ -82,7 +89,8 @@ def lean_start(selector: Selector, ask: PullOptions, room: Room) -> File:
     shortlist = _shortlist(selector.fixed(selector.scopes), ranked)
     shortlist.handoff = selector.handoff()
     more = selector.areas() - Counter(s.item.area for s in shortlist.ranked if s.item.is_ordinary)
-    file = fit(selector.catalogue.project.slug, shortlist, room, footer=lines.areas_footer(more))
+    slug, footer = selector.catalogue.project.slug, lines.areas_footer(more)
+    file = _fit_and_warn(slug, shortlist, room, ask.start_header, footer)
     return replace(file, left_out=file.left_out + more.total())
 
 
@@ -94,8 +102,8 @@ def _full_start(slug: str, selector: Selector, ask: PullOptions, room: Room) -> 
             applying = len(shortlist.ranked) + shortlist.unlisted
             shortlist.ranked = [scored for scored in fitting if not scored.item.always_served]
             shortlist.unlisted = max(applying - len(shortlist.ranked), 0)
-            return fit(slug, shortlist, room)
-    file = fit(slug, shortlist, room)
+            return fit(slug, shortlist, room, ask.start_header)
+    file = fit(slug, shortlist, room, ask.start_header)
     if file.left_out:
         return file
     notes = [s if s.score is None else Scored(s.item, Reason.ALL_FIT, s.score) for s in file.notes]
@@ -104,21 +112,42 @@ def _full_start(slug: str, selector: Selector, ask: PullOptions, room: Room) -> 
 
 def _follow_up(slug: str, selector: Selector, ask: PullOptions, room: Room) -> File:
     if ask.moment == Moment.FAILURE:
-        shortlist = Shortlist(ranked=relevance.for_error(selector, ask.task))
+        fixed, fitting = [], relevance.for_error(selector, ask.task)
     elif ask.moment == Moment.TOUCH:
         fixed = selector.fixed(selector.scopes_of(ask.scope))
         fitting = relevance.for_paths(selector, ask.prompts, ask.paths, ask.scope, _share(room))
-        shortlist = _shortlist(fixed, fitting)
     else:
         # A rule that was approved since the session began does not wait for the next one.
         fixed = selector.fixed({(), *selector.scopes_of(ask.recent_paths)}) if ask.held else []
-        shortlist = _shortlist(fixed, _for_prompt(selector, ask, room))
-    if ask.moment != Moment.FAILURE and ask.asks_again:
-        kept = int(KEPT_FOR_ERRORS * room.budget * BYTES_PER_TOKEN)
-        room = room._replace(spent=room.spent + kept)
+        fitting = _for_prompt(selector, ask, room)
     header = lines.AFTER_FAILURE if ask.moment == Moment.FAILURE else lines.FOLLOW_UP
-    file = fit(slug, shortlist, room, header)
-    return file if file.notes else File("", [], file.cut, file.left_out)
+    if ask.asks_again:
+        kept = 0 if ask.moment == Moment.FAILURE else KEPT_FOR_ERRORS
+        file = _fit_and_warn(slug, _shortlist(fixed, fitting), room, header, kept=kept)
+    else:
+        file = fit(slug, _shortlist(fixed, fitting), room, header)
+    # These are few, and the receipt needs them all to tell a poor fit from a lack of room.
+    unsent = {scored.item: scored for scored in [*fixed, *fitting]}
+    for scored in file.notes:
+        del unsent[scored.item]
+    return replace(
+        file if file.notes else File("", []), cut=[*unsent.values()], left_out=len(unsent)
+    )
+
+
+def _fit_and_warn(
+    slug: str, shortlist: Shortlist, room: Room, header: str, footer: str = "", kept: float = 0
+) -> File:
+    """The file that brings the budget low says so, or the agent would go on waiting for notes.
+
+    `kept` is a share of the budget that this file may not use.
+    """
+    whole = room.budget * BYTES_PER_TOKEN
+    usable = room._replace(spent=room.spent + int(kept * whole))
+    file = fit(slug, shortlist, usable, header, footer)
+    if room.spent < LOW_AFTER * whole <= room.spent + len(file.text.strip().encode()):
+        return fit(slug, shortlist, usable, header, f"{footer} {lines.RUNNING_LOW}".strip())
+    return file
 
 
 def _for_prompt(selector: Selector, ask: PullOptions, room: Room) -> list[Scored]:
@@ -129,6 +158,7 @@ def _for_prompt(selector: Selector, ask: PullOptions, room: Room) -> list[Scored
 
 def _shortlist(fixed: list[Scored], ranked: list[Scored]) -> Shortlist:
     """Each note once, for the first of its reasons."""
+    ranked = [scored for scored in ranked if not scored.held_back]
     firsts = {scored.item: scored for scored in reversed([*fixed, *ranked])}
     return Shortlist(fixed, ranked=[scored for scored in ranked if firsts[scored.item] is scored])
 

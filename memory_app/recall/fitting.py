@@ -17,6 +17,7 @@ class Scored(NamedTuple):
     reason: Reason
     score: float | None = None  # none for what is served whatever its score
     explain: Callable[[], str] = str
+    held_back: bool = False  # it fits, but too loosely for what is left of the session's budget
 
     @property
     def match(self) -> str:

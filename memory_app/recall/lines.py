@@ -19,9 +19,12 @@ TOOLS = (
     "and memory_propose, memory_update, memory_retire, memory_handoff and memory_feedback."
 )
 HEADER = f"{PRECEDENCE}\n{TOOLS}"
-FOLLOW_UP = (
-    "> Further reviewed notes that bear on this work. The repository's rule files and rules come "
-    "first, then the user's instructions, then notes."
+FOLLOW_UP = "> Further reviewed notes for this work. Rule files, rules and the user come first."
+# Receipts tell a start that empties the context from one that does not by this header.
+RESUMED = "> Reviewed notes that this session lacks. Rule files, rules and the user come first."
+RUNNING_LOW = (
+    "This session's budget for notes is nearly used up, so few more will arrive. "
+    "For each new task, memory_search finds them."
 )
 AFTER_FAILURE = "> Reviewed notes that may explain this failure."
 AREAS_NAMED = 12

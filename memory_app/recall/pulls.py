@@ -19,6 +19,7 @@ from memory_app.recall.fitting import File, Room
 from memory_app.recall.guards import Guards
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.items import Item
+from memory_app.recall.lines import RESUMED
 from memory_app.recall.models import Moment
 from memory_app.recall.notices import notices_for
 from memory_app.recall.receipts import Caller
@@ -102,7 +103,11 @@ def pull(member: Membership, caller: Caller, ask: PullOptions) -> Memory:
     if not ask.held and ask.moment not in (Moment.START, Moment.NOTICES):
         held = Held(receipts.sent_in_context(member, caller))
     memory = _memory(catalogue, member, caller, ask, held)
-    if not ask.unconfirmed and (at_start or memory.file.notes or memory.file.left_out):
+    if at_start:  # a hook prints nothing for a resumed session that lacks no note
+        leaves_receipt = bool(memory.file.notes) or ask.start_header != RESUMED
+    else:
+        leaves_receipt = bool(memory.file.notes or memory.file.left_out)
+    if leaves_receipt and not ask.unconfirmed:
         receipts.record(member, caller, ask.moment, memory.file, memory.selector)
         _note_pull(member)
     if not ask.as_of:

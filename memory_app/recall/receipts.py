@@ -16,6 +16,7 @@ from memory_app.notes.models import Note, Publication
 from memory_app.plain_sql import execute, fetch
 from memory_app.recall.fitting import File, file_text
 from memory_app.recall.items import Item, load_words, read_items
+from memory_app.recall.lines import RESUMED
 from memory_app.recall.models import Moment, Reason, Receipt, ServedOnce
 from memory_app.recall.selection import Selector
 from memory_app.side_writes import waiting_writes, write_soon
@@ -105,10 +106,12 @@ def sent_in_context(member: Membership, caller: Caller) -> frozenset[str]:
     """The revisions that a session has had since its context was last started."""
     context = caller.session, caller.sub_agent
     waiting = [
-        (r.moment, r.served) for r in unwritten(member) if (r.session, r.sub_agent) == context
+        (r.moment, r.header, r.served)
+        for r in unwritten(member)
+        if (r.session, r.sub_agent) == context
     ]
     written = fetch(
-        "SELECT moment, served FROM recall_receipt WHERE project_id = %s AND user_id = %s"
+        "SELECT moment, header, served FROM recall_receipt WHERE project_id = %s AND user_id = %s"
         " AND session = %s AND sub_agent = %s ORDER BY id + 0 DESC",
         [member.project_id, member.user_id, *context],
     )
@@ -117,10 +120,10 @@ def sent_in_context(member: Membership, caller: Caller) -> frozenset[str]:
 
 def sent_before(receipt: Receipt) -> frozenset[str]:
     """The revisions that the receipt's context held when it asked."""
-    if receipt.moment == Moment.START or not receipt.session:
+    if _empties_context(receipt.moment, receipt.header) or not receipt.session:
         return frozenset()
     earlier = same_session(receipt).filter(sub_agent=receipt.sub_agent, pk__lt=receipt.pk)
-    return _since_start(earlier.order_by("-pk").values_list("moment", "served"))
+    return _since_start(earlier.order_by("-pk").values_list("moment", "header", "served"))
 
 
 def same_session(receipt: Receipt) -> QuerySet[Receipt]:
@@ -128,11 +131,15 @@ def same_session(receipt: Receipt) -> QuerySet[Receipt]:
     return own.filter(session=receipt.session) if receipt.session else own.filter(pk=receipt.pk)
 
 
-def _since_start(newest_first: Iterable[tuple[str, str]]) -> frozenset[str]:
+def _empties_context(moment: str, header: str) -> bool:
+    return moment == Moment.START and header != RESUMED
+
+
+def _since_start(newest_first: Iterable[tuple[str, str, str]]) -> frozenset[str]:
     sent: set[str] = set()
-    for moment, served in newest_first:
+    for moment, header, served in newest_first:
         sent.update(served.split())
-        if moment == Moment.START:
+        if _empties_context(moment, header):
             break
     return frozenset(sent)
 

@@ -5,7 +5,7 @@ about the same work therefore brings nothing, and not the next best few.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from memory_app.notes.models import Kind
 from memory_app.recall.catalogue import Catalogue
@@ -56,19 +56,20 @@ def for_task(
     """For the latest prompt, and these paths. None while the index is being built.
 
     `share` is how much of the session's budget is still free. Each task takes less than the one
-    before, so that a long session's later tasks still get their best notes.
+    before, and the rest of its notes are marked as held back.
     """
-    limit, floor = math.ceil(MOST_FOR_TASK * share), TASK_FLOOR + _floor_rise(share)
     less = 0 if asked else SCOPED_CAN_WAIT
-    anywhere: Quota[int] = Quota(limit, floor, share_of_best=SHARE_OF_BEST, scoped_less=less)
+    anywhere: Quota[int] = Quota(
+        MOST_FOR_TASK, TASK_FLOOR, share_of_best=SHARE_OF_BEST, scoped_less=less
+    )
     latest, *continued = _current_work(prompts)
     with_paths = [anywhere]
     if (asked or continued) and (nearby := selector.ordinary_notes(selector.scopes_of(paths))):
-        with_paths.append(_path_quota(nearby, paths, share))
+        with_paths.append(_path_quota(nearby, paths))
     # The paths belong to the work so far. Their words would bring notes for a new task or "hello".
     searches = [(latest, with_paths if asked else [anywhere])]
     searches += [(text, with_paths if length(text) > SHORT else [anywhere]) for text in continued]
-    return _fitting(selector, searches, Reason.TASK, asked=asked)
+    return _fitting(selector, searches, Reason.TASK, share, asked=asked)
 
 
 def for_paths(
@@ -79,15 +80,15 @@ def for_paths(
     share: float,
 ) -> list[Scored]:
     """The scoped notes that fit the work, when it reaches the `new` ones of its paths."""
-    quota = _path_quota(selector.ordinary_notes(selector.scopes_of(paths)), paths, share)
+    quota = _path_quota(selector.ordinary_notes(selector.scopes_of(paths)), paths)
     reached = selector.ordinary_notes(selector.scopes_of(new))
     found = None
     if prompts:
-        found = _fitting(
-            selector, [(text, [quota]) for text in _current_work(prompts)], Reason.PATH
-        )
+        searches = [(text, [quota]) for text in _current_work(prompts)]
+        found = _fitting(selector, searches, Reason.PATH, share)
     if found is None or len(reached) <= FEW_IN_SCOPE:
-        best = sorted(reached, key=lambda item: -item.base_rank)[: max(quota.limit, FEW_IN_SCOPE)]
+        limit, _ = _ration(quota, share)
+        best = sorted(reached, key=lambda item: -item.base_rank)[: max(limit, FEW_IN_SCOPE)]
         whole = [Scored(item, Reason.PATH, item.merit) for item in best if selector.servable(item)]
         return [*(found or ()), *whole]
     return found
@@ -150,20 +151,28 @@ def _current_work(prompts: Sequence[str]) -> list[str]:
     return [latest, *dict.fromkeys(continued)]
 
 
-def _floor_rise(share: float) -> float:
-    return FLOOR_RISE * (1 - share) ** 2
+def _path_quota(nearby: list[Item], paths: Sequence[str]) -> Quota[int]:
+    return Quota(MOST_FOR_PATHS, PATH_FLOOR, {item.note_pk for item in nearby}, paths, PATH_LEEWAY)
 
 
-def _path_quota(nearby: list[Item], paths: Sequence[str], share: float) -> Quota[int]:
-    share = min(2.5 * share, 1)  # the task's own prompt has just had its part of the budget
-    limit, floor = math.ceil(MOST_FOR_PATHS * share), PATH_FLOOR + _floor_rise(share)
-    return Quota(limit, floor, [item.note_pk for item in nearby], paths, PATH_LEEWAY)
+def _ration(quota: Quota[int], share: float) -> tuple[int, float]:
+    """The quota's limit and floor while only `share` of the budget is free."""
+    if quota.among is not None:
+        share = min(2.5 * share, 1)  # the task's own prompt has just had its part of the budget
+    return math.ceil(quota.limit * share), quota.floor + FLOOR_RISE * (1 - share) ** 2
+
+
+def _afforded(hits: list[Hit[int]], quota: Quota[int], share: float) -> list[int]:
+    limit, floor = _ration(quota, share)
+    own = [hit for hit in hits if quota.among is None or hit.key in quota.among]
+    return [hit.key for hit in own[:limit] if hit.score > floor]
 
 
 def _fitting(
     selector: Selector,
     searches: list[tuple[str, list[Quota[int]]]],
     reason: Reason,
+    share: float,
     *,
     asked: bool = False,
 ) -> list[Scored] | None:
@@ -175,12 +184,17 @@ def _fitting(
         with selector.catalogue.lock:
             items = selector.catalogue.items
             hidden.update(pk for pk, item in items.items() if item.paths not in selector.scopes)
-    hits = []
+    hits: list[Hit[int]] = []
+    afforded: set[int] = set()
     for text, quotas in searches:
         unasked = CLEAR_FIT_IF_SHORT if length(text) <= SHORT else CLEAR_FIT
         fits = CLEAR_FIT_IF_ASKED if asked else unasked
-        hits += index.for_task(text, _vector(text), quotas, clear_fits=fits, without=hidden)
-    return _scored(selector, hits, reason)
+        found = index.for_task(text, _vector(text), quotas, clear_fits=fits, without=hidden)
+        afforded.update(key for quota in quotas for key in _afforded(found, quota, share))
+        hits += found
+    return _scored(
+        selector, hits, reason, {hit.key for hit in hits} - afforded if share < 1 else ()
+    )
 
 
 def _vector(text: str) -> Vector | None:
@@ -188,9 +202,17 @@ def _vector(text: str) -> Vector | None:
     return model.embed(text) if model else None
 
 
-def _scored(selector: Selector, hits: Iterable[Hit[int]], reason: Reason) -> list[Scored]:
+def _scored(
+    selector: Selector, hits: Iterable[Hit[int]], reason: Reason, held_back: Collection[int] = ()
+) -> list[Scored]:
     found = {
-        item: Scored(item, reason, hit.score + MERIT_BESIDE_FIT * item.merit, hit.explain)
+        item: Scored(
+            item,
+            reason,
+            hit.score + MERIT_BESIDE_FIT * item.merit,
+            hit.explain,
+            hit.key in held_back,
+        )
         for hit in sorted(hits, key=lambda hit: hit.score)
         if (item := selector.catalogue.items.get(hit.key)) and selector.servable(item)
     }

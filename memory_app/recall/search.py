@@ -83,7 +83,7 @@ def search(
     _record(member, caller, selector, notes)
     found = [
         Found(item.id, item.statement, item.line, explain(), kind=item.kind, topic=item.topic)
-        for item, _, _, explain in notes
+        for item, _, _, explain, _ in notes
     ]
     if history:
         found += _history(selector, query, limit)

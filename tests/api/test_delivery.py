@@ -11,7 +11,8 @@ from memory_app.client.hooks import cache, run
 from memory_app.client.hooks.calls import Call
 from memory_app.client.settings import load_settings, save_settings
 from memory_app.common.repository import find_repository
-from memory_app.recall import maintenance, vectors
+from memory_app.recall import absence, maintenance, vectors
+from memory_app.recall.items import load_words
 from memory_app.recall.models import Phrases, Receipt
 from review.actions import notes, undoing
 from tests.client.laptop import SECRET, make_repository, write_lines
@@ -239,6 +240,62 @@ def test_one_budget_covers_the_session_and_keeps_room_for_an_error(hook, large, 
     assert 3 < len(served()) < 12
     assert receipts[-1].left_out
     assert SLOTS in hook("failure", tool_input={"command": "pytest"}, error=ERROR)
+
+
+def test_the_agent_is_told_once_that_its_budget_is_running_low(hook, large):
+    sent = [hook("start")]
+    sent += [hook("prompt", prompt=f"move widget{n} out of gadget{n} at last") for n in range(12)]
+    assert "".join(sent).count("nearly used up") == 1
+    assert "nearly used up" not in sent[0]
+
+
+def test_a_start_whose_rules_take_the_budget_says_so(hook, large, write):
+    for subject in "Invoices", "Coupons", "Parcels":
+        write(f"{subject} are numbered.", reason="So it is. " * 45, delivery="rule", answers=ANYWAY)
+    assert "nearly used up" in hook("start")
+
+
+def causes(receipt):
+    absent = absence.absent_from(receipt)
+    load_words([each.item for each in absent])
+    return {each.item.statement: each.cause for each in absent}
+
+
+def test_a_receipt_blames_the_budget_for_every_note_that_a_new_session_would_get(hook, large):
+    task = "tidy " + ", ".join(f"widget{n} and gadget{n}" for n in range(8))
+    hook("start")
+    hook("prompt", prompt=task)
+    found = causes(Receipt.objects.latest("pk"))
+    unsent = {found.get(f"Widget{n} belongs to gadget{n}.") for n in range(8)} - {None}
+    assert unsent == {absence.HELD_BACK}
+    loose = "see whether Redis could cache the sitemap, footer, banner and tooltip of the tests"
+    hook("start", session_id="s2")
+    assert REDIS in hook("prompt", session_id="s2", prompt=loose)
+    assert hook("prompt", prompt=loose) == ""
+    assert causes(Receipt.objects.filter(session="s1").latest("pk"))[REDIS] == absence.HELD_BACK
+
+
+def test_receipts_know_what_a_resumed_session_still_holds(hook, write):
+    write(REDIS)
+    hook("start")
+    assert hook("start", source="resume") == ""
+    assert Receipt.objects.count() == 1
+    write(PNPM)
+    assert PNPM in hook("start", source="resume")
+    write(CENTS, delivery="rule")
+    assert CENTS in hook("prompt", prompt="go on")
+    for receipt in Receipt.objects.order_by("pk")[1:]:
+        assert causes(receipt)[REDIS] == "It had been sent already."
+
+
+def test_the_preview_shows_what_a_session_gets(hook, large, lead, client):
+    task = "tidy " + ", ".join(f"widget{n} and gadget{n}" for n in range(8))
+    answers = hook("start"), hook("prompt", prompt=task)
+    client.force_login(lead)
+    page = client.get("/p/shop/memory/preview/", {"agent": "claude-code", "task": task})
+    assert [memory.text.strip() for _, memory in page.context["steps"]] == [
+        json.loads(answer)["hookSpecificOutput"]["additionalContext"] for answer in answers
+    ]
 
 
 FAILURES = {

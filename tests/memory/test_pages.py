@@ -145,6 +145,13 @@ def test_the_preview_and_a_receipt_give_each_absent_note_its_cause(
         assert all(words in causes(html)[note.public_id] for note, words in expected.items())
 
 
+def test_a_late_receipt_of_a_long_session_links_the_one_before_it(pull, page):
+    for _ in range(60):
+        pull(session="s")
+    last, previous = Receipt.objects.order_by("-pk")[:2]
+    assert f"receipts/{previous.pk}/" in page(f"memory/receipts/{last.pk}/")
+
+
 def test_a_receipt_says_why_a_note_was_sent_and_that_another_had_been(write, pull, page):
     earlier = write(PNPM)
     pull(session="s")

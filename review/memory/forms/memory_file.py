@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from memory_app.common.protocol import ASKED_FOR, HOOKED_AGENTS, WITHOUT_PROMPT_HOOK
+from memory_app.common.protocol import ASKED_FOR, HOOKED_AGENTS, INVITATION, WITHOUT_PROMPT_HOOK
 from memory_app.recall.models import Moment
 from memory_app.recall.pulls import PullOptions
 from memory_app.recall.receipts import Caller
@@ -68,7 +68,7 @@ class PreviewForm(forms.Form):
             return [PullOptions(paths=paths, task=task)]
         asks_again = agent not in WITHOUT_PROMPT_HOOK
         hooked = partial(PullOptions, max_bytes=ASKED_FOR, asks_again=asks_again)
-        asks = [hooked(paths=paths)]
+        asks = [hooked(paths=paths, max_bytes=ASKED_FOR - len(INVITATION))]
         if task and asks_again:
             asks.append(hooked(Moment.PROMPT, task=task, recent_paths=paths))
         if paths:

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from memory_app.client.hooks.injection import with_invitation
 from memory_app.recall import absence
 from memory_app.recall.items import load_words
 from memory_app.recall.models import Moment
@@ -66,7 +67,9 @@ def _play(member: Membership, form: PreviewForm) -> list[tuple[PullOptions, Memo
     steps, held = [], Held()
     for ask in form.asks():
         memory = preview(member, form.caller(), replace(ask, held=held))
+        if ask.moment == Moment.START and form.caller().agent:  # its hook adds to the text
+            memory = replace(memory, file=replace(memory.file, text=with_invitation(memory.text)))
         revisions = held.revisions | {item.name for item in memory.items}
-        held = Held(revisions, held.spent + len(memory.text.encode()))
+        held = Held(revisions, held.spent + len(memory.text.strip().encode()))
         steps.append((ask, memory))
     return steps

@@ -42,11 +42,13 @@ def receipt_list(request: HttpRequest, member: Membership) -> HttpResponse:
 def receipt_page(request: HttpRequest, member: Membership, number: int) -> HttpResponse:
     receipt = get_object_or_404(member.project.receipts.select_related("user"), pk=number)
     sent = replay(receipt)
+    session, half = same_session(receipt), RECEIPTS_LISTED // 2
+    earlier = list(session.filter(pk__lt=receipt.pk).order_by("-pk")[:half])
     context = {
         "receipt": receipt,
         "text": sent.text,
         "sent": [(item, sent.reasons.get(item.name, "")) for item in sent.served],
-        "session": same_session(receipt).order_by("at", "pk")[:RECEIPTS_LISTED],
+        "session": [*reversed(earlier), *session.filter(pk__gte=receipt.pk).order_by("pk")[:half]],
         **absent_notes(request, absent_from(receipt)),
     }
     return render(request, "memory/receipt.html", context)
