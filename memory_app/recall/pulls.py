@@ -64,6 +64,11 @@ class Memory:
         answer = _as_json(self.file)
         answer.update(version=self.version, globs=self.globs, notices=self.notices)
         answer["guards"] = self.selector.catalogue.part(Guards).stamp()
+        # Only if some were sent: a hook must not keep asking for a rule that no answer can hold.
+        if all(
+            any(s.item.always_served for s in part) for part in (self.file.notes, self.file.cut)
+        ):
+            answer["unfinished"] = True
         return answer | {"offline": _as_json(self.full_file)} if self.full_file else answer
 
 

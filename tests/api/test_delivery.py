@@ -15,7 +15,7 @@ from memory_app.recall import absence, maintenance, vectors
 from memory_app.recall.items import load_words
 from memory_app.recall.models import Phrases, Receipt
 from review.actions import notes, undoing
-from tests.client.laptop import SECRET, make_repository, write_lines
+from tests.client.laptop import SECRET, make_repository, say, write_lines
 from tests.recall.helpers import ANYWAY, CENTS, PNPM, REDIS, fresh, many
 
 TASK = "make the integration tests pass without Redis running"
@@ -253,6 +253,28 @@ def test_a_start_whose_rules_take_the_budget_says_so(hook, large, write):
     for subject in "Invoices", "Coupons", "Parcels":
         write(f"{subject} are numbered.", reason="So it is. " * 45, delivery="rule", answers=ANYWAY)
     assert "nearly used up" in hook("start")
+
+
+@pytest.mark.parametrize("who", [{"agent_id": "a1"}, {"agent": "cursor"}])
+def test_rules_that_overflow_one_hooks_output_come_with_the_next(hook, project, write, who):
+    project.budget = 8000
+    project.save(update_fields=["budget"])
+    rules = many(write, 24, delivery="rule", reason="So it is. " * 45)
+    hook("start", who.get("agent", "claude-code"))
+    first = hook("subagent" if "agent_id" in who else "touch", **who)
+    sent = first + hook("touch", **who)
+    assert first.count("- [n-") < len(rules) == sent.count("- [n-")
+    hook.queries.clear()
+    assert (hook("touch", **who), hook.queries) == ("", [])
+
+
+def test_a_fork_keeps_its_budget_while_it_might_be_a_private_sessions(hook, large, tmp_path):
+    hook("prompt", session_id="other", prompt="<private-session>")
+    fork = {"transcript_path": str(tmp_path / "s1.jsonl")}
+    assert hook("start", source="fork", **fork) == hook("prompt", prompt="hi", **fork) == ""
+    say(tmp_path / "s1.jsonl", "hi")
+    sent = hook("prompt", prompt=TASK, **fork)
+    assert (CENTS in sent, REDIS in sent, "Widget" in sent) == (True, True, False)
 
 
 def causes(receipt):

@@ -58,7 +58,8 @@ class Context:
         return {"earlier": self._saved["prompts"], "recent_path": self._saved["paths"]}
 
     def started(self, answer: Json) -> None:
-        self._saved.update(needs_start=False, lean="offline" in answer)
+        """Rules that overflow one hook's output come with the next hook, as a further start."""
+        self._saved.update(needs_start=bool(answer.get("unfinished")), lean="offline" in answer)
         self._keep_globs(answer)
 
     def _keep_globs(self, answer: Json) -> None:

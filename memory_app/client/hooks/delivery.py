@@ -92,9 +92,11 @@ class NoteFetcher:
         )
 
     def after_tool(self) -> str:
+        if self._room < _LEAST_ROOM:
+            return ""
         if self.context.needs_start and self._may_ask():
             return self.start()
-        if self.private or self._room < _LEAST_ROOM:
+        if self.private:
             return ""
         return self._after_failure() or self._after_touch()
 

@@ -94,12 +94,13 @@ class Hook:
         call = self.call
         if not call.sub_agent:
             self.state.update(active_at=time.time(), scanned=self._transcript_size(), running={})
+            self.state["has_copy"] = call.text("source") == "fork"
         if call.begins_session and not call.sub_agent:
             self.state["contexts"] = {}
         delivery = self._delivery()
         if not (call.is_resume and call.agent.replays_context):
             delivery.context.empty()
-        if call.text("source") in call.agent.discards_start:
+        if call.text("source") in call.agent.discards_start or self._awaits_source():
             return ""
         text = delivery.start(unconfirmed=call.agent.may_miss_start)
         if home.files("waiting") and not cache.failed_lately(self.connection):
@@ -113,7 +114,7 @@ class Hook:
             state.queue_upload(self.state)
         if self._gemini_compacted():
             self.compact()
-        return self._delivery().prompt(self.call.prompt)
+        return "" if self._awaits_source() else self._delivery().prompt(self.call.prompt)
 
     def touch(self) -> str:
         """After a tool call."""
@@ -122,6 +123,8 @@ class Hook:
                 del running[next(iter(running))]
             return ""
         if not self.has_turn:  # the hook that has it may be sending the same notes
+            return ""
+        if self._awaits_source():
             return ""
         delivery = self._delivery()
         return "\n\n".join(filter(None, [self._for_late_task(delivery), delivery.after_tool()]))
@@ -177,6 +180,15 @@ class Hook:
             del contexts[name]
         delivery.context.needs_start = True
         return delivery.start(task)
+
+    def _awaits_source(self) -> bool:
+        """A fork counts as private until its transcript shows its source.
+
+        A private start would spend the whole budget on no task.
+        Until then, the memory in its copied history serves.
+        """
+        has_copy = self.state.get("has_copy") and not self.call.sub_agent
+        return bool(has_copy and self.private) and not privacy.is_known_private(self.call.session)
 
     def _for_late_task(self, delivery: NoteFetcher) -> str:
         """By a sub-agent's first tool call, its transcript names the task that its start lacked."""
