@@ -14,3 +14,9 @@ INVITATION = (
     "user's exact words. Most turns need no call: leave out the task itself, one-off instructions, "
     "questions, what-ifs and pasted or dictated text."
 )
+
+
+def with_invitation(memory_file: str) -> str:
+    """It ends the file's header, which is never cut. The server cannot know who is private."""
+    header, gap, notes = memory_file.strip().partition("\n\n")
+    return f"{header}\n{INVITATION}{gap}{notes}"

@@ -13,7 +13,7 @@ from memory_app.client.hooks import cache, injection
 from memory_app.client.hooks.calls import Call
 from memory_app.client.hooks.context import Context
 from memory_app.client.settings import Connection
-from memory_app.common.protocol import ASKED_FOR, INVITATION
+from memory_app.common.protocol import ASKED_FOR, INVITATION, with_invitation
 from memory_app.common.repository import Repository
 
 # Seconds that each request may take. With git's share, a start stays under two.
@@ -65,7 +65,7 @@ class NoteFetcher:
         if whole:
             cache.remember(self.connection, self.repository.branch, answer.get("offline", answer))
         if invites:
-            answer = {**answer, "text": injection.with_invitation(answer["text"])}
+            answer = {**answer, "text": with_invitation(answer["text"])}
         if unconfirmed:
             return injection.fit(answer["text"], "")
         context.started(answer)

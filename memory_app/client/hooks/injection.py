@@ -1,15 +1,7 @@
 """The text that a hook hands to the agent."""
 
-from memory_app.common.protocol import INVITATION
-
 LIMIT = 9000  # UTF-8 bytes: above this Claude Code shows a preview and Codex cuts the middle
 _LEFT_OUT = "> {} more did not fit here; memory_search finds every note."
-
-
-def with_invitation(memory_file: str) -> str:
-    """It ends the file's header, which is never cut. The server cannot know who is private."""
-    header, gap, notes = memory_file.strip().partition("\n\n")
-    return f"{header}\n{INVITATION}{gap}{notes}"
 
 
 def fit(text: str, notices: str) -> str:

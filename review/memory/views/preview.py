@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from memory_app.client.hooks.injection import with_invitation
+from memory_app.common.protocol import with_invitation
 from memory_app.recall import absence
 from memory_app.recall.items import load_words
 from memory_app.recall.models import Moment
