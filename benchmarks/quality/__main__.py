@@ -6,14 +6,14 @@ from pathlib import Path
 
 from benchmarks import recording
 
+TASKS = ["turns", "agent", "cards", "no-lesson", "pairs", "recall", "delivery", "long-sessions"]
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.quality", description="Score the product on labelled data."
     )
-    parser.add_argument(
-        "task", choices=["turns", "agent", "cards", "no-lesson", "pairs", "recall", "delivery"]
-    )
+    parser.add_argument("task", choices=TASKS)
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
     parser.add_argument(
         "--predictions", action="store_true", help="read no labels; print a JSON line per item"

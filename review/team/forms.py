@@ -72,6 +72,10 @@ class SettingsForm(EditForm, forms.ModelForm[Project]):
         model = Project
         fields = list(LABELS)
         labels = LABELS
+        help_texts = {
+            "budget": "Estimated tokens that an agent receives over a whole session. With a large "
+            "memory, 2,000 serves one or two tasks, and 4,000 about five."
+        }
 
     def __init__(self, project: Project, data: QueryDict | None) -> None:
         # Validation writes to the instance, which is therefore a copy, and is never saved.

@@ -1,3 +1,4 @@
+from benchmarks.quality import long_sessions
 from benchmarks.quality.delivery import Session, summary
 from benchmarks.quality.scoring import recall
 
@@ -13,4 +14,12 @@ def test_every_note_of_a_session_counts_whenever_it_came():
     assert summary(tasks, sessions) == (
         "1.000 of needed notes, in 2.0 notes a session; 1 of 2 tasks with no relevant note got at "
         "most 2; chatter brought 1"
+    )
+
+
+def test_a_long_session_scores_each_task_by_what_had_arrived_at_its_end():
+    tasks = [{"relevant": [note]} for note in "abcde"]
+    held = [["a"], ["a"], ["a", "b", "c"], ["a", "b", "c", "e"], ["a", "b", "c", "e"]]
+    assert long_sessions.summary([tasks], [held]) == (
+        "1.000, 0.000, 1.000, 0.000, 1.000 of needed notes for each task in turn, in 4.0 notes"
     )
