@@ -64,7 +64,7 @@ class MemoryIn(CallerIn):
     def caller(self) -> Caller:
         return Caller(self.agent, self.session, self.branch, self.sub_agent, self.request)
 
-    def ask(self) -> PullOptions:
+    def options(self) -> PullOptions:
         return PullOptions(
             moment=self.moment,
             paths=[path for path in self.path if path],
@@ -119,7 +119,7 @@ def memory(request: ApiRequest, slug: Path[str], query: Query[MemoryIn]) -> Http
     member = reader(request.auth, slug)
     if query.moment != "start" and not query.session:
         raise ValidationError(f"moment={query.moment} needs a session.")
-    served = pull(member, query.caller(), query.ask())
+    served = pull(member, query.caller(), query.options())
     if query.format == "json":
         response = _json(served.as_json())
     else:

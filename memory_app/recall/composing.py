@@ -63,15 +63,15 @@ class PullOptions:
         return [prompt for prompt in (*self.earlier, self.task) if prompt]
 
 
-def compose(selector: Selector, ask: PullOptions, room: Room) -> File:
+def compose(selector: Selector, options: PullOptions, room: Room) -> File:
     slug = selector.catalogue.project.slug
-    if ask.moment == Moment.NOTICES:
+    if options.moment == Moment.NOTICES:
         return File("", [])
-    if ask.for_repository:
+    if options.for_repository:
         return fit(slug, selector.for_repository(room.free), room)
-    if ask.moment != Moment.START:
-        return _follow_up(slug, selector, ask, room)
-    return _full_start(slug, selector, ask, room)
+    if options.moment != Moment.START:
+        return _follow_up(slug, selector, options, room)
+    return _full_start(slug, selector, options, room)
 
 
 def is_too_much(full_start: File, held: Held, room: Room) -> bool:
@@ -81,48 +81,52 @@ def is_too_much(full_start: File, held: Held, room: Room) -> bool:
     return bool(full_start.left_out) or ordinary + len(held.revisions) > most
 
 
-def lean_start(selector: Selector, ask: PullOptions, room: Room) -> File:
+def lean_start(selector: Selector, options: PullOptions, room: Room) -> File:
     """For a memory beyond its budget: what every task needs, and a line on where the rest is."""
     ranked = relevance.for_any_task(selector)
-    if ask.prompts:  # a sub-agent's task, or the work that a compaction interrupted
-        ranked += _for_prompt(selector, ask, room)
+    if options.prompts:  # a sub-agent's task, or the work that a compaction interrupted
+        ranked += _for_prompt(selector, options, room)
     shortlist = _shortlist(selector.fixed(selector.scopes), ranked)
     shortlist.handoff = selector.handoff()
     more = selector.areas() - Counter(s.item.area for s in shortlist.ranked if s.item.is_ordinary)
     slug, footer = selector.catalogue.project.slug, lines.areas_footer(more)
-    file = _fit_and_warn(slug, shortlist, room, ask.start_header, footer)
+    file = _fit_and_warn(slug, shortlist, room, options.start_header, footer)
     return replace(file, left_out=file.left_out + more.total())
 
 
-def _full_start(slug: str, selector: Selector, ask: PullOptions, room: Room) -> File:
+def _full_start(slug: str, selector: Selector, options: PullOptions, room: Room) -> File:
     shortlist = selector.at_start(room.free)
-    if ask.task and not ask.asks_again:
-        fitting = relevance.for_task(selector, [ask.task], ask.paths, 1, asked=True)
+    if options.task and not options.asks_again:
+        fitting = relevance.for_task(selector, [options.task], options.paths, 1, asked=True)
         if fitting is not None:
             applying = len(shortlist.ranked) + shortlist.unlisted
             shortlist.ranked = [scored for scored in fitting if not scored.item.always_served]
             shortlist.unlisted = max(applying - len(shortlist.ranked), 0)
-            return fit(slug, shortlist, room, ask.start_header)
-    file = fit(slug, shortlist, room, ask.start_header)
+            return fit(slug, shortlist, room, options.start_header)
+    file = fit(slug, shortlist, room, options.start_header)
     if file.left_out:
         return file
     notes = [s if s.score is None else Scored(s.item, Reason.ALL_FIT, s.score) for s in file.notes]
     return replace(file, notes=notes)
 
 
-def _follow_up(slug: str, selector: Selector, ask: PullOptions, room: Room) -> File:
-    if ask.moment == Moment.FAILURE:
-        fixed, fitting = [], relevance.for_error(selector, ask.task)
-    elif ask.moment == Moment.TOUCH:
-        fixed = selector.fixed(selector.scopes_of(ask.scope))
-        fitting = relevance.for_paths(selector, ask.prompts, ask.paths, ask.scope, _share(room))
+def _follow_up(slug: str, selector: Selector, options: PullOptions, room: Room) -> File:
+    if options.moment == Moment.FAILURE:
+        fixed, fitting = [], relevance.for_error(selector, options.task)
+    elif options.moment == Moment.TOUCH:
+        fixed = selector.fixed(selector.scopes_of(options.scope))
+        fitting = relevance.for_paths(
+            selector, options.prompts, options.paths, options.scope, _share(room)
+        )
     else:
         # A rule that was approved since the session began does not wait for the next one.
-        fixed = selector.fixed({(), *selector.scopes_of(ask.recent_paths)}) if ask.held else []
-        fitting = _for_prompt(selector, ask, room)
-    header = lines.AFTER_FAILURE if ask.moment == Moment.FAILURE else lines.FOLLOW_UP
-    if ask.asks_again:
-        kept = 0 if ask.moment == Moment.FAILURE else KEPT_FOR_ERRORS
+        fixed = (
+            selector.fixed({(), *selector.scopes_of(options.recent_paths)}) if options.held else []
+        )
+        fitting = _for_prompt(selector, options, room)
+    header = lines.AFTER_FAILURE if options.moment == Moment.FAILURE else lines.FOLLOW_UP
+    if options.asks_again:
+        kept = 0 if options.moment == Moment.FAILURE else KEPT_FOR_ERRORS
         file = _fit_and_warn(slug, _shortlist(fixed, fitting), room, header, kept=kept)
     else:
         file = fit(slug, _shortlist(fixed, fitting), room, header)
@@ -150,10 +154,10 @@ def _fit_and_warn(
     return file
 
 
-def _for_prompt(selector: Selector, ask: PullOptions, room: Room) -> list[Scored]:
-    if not ask.prompts:
+def _for_prompt(selector: Selector, options: PullOptions, room: Room) -> list[Scored]:
+    if not options.prompts:
         return []
-    return relevance.for_task(selector, ask.prompts, ask.recent_paths, _share(room)) or []
+    return relevance.for_task(selector, options.prompts, options.recent_paths, _share(room)) or []
 
 
 def _shortlist(fixed: list[Scored], ranked: list[Scored]) -> Shortlist:

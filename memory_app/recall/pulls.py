@@ -95,38 +95,40 @@ def _described(item: Item) -> dict[str, Any]:
     }
 
 
-def pull(member: Membership, caller: Caller, ask: PullOptions) -> Memory:
+def pull(member: Membership, caller: Caller, options: PullOptions) -> Memory:
     """Serve an agent: this leaves a receipt, and uses up any notices."""
-    catalogue, at_start = _catalogue(member, ask), ask.moment == Moment.START
-    receipts.take_back(member, caller.session, ask.lost)
+    catalogue, at_start = _catalogue(member, options), options.moment == Moment.START
+    receipts.take_back(member, caller.session, options.lost)
     notices = ""
-    if not (ask.as_of or ask.for_repository or ask.unconfirmed or caller.sub_agent):
-        notices = notices_for(catalogue, member, caller, at_start=at_start, retell=ask.retell)
-    if notices and ask.max_bytes:
-        ask = replace(ask, max_bytes=max(ask.max_bytes - len(notices.encode()), FEWEST_BYTES))
-    held = ask.held or Held()
-    if not ask.held and ask.moment not in (Moment.START, Moment.NOTICES):
+    if not (options.as_of or options.for_repository or options.unconfirmed or caller.sub_agent):
+        notices = notices_for(catalogue, member, caller, at_start=at_start, retell=options.retell)
+    if notices and options.max_bytes:
+        options = replace(
+            options, max_bytes=max(options.max_bytes - len(notices.encode()), FEWEST_BYTES)
+        )
+    held = options.held or Held()
+    if not options.held and options.moment not in (Moment.START, Moment.NOTICES):
         held = Held(receipts.sent_in_context(member, caller))
-    memory = _memory(catalogue, member, caller, ask, held)
+    memory = _memory(catalogue, member, caller, options, held)
     if at_start:  # a hook prints nothing for a resumed session that lacks no note
-        leaves_receipt = bool(memory.file.notes) or ask.start_header != RESUMED
+        leaves_receipt = bool(memory.file.notes) or options.start_header != RESUMED
     else:
         leaves_receipt = bool(memory.file.notes or memory.file.left_out)
-    if leaves_receipt and not ask.unconfirmed:
-        receipts.record(member, caller, ask.moment, memory.file, memory.selector)
+    if leaves_receipt and not options.unconfirmed:
+        receipts.record(member, caller, options.moment, memory.file, memory.selector)
         _note_pull(member)
-    if not ask.as_of:
+    if not options.as_of:
         catalogue.part(NoteIndex).warm()  # the first prompt is about to need it
     return replace(memory, notices=notices) if notices else memory
 
 
-def preview(member: Membership, caller: Caller, ask: PullOptions) -> Memory:
+def preview(member: Membership, caller: Caller, options: PullOptions) -> Memory:
     """What `pull` would give, leaving no trace."""
-    catalogue = _catalogue(member, ask)
-    if ask.prompts:
+    catalogue = _catalogue(member, options)
+    if options.prompts:
         catalogue.part(NoteIndex).current()
         embedder()
-    return _memory(catalogue, member, caller, ask, ask.held or Held())
+    return _memory(catalogue, member, caller, options, options.held or Held())
 
 
 def published_file(member: Membership, version: int) -> Memory:
@@ -138,32 +140,34 @@ def published_file(member: Membership, version: int) -> Memory:
     return _memory(catalogue, member, caller, PullOptions(as_of=made_at), Held())
 
 
-def _catalogue(member: Membership, ask: PullOptions) -> Catalogue:
-    version = version_at(member.project, ask.as_of) if ask.as_of else None
+def _catalogue(member: Membership, options: PullOptions) -> Catalogue:
+    version = version_at(member.project, options.as_of) if options.as_of else None
     return catalogue_of(member.project, version)
 
 
 def _memory(
-    catalogue: Catalogue, member: Membership, caller: Caller, ask: PullOptions, held: Held
+    catalogue: Catalogue, member: Membership, caller: Caller, options: PullOptions, held: Held
 ) -> Memory:
-    now = ask.as_of or timezone.now()
+    now = options.as_of or timezone.now()
     # A caller that cannot ask again had its whole budget at the start, and gets more beside it.
-    spent = held.spent if ask.asks_again else 0
+    spent = held.spent if options.asks_again else 0
     settings = catalogue.settings if isinstance(catalogue, PastCatalogue) else member.project
-    room = Room(ask.budget or settings.budget, ask.max_bytes, spent)
-    if ask.for_repository:
+    room = Room(options.budget or settings.budget, options.max_bytes, spent)
+    if options.for_repository:
         selector = Selector(catalogue, now)
-        return Memory(compose(selector, ask, room), room.budget, selector, [])
-    selector = Selector(catalogue, now, caller.branch, member.user_id, ask.scope, held.revisions)
-    file, full_file = compose(selector, ask, room), None
-    if ask.moment == Moment.START and ask.asks_again and is_too_much(file, held, room):
-        file, full_file = lean_start(selector, ask, room), file
+        return Memory(compose(selector, options, room), room.budget, selector, [])
+    selector = Selector(
+        catalogue, now, caller.branch, member.user_id, options.scope, held.revisions
+    )
+    file, full_file = compose(selector, options, room), None
+    if options.moment == Moment.START and options.asks_again and is_too_much(file, held, room):
+        file, full_file = lean_start(selector, options, room), file
     served = [scored.item for scored in file.notes]
     # A hook that says what it holds keeps its globs until something is published.
     wants_globs = (
-        ask.moment == Moment.START
-        or ask.globs_of not in (None, catalogue.version)
-        or not (ask.held or ask.moment == Moment.NOTICES)
+        options.moment == Moment.START
+        or options.globs_of not in (None, catalogue.version)
+        or not (options.held or options.moment == Moment.NOTICES)
     )
     globs = selector.unsent_globs(served) if wants_globs else []
     return Memory(file, room.budget, selector, globs, full_file)

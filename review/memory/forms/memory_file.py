@@ -60,7 +60,7 @@ class PreviewForm(forms.Form):
     def caller(self) -> Caller:
         return Caller(self.cleaned_data["agent"], branch=self.cleaned_data["branch"])
 
-    def asks(self) -> list[PullOptions]:
+    def steps(self) -> list[PullOptions]:
         """The requests that this agent would make."""
         agent, task, error = (self.cleaned_data[name] for name in ("agent", "task", "error"))
         paths = [path.strip() for path in self.cleaned_data["paths"].split(",") if path.strip()]
@@ -68,14 +68,14 @@ class PreviewForm(forms.Form):
             return [PullOptions(paths=paths, task=task)]
         asks_again = agent not in WITHOUT_PROMPT_HOOK
         hooked = partial(PullOptions, max_bytes=ASKED_FOR, asks_again=asks_again)
-        asks = [hooked(paths=paths, max_bytes=ASKED_FOR - len(INVITATION))]
+        steps = [hooked(paths=paths, max_bytes=ASKED_FOR - len(INVITATION))]
         if task and asks_again:
-            asks.append(hooked(Moment.PROMPT, task=task, recent_paths=paths))
+            steps.append(hooked(Moment.PROMPT, task=task, recent_paths=paths))
         if paths:
-            asks.append(hooked(Moment.TOUCH, paths, earlier=[task] if asks_again else []))
+            steps.append(hooked(Moment.TOUCH, paths, earlier=[task] if asks_again else []))
         if error:
-            asks.append(hooked(Moment.FAILURE, task=error))
-        return asks
+            steps.append(hooked(Moment.FAILURE, task=error))
+        return steps
 
 
 class SearchForm(forms.Form):

@@ -37,16 +37,16 @@ def preview_page(request: HttpRequest, member: Membership) -> HttpResponse:
         requests = [
             absence.Request(
                 memory.selector,
-                ask.moment,
+                options.moment,
                 cut={scored.item.name for scored in memory.file.cut},
                 lean=memory.full_file is not None,
-                by_task=bool(ask.task),
+                by_task=bool(options.task),
             )
-            for ask, memory in steps
+            for options, memory in steps
         ]
         sent = {item.name for _, memory in steps for item in memory.items}
         context |= absent_notes(request, absence.absent(requests, sent)) | {
-            "steps": [(HEADINGS[ask.moment], memory) for ask, memory in steps],
+            "steps": [(HEADINGS[options.moment], memory) for options, memory in steps],
             "tokens": sum(memory.tokens for _, memory in steps),
             "sent": len(sent),
         }
@@ -65,11 +65,11 @@ def absent_notes(request: HttpRequest, absent: list[absence.Absent]) -> dict[str
 
 def _play(member: Membership, form: PreviewForm) -> list[tuple[PullOptions, Memory]]:
     steps, held = [], Held()
-    for ask in form.asks():
-        memory = preview(member, form.caller(), replace(ask, held=held))
-        if ask.moment == Moment.START and form.caller().agent:  # its hook adds to the text
+    for options in form.steps():
+        memory = preview(member, form.caller(), replace(options, held=held))
+        if options.moment == Moment.START and form.caller().agent:  # its hook adds to the text
             memory = replace(memory, file=replace(memory.file, text=with_invitation(memory.text)))
         revisions = held.revisions | {item.name for item in memory.items}
         held = Held(revisions, held.spent + len(memory.text.strip().encode()))
-        steps.append((ask, memory))
+        steps.append((options, memory))
     return steps
