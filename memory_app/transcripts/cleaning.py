@@ -22,7 +22,7 @@ NAME_LIMIT = 100
 ID_LIMIT = 200
 
 _NAMED_FROM_ABOVE = 240  # characters
-_USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
+_USUAL_TIME = re.compile(r"20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", re.ASCII)
 GAP = "\n[... trimmed ...]\n"
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;?]{0,40}[A-Za-z])?")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -36,7 +36,7 @@ _SOURCES = {
         rb"sshpass -p ?" + _ARGUMENT,
     ),
     "-u": (rb"-(?<= -)(?:u ?|-user[ =])[\"']?[\w.@-]{1,100}:(?!\d{1,6}\b|//)([^\s\"'`]{4,})",),
-    "-p": (
+    " -p": (
         rb"m(?:ysql|ariadb)" + _SAME_COMMAND + rb" -p(?!\d{1,5}\b)" + _ARGUMENT,
         *(program + _SAME_COMMAND + rb" -p " + _ARGUMENT for program in _TAKE_A_PASSWORD),
     ),
