@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import connection, transaction
+from django.db import connection, models, transaction
 from django.utils import timezone
 
 from benchmarks import invented
 from benchmarks.speed import deciding_data
+from memory_app.capture.models import Event, Session
 from memory_app.recall.maintenance import RECEIPTS_KEPT
+from memory_app.recall.models import Receipt
 from memory_app.teams.models import Project, Role
 
 YEAR_SECONDS = 365 * 24 * 3600
@@ -36,19 +38,33 @@ def add_sessions(slug: str, sessions: int, events: int) -> None:
         _run("VACUUM ANALYZE")
 
 
-def _run(statement: str, *values: object) -> None:
-    connection.cursor().execute(statement, values or None)  # type: ignore[arg-type]
+def _run(statement: str) -> None:
+    connection.cursor().execute(statement)
+
+
+def _insert(
+    model: type[models.Model], source: str, counting_to: int = 1, /, **columns: object
+) -> None:
+    """A row for each of `source`, which may use `counted`. Columns are SQL, or else defaults."""
+    defaults = {
+        field.column: field.get_db_prep_save(field.get_default(), connection)
+        for field in model._meta.concrete_fields
+        if not (field.primary_key or field.null or field.column in columns)
+    }
+    numbers = f"SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < {counting_to}"
+    selected = [str(sql).replace("%", "%%") for sql in columns.values()] + ["%s"] * len(defaults)
+    connection.cursor().execute(
+        f"WITH RECURSIVE counted(n) AS ({numbers})"
+        f" INSERT INTO {model._meta.db_table} ({', '.join([*columns, *defaults])})"
+        f" SELECT {', '.join(selected)} FROM {source.replace('%', '%%')}",
+        list(defaults.values()),
+    )
 
 
 def _ago(seconds: object) -> str:
     if connection.vendor == "sqlite":
         return f"datetime('now', -({seconds}) || ' seconds')"
     return f"now() - ({seconds}) * interval '1 second'"
-
-
-def _counting(to: int) -> str:
-    numbers = f"SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < {to}"
-    return f"WITH RECURSIVE counted(n) AS ({numbers})"
 
 
 @contextmanager
@@ -76,15 +92,21 @@ def _sessions(project: Project, count: int) -> None:
     developers = project.memberships.filter(role=Role.DEVELOPER).order_by("user")
     first = developers.values_list("user", flat=True)[0]
     at = _ago(f"({count} - n) * {YEAR_SECONDS // count}")
-    _run(f"""
-        {_counting(count)}
-        INSERT INTO capture_session (
-            public_id, project_id, user_id, agent, external_id, branch, ended, backfill, deleted,
-            created_at, arrived_at, distilled_at, event_count, distilled_count, lease, attempts,
-            error)
-        SELECT 's-' || (10000000 + n), {project.pk}, {first} + n % {DEVELOPERS}, 'claude-code',
-            'past-' || n, 'main', TRUE, FALSE, FALSE, {at}, {at}, {at}, 0, 0, '', 0, ''
-        FROM counted""")
+    _insert(
+        Session,
+        "counted",
+        count,
+        public_id="'s-' || (10000000 + n)",
+        project_id=project.pk,
+        user_id=f"{first} + n % {DEVELOPERS}",
+        agent="'claude-code'",
+        external_id="'past-' || n",
+        branch="'main'",
+        ended=True,
+        created_at=at,
+        arrived_at=at,
+        distilled_at=at,
+    )
 
 
 def _events(project: Project, count: int) -> None:
@@ -99,20 +121,24 @@ def _events(project: Project, count: int) -> None:
     last_erased = project.sessions.filter(arrived_at__lt=cutoff).latest("pk").pk
     step = f"JOIN steps ON steps.n = (s.id * {count} + counted.n - 1) % {len(steps)}"
     for erased, words, joined in (
-        (True, "'tool', '', ''", f"WHERE s.id <= {last_erased}"),
-        (False, "role, text, command", f"{step} WHERE s.id > {last_erased}"),
+        (True, {"role": "'tool'"}, f"WHERE s.id <= {last_erased}"),
+        (False, {n: n for n in ("role", "text", "command")}, f"{step} WHERE s.id > {last_erased}"),
     ):
-        # Origins are hashes, so they must land all over their index.
-        _run(f"""
-            {_counting(count)}
-            INSERT INTO capture_event (
-                session_id, project_id, position, external_id, origin, role, text, command,
-                at, arrived_at, tool, paths, signal, erased)
-            SELECT s.id, project_id, counted.n, 'event-with-an-id-' || (1000000 + counted.n),
-                ((s.id * {count} + counted.n) * 2654435761 % 4294967311) || '-from-a-hash', {words},
-                arrived_at, arrived_at, '', '[]', '', {erased}
-            FROM capture_session s CROSS JOIN counted {joined}
-            ORDER BY s.id""")
+        _insert(
+            Event,
+            f"capture_session s CROSS JOIN counted {joined} ORDER BY s.id",
+            count,
+            session_id="s.id",
+            project_id="project_id",
+            position="counted.n",
+            external_id="'event-with-an-id-' || (1000000 + counted.n)",
+            # Origins are hashes, so they must land all over their index.
+            origin=f"((s.id * {count} + counted.n) * 2654435761 % 4294967311) || '-from-a-hash'",
+            at="arrived_at",
+            arrived_at="arrived_at",
+            erased=erased,
+            **words,
+        )
     project.sessions.update(event_count=count, distilled_count=count)
 
 
@@ -120,14 +146,13 @@ def _receipts(project: Project) -> None:
     names = [f"{id}.1" for id in project.notes.values_list("public_id", flat=True)[:SERVED]]
     cutoff = _ago(int(RECEIPTS_KEPT.total_seconds()) - 3600)
     for moment, served in (("start", names), ("prompt", names[-3:]), ("touch", names[-1:])):
-        _run(
-            f"""
-            INSERT INTO recall_receipt (
-                project_id, user_id, agent, session, branch, moment, at, version, served, cut,
-                left_out, header, footer)
-            SELECT project_id, user_id, agent, external_id, branch, %s, arrived_at, %s, %s, '',
-                0, '', ''
-            FROM capture_session WHERE arrived_at > {cutoff}
-            """,
-            *(moment, project.version, " ".join(served)),
+        _insert(
+            Receipt,
+            f"capture_session WHERE arrived_at > {cutoff}",
+            **{name: name for name in ("project_id", "user_id", "agent", "branch")},
+            session="external_id",
+            moment=f"'{moment}'",
+            at="arrived_at",
+            version=project.version,
+            served=f"'{' '.join(served)}'",
         )
