@@ -15,7 +15,7 @@ from memory_app.recall.catalogue import (
     version_at,
 )
 from memory_app.recall.composing import Held, PullOptions, compose, is_too_much, lean_start
-from memory_app.recall.fitting import File, Room
+from memory_app.recall.fitting import File, Room, Scored
 from memory_app.recall.guards import Guards
 from memory_app.recall.indexes import NoteIndex
 from memory_app.recall.items import Item
@@ -65,11 +65,13 @@ class Memory:
         answer.update(version=self.version, globs=self.globs, notices=self.notices)
         answer["guards"] = self.selector.catalogue.part(Guards).stamp()
         # Only if some were sent: a hook must not keep asking for a rule that no answer can hold.
-        if all(
-            any(s.item.always_served for s in part) for part in (self.file.notes, self.file.cut)
-        ):
+        if _has_rule_or_pin(self.file.cut) and _has_rule_or_pin(self.file.notes):
             answer["unfinished"] = True
         return answer | {"offline": _as_json(self.full_file)} if self.full_file else answer
+
+
+def _has_rule_or_pin(notes: list[Scored]) -> bool:
+    return any(scored.item.always_served for scored in notes)
 
 
 def _as_json(file: File) -> dict[str, Any]:

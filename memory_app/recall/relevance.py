@@ -190,11 +190,11 @@ def _fitting(
         unasked = CLEAR_FIT_IF_SHORT if length(text) <= SHORT else CLEAR_FIT
         fits = CLEAR_FIT_IF_ASKED if asked else unasked
         found = index.for_task(text, _vector(text), quotas, clear_fits=fits, without=hidden)
-        afforded.update(key for quota in quotas for key in _afforded(found, quota, share))
         hits += found
-    return _scored(
-        selector, hits, reason, {hit.key for hit in hits} - afforded if share < 1 else ()
-    )
+        if share < 1:
+            afforded.update(key for quota in quotas for key in _afforded(found, quota, share))
+    held_back = {hit.key for hit in hits} - afforded if share < 1 else ()
+    return _scored(selector, hits, reason, held_back)
 
 
 def _vector(text: str) -> Vector | None:

@@ -81,10 +81,7 @@ def search(
         notes = _with_linked(selector, notes, hidden)
     notes = _one_side(selector, notes)[:limit]
     _record(member, caller, selector, notes)
-    found = [
-        Found(item.id, item.statement, item.line, explain(), kind=item.kind, topic=item.topic)
-        for item, _, _, explain, _ in notes
-    ]
+    found = [_found(scored.item, scored.match) for scored in notes]
     if history:
         found += _history(selector, query, limit)
     if sessions:
@@ -102,6 +99,10 @@ def fetch_notes(member: Membership, caller: Caller, ids: Sequence[str]) -> list[
     notes = _one_side(selector, [s for s in notes if s.item.note_pk not in catalogue.overruled])
     _record(member, caller, selector, notes)
     return [scored.item for scored in notes]
+
+
+def _found(item: Item, why: str) -> Found:
+    return Found(item.id, item.statement, item.line, why, kind=item.kind, topic=item.topic)
 
 
 def _record(member: Membership, caller: Caller, selector: Selector, notes: list[Scored]) -> None:
