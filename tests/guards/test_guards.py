@@ -9,7 +9,7 @@ from django.utils import timezone
 from memory_app.notes.models import Candidate, Firing, Note, Reference
 from memory_app.recall.models import Conflict, CoveredByRuleFile
 from memory_app.transcripts.events import Event
-from review.actions import bulk, candidates, notes, undoing
+from review.actions import bulk, candidates, notes, rolling_back, undoing
 from review.grooming import findings
 from review.team.owners import set_owners
 from tests.api.conftest import api
@@ -79,6 +79,14 @@ def test_suspension_undo_and_expiry_cover_it(write, served, developer, lead, tim
     assert served() == [GUARD]
     time_machine.move_to(timezone.now() + timedelta(days=2))
     assert served() == []
+
+
+def test_a_roll_back_takes_it_away_and_brings_it_back(project, write, served, lead):
+    notes.edit(write(RULE), lead, {"guard": GUARD})
+    rolling_back.roll_back(project, 1, lead, "It was too wide.", seen=2)
+    assert served() == []
+    rolling_back.roll_back(project, 2, lead, "It was right after all.", seen=3)
+    assert served() == [GUARD]
 
 
 @pytest.mark.parametrize("by", ["a rule", "a rule file"])
