@@ -13,7 +13,7 @@ from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.configuration import configured_backend
 from memory_app.distill.llm.errors import ModelError
 from memory_app.distill.llm.judging import judge
-from memory_app.judging.compare import FACTS, LABELS, Label, compare
+from memory_app.judging.compare import FACTS, LABEL_OF_RELATION, Label, compare
 from memory_app.text.embeddings import (
     Embedder,
     Vector,
@@ -62,7 +62,7 @@ def label_of(row: Json, model: Model | None) -> Label:
     note, card = row["a"], row["b"]
     if model and compare(card, note, None) not in FACTS:
         try:
-            return LABELS[judge(model, card, [note]).relations[0]]
+            return LABEL_OF_RELATION[judge(model, card, [note]).relations[0]]
         except ModelError:
             return compare(card, note, None)
     readable = not model and model_can_read(note) and model_can_read(card)

@@ -19,7 +19,7 @@ NoteKind = Literal[
 ]
 Kind = Literal[NoteKind, "handoff"]
 Operation = Literal["add", "update", "supersede", "retire"]
-Likeness = Literal["repeats", "refines", "contradicts"]
+RelationLabel = Literal["repeats", "refines", "contradicts"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ class Relation:
     """
 
     known: Known
-    label: Likeness
+    label: RelationLabel
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ Label = Literal["contradiction", "duplicate", "refines", "differs", "similar", "
 FACTS: tuple[Label, ...] = ("contradiction", "duplicate")  # when `compare` gives them
 GUESSES: tuple[Label, ...] = ("differs", "similar")
 # By the word that a model uses.
-LABELS: dict[str, Label] = {
+LABEL_OF_RELATION: dict[str, Label] = {
     "repeats": "duplicate",
     "refines": "refines",
     "contradicts": "contradiction",

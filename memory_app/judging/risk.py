@@ -29,11 +29,11 @@ def risk_of(text: str) -> str:
     """Name the area in which `text` permits or loosens something, or return ""."""
     # A hidden character may sit inside a word, or stand in for the space between two.
     spaced = "".join(visible(character) or " " for character in text)
-    readings = {_plain(visible(text)), _plain(spaced)}
+    readings = {_normalised(visible(text)), _normalised(spaced)}
     return next((area.name for area in AREAS if any(_loosens(one, area) for one in readings)), "")
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     # A line that is merely wrapped goes on with its sentence, in lower case.
     lines = (" ".join(line.split()) for line in text.splitlines() if line.strip())
     text = re.sub(r"\n(?=[a-z])", " ", "\n".join(lines))

@@ -5,7 +5,7 @@ from typing import Protocol, Self, cast
 
 from django.db.models import Q
 
-from memory_app.judging.compare import FACTS, LABELS, Label, compare
+from memory_app.judging.compare import FACTS, LABEL_OF_RELATION, Label, compare
 from memory_app.notes.models import Verdict
 from memory_app.teams.models import Project
 
@@ -57,7 +57,7 @@ class Verdicts:
 def record(project: Project, first: str, relations: Iterable[tuple[str, str]]) -> None:
     """Store what a model said of the fingerprint `first`: (other fingerprint, relation) pairs."""
     rows = [
-        Verdict(project=project, first=first, second=second, label=LABELS[relation])
+        Verdict(project=project, first=first, second=second, label=LABEL_OF_RELATION[relation])
         for second, relation in relations
         if second != first
     ]

@@ -16,9 +16,9 @@ from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import backend_for, configured_settings
 from memory_app.distill.llm.errors import Misconfigured, ModelError
-from memory_app.pipeline.chosen_model import PROVIDERS, settings_of, stored_choice
 from memory_app.pipeline.ledger import CapReached, cap_reached, record_call
 from memory_app.pipeline.models import ModelCall, ModelChoice
+from memory_app.pipeline.providers import PROVIDERS, settings_of, stored_choice
 from memory_app.teams.models import Project, User
 
 # Given the seconds that the call may take, so that a worker can extend its lease by as much.

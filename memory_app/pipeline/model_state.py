@@ -54,7 +54,7 @@ def model_state() -> ModelState:
         return ModelState("No model", "warning", "Distilling locally, with the small fallback.")
     calls = _recent_calls(current)
     seconds = median([call.seconds for call in calls if not call.failure] or [0])
-    label, tone = _verdict(calls, is_slow=seconds > current.settings.timeout_seconds / 2)
+    label, tone = _badge(calls, is_slow=seconds > current.settings.timeout_seconds / 2)
     return ModelState(
         label, tone, _summary(current), len(calls), seconds, _failures(calls), current
     )
@@ -70,7 +70,7 @@ def _recent_calls(current: CurrentModel) -> list[ModelCall]:
     return list(calls.order_by("-pk")[:MOST_CALLS])
 
 
-def _verdict(calls: list[ModelCall], *, is_slow: bool) -> tuple[str, str]:
+def _badge(calls: list[ModelCall], *, is_slow: bool) -> tuple[str, str]:
     if cap_reached():
         return "At the daily cap", "warning"
     if not calls:

@@ -14,7 +14,7 @@ _SAYS_NOTHING = re.compile(
     r"|details|important|general|(?:agents|claude|gemini)\.md)?\W*",
     re.IGNORECASE,
 )
-_SIGNS = re.compile(r"[^\w\x00-\x7f：]")  # a cross or a stop sign does say something
+_SYMBOLS = re.compile(r"[^\w\x00-\x7f：]")  # a cross or a stop sign does say something
 _TAG = re.compile(r"""[ \t]*<(?P<name>[A-Za-z][\w.-]*)(?P<rest>\s(?:"[^"]*"|[^">])*)?>""")
 _LAYOUT = {"a", "center", "div", "p", "picture", "span"}
 _NO_WORDS = re.compile(r"^[ \t]*(?:<(?:br|hr|img|source)\b[^<>\n]*>[ \t]*)+$", re.MULTILINE)
@@ -27,14 +27,14 @@ OPENS, CLOSES = 0, -1
 
 
 @dataclass(frozen=True)
-class Mark:
+class Boundary:
     line: int
     level: int  # a heading's, or OPENS or CLOSES for a tag
     label: str = ""
 
 
 def says_nothing(label: str) -> bool:
-    return len(label) < 100 and not _SIGNS.search(label) and bool(_SAYS_NOTHING.fullmatch(label))
+    return len(label) < 100 and not _SYMBOLS.search(label) and bool(_SAYS_NOTHING.fullmatch(label))
 
 
 def labelled(label: str, text: str) -> str:
@@ -47,30 +47,31 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
 
 
-def chains(marks: Iterable[Mark]) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """From each mark's line on, the labels in force, the outermost first."""
-    above: list[Mark] = []
-    outside: list[list[Mark]] = []
-    for mark in sorted(marks, key=lambda mark: mark.line):
-        if mark.level == CLOSES:
+def labels_in_force(boundaries: Iterable[Boundary]) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """From each boundary's line on, the labels in force, the outermost first."""
+    above: list[Boundary] = []
+    outside: list[list[Boundary]] = []
+    for boundary in sorted(boundaries, key=lambda boundary: boundary.line):
+        if boundary.level == CLOSES:
             above = outside.pop()
-        elif mark.level == OPENS:
+        elif boundary.level == OPENS:
             outside.append(above)
-            above = [*above, mark]
+            above = [*above, boundary]
         else:
-            above = [*(each for each in above if each.level < mark.level), mark]
+            above = [*(each for each in above if each.level < boundary.level), boundary]
         yield (
-            mark.line,
+            boundary.line,
             tuple(shortened(each.label, _LONGEST_LABEL) for each in above if each.label),
         )
 
 
-def without_tags(markdown: str) -> tuple[str, list[Mark]]:
+def without_tags(markdown: str) -> tuple[str, list[Boundary]]:
     """The text with the same line numbers, and where each enclosing tag opens and closes.
 
     A tag inside a list item or a code block is part of that, and stays.
     """
-    lines, marks, names = _NO_WORDS.sub("", markdown).split("\n"), list[Mark](), list[str]()
+    lines = _NO_WORDS.sub("", markdown).split("\n")
+    boundaries, names = list[Boundary](), list[str]()
     closed = set(re.findall(r"</([\w:.-]+)>", markdown))
     fence, previous, item_indent = "", "", None
     for number, line in enumerate(lines, 1):
@@ -80,7 +81,7 @@ def without_tags(markdown: str) -> tuple[str, list[Mark]]:
             fence = "" if fence else found[1]
         elif not fence and not in_item and (tag := _opening(line, closed, len(names))):
             names.append(tag["name"].lower())
-            marks.append(Mark(number, OPENS, _label(tag)))
+            boundaries.append(Boundary(number, OPENS, _label(tag)))
             # A rule ends any list that is under way. A lead-in still needs the list that follows.
             end_of_list = "" if previous.endswith(":") else "***"
             lines[number - 1] = line[tag.end() :].strip() or end_of_list
@@ -88,13 +89,13 @@ def without_tags(markdown: str) -> tuple[str, list[Mark]]:
             alone = not (words := line.rpartition("</")[0]).strip()
             lines[number - 1] = "***" if alone else words
             while name in names:
-                marks.append(Mark(number + (not alone), CLOSES))
+                boundaries.append(Boundary(number + (not alone), CLOSES))
                 if names.pop() == name:
                     break
         if not (fence or in_item) and line.strip():
             item_indent = indent if _BULLET.match(line) else None
         previous = line.strip() or previous
-    return "\n".join(lines), marks
+    return "\n".join(lines), boundaries
 
 
 def _opening(line: str, closed: set[str], depth: int) -> re.Match[str] | None:

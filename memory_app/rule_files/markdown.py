@@ -9,7 +9,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from memory_app.rule_files.context import Mark, chains, labelled, says_nothing, without_tags
+from memory_app.rule_files.context import (
+    Boundary,
+    labelled,
+    labels_in_force,
+    says_nothing,
+    without_tags,
+)
 from memory_app.text.strings import estimate_tokens, one_line
 
 # Emphasis would eat the marks of `__tests__` and `src/**/*.py`, and HTML those of `List<T>`.
@@ -47,14 +53,14 @@ class Passage:
 
 def passages(markdown: str) -> list[Passage]:
     markdown = _LIST_MARK.sub(r"\1- ", _COMMENT.sub(_blank_comment, markdown))
-    markdown, marks = without_tags(_SUMMARY.sub(_as_tag, markdown))
+    markdown, boundaries = without_tags(_SUMMARY.sub(_as_tag, markdown))
     blocks = [
         block
         for node in Node(_MARKDOWN.parse(markdown)).children
         for block in (node.children if node.type == "blockquote" else [node])
     ]
-    headings = [Mark(_line(b), int(b.tag[1]), _title(b)) for b in blocks if b.type == "heading"]
-    starts, above = zip((0, ()), *chains([*marks, *headings]), strict=True)
+    headings = [Boundary(_line(b), int(b.tag[1]), _title(b)) for b in blocks if b.type == "heading"]
+    starts, above = zip((0, ()), *labels_in_force([*boundaries, *headings]), strict=True)
 
     def chain_at(line: int) -> tuple[str, ...]:
         return tuple(above[bisect_right(starts, line) - 1])

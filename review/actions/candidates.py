@@ -20,7 +20,7 @@ from review.actions.permissions import may_decide_card, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
 from review.actions.sharing import accept_offer
-from review.actions.transaction import OpenDecision, deciding, required
+from review.actions.transaction import OpenDecision, deciding, require_reason
 
 Action, Operation, Status = Decision.Action, Candidate.Operation, Candidate.Status
 
@@ -130,7 +130,7 @@ def reject(
     candidate: Candidate, actor: User, reason: str, answers: Answers = NO_ANSWERS
 ) -> Decision:
     """Turn a candidate down. Turning down a suspension puts its note back."""
-    reason = required(reason, "Say why, so that the same thing is not proposed again.")
+    reason = require_reason(reason, "Say why, so that the same thing is not proposed again.")
     with deciding(candidate.project, actor, Action.REJECT, reason=reason) as open_decision:
         candidate = _pending_as_seen(open_decision, candidate)
         note = candidate.target_note

@@ -31,7 +31,7 @@ def reads_alike(a: Revision, b: Revision) -> bool:
     return all(getattr(a, part) == getattr(b, part) for part in parts)
 
 
-def taken_up(share: Share, before: Revision, revision: Revision, actor: User) -> Revision:
+def revision_to_serve(share: Share, before: Revision, revision: Revision, actor: User) -> Revision:
     """What the sharing project serves once `actor` has changed the note from `before`."""
     accepted = share.revision
     alike = reads_alike(revision, accepted)

@@ -23,7 +23,7 @@ from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed
 from review.actions.permissions import may_close, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused, Unchanged
-from review.actions.transaction import OpenDecision, deciding, required
+from review.actions.transaction import OpenDecision, deciding, require_reason
 
 Action, Status = Decision.Action, Note.Status
 
@@ -147,7 +147,7 @@ def restore(
 
 def suspend(note: Note, actor: User, reason: str) -> Decision:
     """Any developer takes an ordinary note out at once, and the leads get the top card."""
-    reason = required(reason, "Say what is wrong with the note.")
+    reason = require_reason(reason, "Say what is wrong with the note.")
     with deciding(note.project, actor, Action.SUSPEND, reason=reason) as open_decision:
         note = open_decision.active(note)
         if note.revision.always_served and not open_decision.member.is_lead:

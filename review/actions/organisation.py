@@ -13,7 +13,7 @@ from memory_app.teams.models import Project, User
 from memory_app.teams.organisation import find_organisation
 from review.actions.publishing import record_version
 from review.actions.refusals import Refused
-from review.actions.transaction import OpenDecision, deciding, required
+from review.actions.transaction import OpenDecision, deciding, require_reason
 
 Action = Decision.Action
 
@@ -36,7 +36,7 @@ def inherit_rules(project: Project) -> None:
 
 
 def record_exception(rule: Note, project: Project, actor: User, reason: str) -> Decision:
-    reason = required(reason, "Say why this rule does not hold here.")
+    reason = require_reason(reason, "Say why this rule does not hold here.")
     with deciding(
         project, actor, Action.EXEMPT, reason=reason, source=rule.project
     ) as open_decision:

@@ -49,7 +49,7 @@ def publish_revision(
     """New wording or standing for a note. What was already live is not questioned again."""
     current = note.revision
     already_live = note.is_active and not current.expired and says_the_same(current, draft)
-    if not (already_live and _keep_judgement(current, draft)):
+    if not (already_live and _carry_over_risk_answer(current, draft)):
         check_risk(open_decision, draft, answers)
     require_decider(open_decision.member, current, draft, *(other.revision for other in replacing))
     if not already_live:
@@ -62,7 +62,7 @@ def publish_revision(
         )
 
 
-def _keep_judgement(current: Revision, draft: Revision) -> bool:
+def _carry_over_risk_answer(current: Revision, draft: Revision) -> bool:
     if current.risk_overruled:
         draft.risk, draft.risk_overruled = "", True
     return not draft.risk or (current.risk == draft.risk and draft.is_rule)

@@ -7,7 +7,7 @@ from memory_app.recall.conflicts import known_conflicts
 from memory_app.teams.access import require_lead
 from memory_app.teams.models import Project, User
 from review.actions.drafting import NO_ANSWERS, Answers
-from review.actions.following import describe_effect, taken_up
+from review.actions.following import describe_effect, revision_to_serve
 from review.actions.notes import settle_suspension
 from review.actions.refusals import Refused
 from review.actions.restoring import (
@@ -19,7 +19,7 @@ from review.actions.restoring import (
     effects_everywhere,
     obstacle_to,
 )
-from review.actions.transaction import OpenDecision, deciding, required
+from review.actions.transaction import OpenDecision, deciding, require_reason
 
 Status = Note.Status
 
@@ -35,7 +35,7 @@ def roll_back(
     leave_out: Collection[str] = (),
 ) -> RestoreResult:
     """`seen` is the current version. The notes whose ids are in `leave_out` stay as they are."""
-    reason = f"To version {version}: {required(reason, 'Say why you are rolling back.')}"
+    reason = f"To version {version}: {require_reason(reason, 'Say why you are rolling back.')}"
     with deciding(project, actor, Decision.Action.ROLL_BACK, reason=reason) as open_decision:
         require_lead(open_decision.member)
         if open_decision.project.version != seen:
@@ -52,12 +52,12 @@ def roll_back(
             if step.obstacle:
                 open_decision.explain(f"{step.note} is not restored. {step.obstacle}")
             else:
-                _take(open_decision, step, reason)
+                _apply(open_decision, step, reason)
         open_decision.decision.note = None
     return RestoreResult(open_decision.decision, steps)
 
 
-def _take(open_decision: OpenDecision, step: NoteRestore, reason: str) -> None:
+def _apply(open_decision: OpenDecision, step: NoteRestore, reason: str) -> None:
     if step.note.project_id != open_decision.project.pk:
         open_decision.accept_share(step.note, step.then)
     elif step.then is None:
@@ -133,7 +133,7 @@ def _add_effects_elsewhere(project: Project, actor: User, steps: list[NoteRestor
     shares = Share.objects.filter(note__project=project, note__in=list(moving)).order_by("project")
     for share in shares.select_related("project", "note__project", "revision"):
         step = moving[share.note_id]
-        accepted = step.then and taken_up(share, step.note.revision, step.then, actor)
+        accepted = step.then and revision_to_serve(share, step.note.revision, step.then, actor)
         served = share.revision if step.now else None
         if effect := describe_effect(share.project, served, accepted, step.then):
             step.elsewhere.append(effect)

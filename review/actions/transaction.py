@@ -27,13 +27,13 @@ from memory_app.recall.neighbours import prepare
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
 from memory_app.teams.organisation import repositories
-from review.actions.following import keep_offer_current, taken_up
+from review.actions.following import keep_offer_current, revision_to_serve
 from review.actions.publishing import publish_at_home, publish_elsewhere
 from review.actions.refusals import Refused, Stale, TopicTaken
 
 Item = TypeVar("Item", Candidate, Note)
 
-STANDING = [
+_DECIDED_FIELDS = [
     "revision",
     "status",
     "status_reason",
@@ -206,7 +206,11 @@ class OpenDecision:
             before = self._changes[note.pk].revision_before or note.revision
             # An undo has already put back what the other project served.
             undoing = self.decision.action == Decision.Action.UNDO
-            taken = share.revision if undoing else taken_up(share, before, note.revision, actor)
+            taken = (
+                share.revision
+                if undoing
+                else revision_to_serve(share, before, note.revision, actor)
+            )
             if taken != share.revision:
                 self.accept_share(note, taken, share.project)
                 share.revision = taken
@@ -242,7 +246,7 @@ class OpenDecision:
         note.topic, note.scope_key = note.revision.topic, note.revision.scope_key
         note.version += 1
         note.marked_at = timezone.now()
-        note.save(update_fields=STANDING)
+        note.save(update_fields=_DECIDED_FIELDS)
         change = self._changes[note.pk]
         change.revision, change.status, change.version = note.revision, note.status, note.version
 
@@ -305,7 +309,7 @@ def _sharing_with(project: Project) -> set[int]:
     return {project_id for pair in pairs for project_id in pair}
 
 
-def required(reason: str, question: str) -> str:
+def require_reason(reason: str, question: str) -> str:
     if not redacted_line(reason):
         raise Refused(question)
     return reason

@@ -59,7 +59,9 @@ class UndoPlan:
         self.steps = self._steps()
         if obstacles := self._without_room():
             raise Refused(" ".join(obstacles))
-        self.contradicted = {step.note: found for step in self.steps if (found := self._met(step))}
+        self.contradicted = {
+            step.note: found for step in self.steps if (found := self._contradicted_on_return(step))
+        }
 
     def _still_ours(self, change: ShareChange) -> bool:
         """A project that followed the note's new wording may have decided for itself since."""
@@ -127,7 +129,7 @@ class UndoPlan:
         )
         return list(filter(None, effects))
 
-    def _met(self, step: NoteRestore) -> list[Neighbour]:
+    def _contradicted_on_return(self, step: NoteRestore) -> list[Neighbour]:
         """The opposite of a note may have been approved while it was away."""
         returns = step.brings_back_words and not step.obstacle and step.note.project == self.project
         if not (step.then and returns):

@@ -42,17 +42,17 @@ class Choice:
 
 
 class Card:
-    """`posted` is a refused verb with its form; `finding` is a verb with a search for a note."""
+    """`posted` is a refused verb with its form; `search` is a verb with a search for a note."""
 
     def __init__(
         self,
         candidate: Candidate,
         member: Membership,
         posted: tuple[str, DecisionForm] | None = None,
-        finding: tuple[str, str] = ("", ""),
+        search: tuple[str, str] = ("", ""),
     ) -> None:
         self.candidate, self.member = candidate, member
-        self.wanted_for, self.wanted = finding
+        self.search_verb, self.search_words = search
         self.verb = posted[0] if posted else ""
         self.posted = posted[1] if posted else None
 
@@ -169,7 +169,7 @@ class Card:
         active = candidate.project.notes.filter(status=Note.Status.ACTIVE)
         choices = []
         # A note that was found by searching is still there after a refusal.
-        if words := self.wanted or self._chosen_id:
+        if words := self.search_words or self._chosen_id:
             found = active.filter(Q(public_id=words) | Q(revision__statement__icontains=words))
             found = found.select_related("revision").order_by("id")
             choices += [Choice(note) for note in found[:MOST_NEAREST]]
@@ -195,8 +195,8 @@ class Card:
         """The decision that the card most likely needs, opened ready for one key."""
         if self.posted:
             return self.verb
-        if self.wanted:
-            return "supersede" if self.wanted_for == "supersede" else "merge"
+        if self.search_words:
+            return "supersede" if self.search_verb == "supersede" else "merge"
         candidate = self.candidate
         is_new_note = candidate.operation == Operation.ADD and candidate.kind != Kind.HANDOFF
         if self.may_decide and is_new_note and not candidate.needs_wording and self.choices:

@@ -7,9 +7,9 @@ from datetime import datetime
 from memory_app.common.globs import covers
 from memory_app.notes.content import Edits, joined_guards
 from memory_app.notes.models import Delivery, Note, Revision
-from memory_app.pipeline.repository.drift import mended
+from memory_app.pipeline.repository.drift import edits_for_renames
 from review.grooming.models import Finding
-from review.grooming.note_checks import FITTED_WITHIN
+from review.grooming.note_checks import NEEDED_WITHIN
 from review.grooming.wording import Wording, by_wording, wording_of
 
 Kind = Finding.Kind
@@ -205,7 +205,7 @@ def _about_one(finding: Finding, note: Note) -> Advice:
                 [first("promote", "Make it a rule"), archive],
                 dismiss_label="It loosens nothing",
             )
-        case Kind.DRIFT if note.drift and (edits := mended(note)):
+        case Kind.DRIFT if note.drift and (edits := edits_for_renames(note)):
             return Advice(
                 "Something that this note mentions has been renamed in the repository.",
                 "Give the note the new names.",
@@ -238,7 +238,7 @@ def _about_one(finding: Finding, note: Note) -> Advice:
             return Advice(
                 "Memory is over its budget, so callers that get one file, such as Cursor, miss "
                 "some notes. A session with hooks spends nothing on a note until it fits the work. "
-                f"This one was not sent for any prompt or path in {FITTED_WITHIN.days} days.",
+                f"This one was not sent for any prompt or path in {NEEDED_WITHIN.days} days.",
                 SEARCH_ONLY,
                 [search_only, archive],
                 "Shorten",

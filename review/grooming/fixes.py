@@ -10,14 +10,14 @@ from django.utils import timezone
 from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Decision, Delivery, Note
-from memory_app.pipeline.repository.drift import mended
+from memory_app.pipeline.repository.drift import edits_for_renames
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
 from review.actions import bulk, notes, undoing
 from review.actions.drafting import Answers, draft_revision
 from review.actions.permissions import require_decider
 from review.actions.refusals import Refused
-from review.actions.transaction import required
+from review.actions.transaction import require_reason
 from review.actions.undo_plan import can_undo
 from review.desk.recent import UNDO_WINDOW
 from review.grooming.advice import advice_for, merged, sides
@@ -92,7 +92,7 @@ ACTIONS: dict[str, Action] = {
     "merge": _merge,
     "promote": lambda finding, note, actor, _, answers: notes.promote(note, actor, answers),
     "rename": lambda finding, note, actor, _, answers: _edit(
-        finding, note, actor, mended(note), answers
+        finding, note, actor, edits_for_renames(note), answers
     ),
     "search_only": _changing({"delivery": Delivery.SEARCH}),
     "supersede": _supersede,
@@ -124,7 +124,7 @@ def dismiss(finding: Finding, member: Membership, reason: str = "") -> None:
     require_decider(member, *(note.revision for note in finding.notes))
     _require_open(finding)
     if finding.kind == Kind.CONTRADICTION:
-        required(reason, "Say why both hold. Agents will be given both.")
+        require_reason(reason, "Say why both hold. Agents will be given both.")
     set_status([finding], Status.DISMISSED, by=member.user, reason=redacted_line(reason))
     record_conflicts(finding.project)
 

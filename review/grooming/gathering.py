@@ -48,7 +48,9 @@ def is_due(project: Project) -> bool:
         return True
     if state.gathered_at is None:
         return project.notes.exists()
-    return state.gathered_at + EVERY <= timezone.now() or state.references != _references(project)
+    return state.gathered_at + EVERY <= timezone.now() or state.references != _compared_with_digest(
+        project
+    )
 
 
 def gather_if_due(project: Project) -> None:
@@ -63,12 +65,14 @@ def gather_if_due(project: Project) -> None:
 
 def gather(project: Project) -> None:
     """The slow part holds no lock, so notes that changed meanwhile are looked at again."""
-    state, began, references = state_of(project), timezone.now(), _references(project)
+    state, began, references = state_of(project), timezone.now(), _compared_with_digest(project)
     found = {finding.key: finding for finding in _everything(project)}
     for batch in batches(found.values()):
         with transaction.atomic():
             lock_projects([project.pk])
-            findings.raise_findings(project, _with_references_left(project, batch), seen_at=began)
+            findings.raise_findings(
+                project, _without_deleted_references(project, batch), seen_at=began
+            )
     changed = project.notes.filter(marked_at__gte=began - MARK_OVERLAP)
     for ids in batches(changed.values_list("pk", flat=True)):
         findings.refresh_notes(project, ids)
@@ -81,7 +85,7 @@ def gather(project: Project) -> None:
         )
 
 
-def _with_references_left(project: Project, found: list[Finding]) -> list[Finding]:
+def _without_deleted_references(project: Project, found: list[Finding]) -> list[Finding]:
     wanted = {finding.reference_id for finding in found} - {None}
     left = {None, *project.references.filter(pk__in=wanted).values_list("pk", flat=True)}
     return [finding for finding in found if finding.reference_id in left]
@@ -115,8 +119,8 @@ def _never_served(project: Project, notes: dict[int, Note]) -> Iterator[Finding]
     if not served:  # no agent is connected, which is no fault of the notes
         return
     for note in notes.values():
-        if note.public_id not in served and note_checks.had_its_chance(note):
-            yield note_checks.found(Kind.NEVER_SERVED, note)
+        if note.public_id not in served and note_checks.is_old_enough_to_spare(note):
+            yield note_checks.new_finding(Kind.NEVER_SERVED, note)
 
 
 def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
@@ -125,21 +129,21 @@ def _over_budget(project: Project, notes: dict[int, Note]) -> Iterator[Finding]:
     if excess <= 0:
         return
     counted = set(size.for_everyone(project, timezone.now()).live().values_list("note", flat=True))
-    items, fitted = catalogue_of(project).items, set(note_checks.lately_fitted(project.pk))
+    items, needed = catalogue_of(project).items, set(note_checks.lately_needed(project.pk))
     costs = {
         note: size.tokens_of(note.revision) / max(item.merit, 0.5)
         for note in notes.values()
-        if note.pk in counted and note.public_id not in fitted and note_checks.could_be_spared(note)
+        if note.pk in counted and note.public_id not in needed and note_checks.could_be_spared(note)
         if (item := items.get(note.pk))
     }
     for note in sorted(costs, key=lambda note: (-costs[note], note.pk))[:MOST_OVER_BUDGET]:
-        yield note_checks.found(Kind.OVER_BUDGET, note)
+        yield note_checks.new_finding(Kind.OVER_BUDGET, note)
         excess -= size.tokens_of(note.revision)
         if excess <= 0:
             return
 
 
-def _references(project: Project) -> str:
+def _compared_with_digest(project: Project) -> str:
     """A digest of what the notes are compared with: rule files, shared notes, a model's word."""
     live = project.notes.filter(status=Note.Status.ACTIVE).values("revision__fingerprint")
     judged = (

@@ -29,8 +29,8 @@ Kind = Finding.Kind
 LONG_LIFE = timedelta(days=180)
 FEWEST_OVERRIDES = 3
 UNSERVED_FOR = timedelta(days=30)
-FITTED_WITHIN = timedelta(days=30)
-FITS = frozenset([Reason.TASK, Reason.PATH, Reason.ERROR, Reason.ANY_TASK])
+NEEDED_WITHIN = timedelta(days=30)
+NEEDED = frozenset([Reason.TASK, Reason.PATH, Reason.ERROR, Reason.ANY_TASK])
 
 
 def is_groomed(note: Note) -> bool:
@@ -39,7 +39,7 @@ def is_groomed(note: Note) -> bool:
     return note.is_active and not revision.expired and revision.kind != NoteKind.HANDOFF
 
 
-def doubts(note: Note) -> list[Feedback]:
+def unanswered_flags(note: Note) -> list[Feedback]:
     """The "wrong" flags that nobody has answered by confirming or rewording the note."""
     flags = list(
         note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
@@ -93,22 +93,22 @@ def could_be_spared(note: Note) -> bool:
     return is_ordinary and not (revision.kind in ERROR_KINDS or revision.guard or note.helped)
 
 
-def had_its_chance(note: Note) -> bool:
+def is_old_enough_to_spare(note: Note) -> bool:
     return could_be_spared(note) and note.confirmed_at + UNSERVED_FOR <= timezone.now()
 
 
-def lately_fitted(project_id: int, only: str = "") -> Iterator[str]:
+def lately_needed(project_id: int, only: str = "") -> Iterator[str]:
     """The ids of notes that were sent because the work called for them, here or where shared.
 
     `only` skips the receipts that do not name that note.
     """
     sharing = Publication.objects.filter(note__project=project_id).values("project").distinct()
     receipts = Receipt.objects.filter(
-        project__in=sharing, at__gte=timezone.now() - FITTED_WITHIN, served__contains=only
+        project__in=sharing, at__gte=timezone.now() - NEEDED_WITHIN, served__contains=only
     )
     for served, reasons in receipts.values_list("served", "reasons").iterator():
         for name, reason in zip(served.split(), reasons.split(), strict=False):
-            if reason in FITS:
+            if reason in NEEDED:
                 yield name.partition(".")[0]
 
 
@@ -140,7 +140,7 @@ def _is_risky(note: Note) -> bool:
 
 
 _CHECKS = {
-    Kind.WRONG: lambda note: bool(doubts(note)),
+    Kind.WRONG: lambda note: bool(unanswered_flags(note)),
     Kind.DRIFT: _has_drifted,
     Kind.OVERRIDDEN: _is_overridden,
     Kind.VAGUE: _is_vague,
@@ -154,10 +154,10 @@ def findings_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
     """`flagged` says whether anyone ever called it wrong, which spares the rest a query."""
     for kind, shows in _CHECKS.items():
         if (flagged or kind != Kind.WRONG) and shows(note):
-            yield found(kind, note)
+            yield new_finding(kind, note)
 
 
-def found(
+def new_finding(
     kind: str,
     note: Note,
     other: Note | None = None,
@@ -187,7 +187,7 @@ def key_of(finding: Finding) -> str:
     if finding.shared:
         parts.append(finding.shared.fingerprint)
     if finding.kind == Kind.WRONG:
-        parts.append(sorted(flag.user.username for flag in doubts(note)))
+        parts.append(sorted(flag.user.username for flag in unanswered_flags(note)))
         parts.append(note.confirmed_at.date())
     elif finding.kind == Kind.DRIFT:
         parts.append(note.drift)
@@ -211,10 +211,10 @@ def still_holds(finding: Finding) -> bool:
             note=finding.shared.note_id, revision__fingerprint=finding.shared.fingerprint
         ).exists()
     if kind == Kind.NEVER_SERVED:
-        return had_its_chance(note)
+        return is_old_enough_to_spare(note)
     if kind == Kind.OVER_BUDGET:
-        fitted = lately_fitted(note.project_id, only=note.public_id)
-        return could_be_spared(note) and note.public_id not in fitted
+        needed = lately_needed(note.project_id, only=note.public_id)
+        return could_be_spared(note) and note.public_id not in needed
     if kind == Kind.CONTRADICTION and finding.other:
         between = Q(source=note, target=finding.other) | Q(source=finding.other, target=note)
         return not Link.objects.filter(between, relation=Link.Relation.BOTH_HOLD).exists()

@@ -8,7 +8,7 @@ from memory_app.notes.models import Candidate, Note
 from memory_app.pipeline.models import LastCheck, Likeness
 from memory_app.pipeline.repository.drift import reliances
 from review.grooming.models import Finding
-from review.grooming.note_checks import doubts, worded_at
+from review.grooming.note_checks import unanswered_flags, worded_at
 
 MOST_OBJECTIONS = 5
 
@@ -46,7 +46,7 @@ class NoteFacts:
     def _flags(self) -> list[Objection]:
         return [
             Objection(str(flag.user), "flagged it as wrong", flag.comment, flag.at)
-            for flag in doubts(self.note)
+            for flag in unanswered_flags(self.note)
         ]
 
     def _cards(self) -> list[Objection]:

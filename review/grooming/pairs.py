@@ -16,7 +16,7 @@ from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.vectors import stored_vectors
 from memory_app.teams.models import Project
 from review.grooming.models import Finding
-from review.grooming.note_checks import found
+from review.grooming.note_checks import new_finding
 
 Kind = Finding.Kind
 NOTES_PER_REFERENCE = 5
@@ -56,7 +56,7 @@ class Pairs:
         for label, one, other in pairs:
             if label not in GUESSES or min(alike[one], alike[other]) < SERIES:
                 first, second = sorted((one, other), key=lambda note: note.public_id)
-                yield found(_KINDS[label], first, second, guessed=label in GUESSES)
+                yield new_finding(_KINDS[label], first, second, guessed=label in GUESSES)
 
     def _compared(self) -> Iterator[tuple[Label, Note, Note]]:
         both_hold = self._both_hold()
@@ -99,11 +99,11 @@ class Pairs:
                 kind, guessed = _KINDS.get(label), label in GUESSES
                 answered = overruled.get((note.pk, note.revision.fingerprint), "")
                 if kind == Kind.CONTRADICTION and f" {reference.file}:" not in answered:
-                    yield found(kind, note, reference=reference, guessed=guessed)
+                    yield new_finding(kind, note, reference=reference, guessed=guessed)
                 elif label in ("duplicate", "similar") and covers(
                     reference.paths, note.revision.paths
                 ):
-                    yield found(Kind.OVERLAP, note, reference=reference, guessed=guessed)
+                    yield new_finding(Kind.OVERLAP, note, reference=reference, guessed=guessed)
 
     def with_shared_notes(self) -> Iterator[Finding]:
         """Another project's note, or an organisation's rule, may have come after this one's own."""
@@ -122,7 +122,7 @@ class Pairs:
                     continue
                 label = self._label(note.revision, theirs, near.similarity)
                 if label not in ("compatible", "refines"):
-                    yield found(_KINDS[label], note, shared=theirs, guessed=label in GUESSES)
+                    yield new_finding(_KINDS[label], note, shared=theirs, guessed=label in GUESSES)
 
     def _both_hold(self) -> set[frozenset[int]]:
         links = Link.objects.filter(
@@ -137,7 +137,7 @@ class Pairs:
         for row in rows.select_related("revision", "reference"):
             note = self.notes.get(row.revision.note_id or 0)
             if note and note.revision.fingerprint == row.revision.fingerprint:
-                yield found(Kind.OVERLAP, note, reference=row.reference)
+                yield new_finding(Kind.OVERLAP, note, reference=row.reference)
 
     def ask_the_model(self) -> None:
         """About the close pairs met so far that it has not judged, such as with a new rule file."""

@@ -1,4 +1,4 @@
-"""A grooming session: the most urgent findings, walked through topic by topic."""
+"""A grooming session: the most urgent findings, walked through area by area."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -70,8 +70,8 @@ def _update(session: GroomingSession, **fields: object) -> None:
 
 
 @dataclass(frozen=True)
-class Topic:
-    area: str
+class Area:
+    name: str
     steps: list[Step]
 
     @property
@@ -91,9 +91,9 @@ class SessionProgress:
         )
 
     @property
-    def topics(self) -> list[Topic]:
+    def areas(self) -> list[Area]:
         by_area = groupby(self.steps, key=lambda step: step.area)
-        return [Topic(area, list(steps)) for area, steps in by_area]
+        return [Area(area, list(steps)) for area, steps in by_area]
 
     @property
     def done(self) -> int:

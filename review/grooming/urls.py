@@ -14,7 +14,7 @@ verbs = [
 
 session: list[URLPattern | URLResolver] = [
     path("", overview.session_page, name="grooming-session"),
-    *(path(f"{verb}/", overview.steer, {"verb": verb}) for verb in overview.SESSION_VERBS),
+    *(path(f"{verb}/", overview.change_session, {"verb": verb}) for verb in overview.SESSION_VERBS),
     re_path(FINDING, include([path("", findings.finding_page), *verbs])),
 ]
 

@@ -58,7 +58,7 @@ def worked(project: Project, sessions_begun: Sequence[datetime]) -> list[Worked]
     """Said before their approval, and not since. The most often said come first."""
     said = Q(evidence__role=Event.Role.HUMAN, evidence__session__source="")
     notes = (
-        _standing(project)
+        _lasting_notes(project)
         .exclude(pk__in=_repeated(project))
         .annotate(
             times=Count("evidence__session", distinct=True, filter=said),
@@ -109,7 +109,7 @@ def unused(project: Project) -> list[Unused]:
     if not served:  # no agent is connected, which is no fault of the notes
         return []
     notes = (
-        _standing(project)
+        _lasting_notes(project)
         .filter(confirmed_at__lte=since)
         .exclude(
             pk__in=Evidence.objects.filter(note__project=project, at__gte=since).values("note")
@@ -130,7 +130,7 @@ def guards(project: Project, since: datetime) -> list[dict[str, object]]:
     return [dict(row) for row in rows.order_by("-refused", "pattern")]
 
 
-def _standing(project: Project) -> QuerySet[Note]:
+def _lasting_notes(project: Project) -> QuerySet[Note]:
     notes = project.notes.filter(status=Note.Status.ACTIVE).select_related("revision", "project")
     return notes.filter(revision__expires_at=None).exclude(revision__kind=Kind.HANDOFF)
 

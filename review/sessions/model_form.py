@@ -11,7 +11,7 @@ from django.http import QueryDict
 from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import is_address
 from memory_app.distill.llm.errors import Misconfigured
-from memory_app.pipeline.chosen_model import PROVIDERS, settings_of, stored_choice
+from memory_app.pipeline.providers import PROVIDERS, settings_of, stored_choice
 
 
 class ModelChoiceForm(forms.Form):

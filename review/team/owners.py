@@ -13,7 +13,7 @@ def set_owners(project: Project, text: str, actor: User | None) -> ParsedOwners:
     """Handles are matched now and never later, so that picking a username gains nothing."""
     with transaction.atomic():
         locked_for_lead(project, actor)
-        reading = read_codeowners(
+        parsed = read_codeowners(
             text, project.memberships.filter(user__is_bot=False).select_related("user")
         )
         OwnersFile.objects.update_or_create(project=project, defaults={"text": visible(text)})
@@ -26,15 +26,15 @@ def set_owners(project: Project, text: str, actor: User | None) -> ParsedOwners:
                 line=line.number,
                 section=line.section,
             )
-            for line in reading.lines
+            for line in parsed.lines
             for member in line.members or (None,)
         )
         project.team_changes.create(actor=actor, text="Changed the owners by path.")
     reassign_owners(project)
-    return reading
+    return parsed
 
 
-def remarks(reading: ParsedOwners) -> list[str]:
+def remarks(parsed: ParsedOwners) -> list[str]:
     """What a person should know about the file that they just saved."""
-    unknown = f"No lead or developer here goes by {', '.join(reading.unknown)}."
-    return [unknown] * bool(reading.unknown) + [f"Skipped. {why}" for why in reading.skipped]
+    unknown = f"No lead or developer here goes by {', '.join(parsed.unknown)}."
+    return [unknown] * bool(parsed.unknown) + [f"Skipped. {why}" for why in parsed.skipped]

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from memory_app.distill.drafts import Draft
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.pipeline.sessions.distilling import distill_due
 from memory_app.pipeline.sessions.uploads import receive
 from memory_app.teams.models import Membership
@@ -63,7 +63,7 @@ def literal(monkeypatch):
             drafts.append(Draft(topic="general/rule", event_id=event.id, **fields))
         return drafts
 
-    monkeypatch.setattr(LocalDistiller, "distill", distill)
+    monkeypatch.setattr(FallbackDistiller, "distill", distill)
     return extras
 
 

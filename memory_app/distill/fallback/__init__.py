@@ -1,5 +1,5 @@
 """The distiller that needs no key."""
 
-from memory_app.distill.fallback.distiller import LocalDistiller
+from memory_app.distill.fallback.distiller import FallbackDistiller
 
-__all__ = ["LocalDistiller"]
+__all__ = ["FallbackDistiller"]

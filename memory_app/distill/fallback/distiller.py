@@ -22,7 +22,7 @@ REQUEST_SCORE, RULE_SCORE = 0.95, 0.6
 _OPENING = re.compile(rf"^{LEAD_IN}", re.IGNORECASE)
 
 
-class LocalDistiller:
+class FallbackDistiller:
     name = "local"
     chunk_characters = 200_000
 

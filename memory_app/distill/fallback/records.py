@@ -4,7 +4,7 @@ import re
 
 from memory_app.common.decision_records import Record, read_record
 from memory_app.distill.drafts import Chunk, Draft
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.distill.topics import suggest_topic
 from memory_app.text.strings import one_line
 
@@ -13,7 +13,7 @@ _CHOSEN = re.compile(r"Chosen option:\s*(.+?),?\s+because\s+(.+)", re.IGNORECASE
 
 
 class RecordDistiller:
-    name = LocalDistiller.name  # so that a model may later read the record, and replace the card
+    name = FallbackDistiller.name  # so that a model may later read the record, and replace the card
     chunk_characters = 200_000  # a record is read whole
 
     def distill(self, chunk: Chunk) -> list[Draft]:

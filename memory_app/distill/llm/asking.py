@@ -42,20 +42,20 @@ _Shape = TypeVar("_Shape", bound=Answer)
 class Model:
     """A back end and its accounts.
 
-    `check_cap` runs before each call and stops it by raising. `record` runs after each call,
+    `before_call` runs before each call and stops it by raising. `record` runs after each call,
     with the error if it failed.
     """
 
     backend: Backend
     record: Callable[[Usage, ModelError | None], object] = lambda usage, error: None
-    check_cap: Callable[[], object] = lambda: None
+    before_call: Callable[[], object] = lambda: None
 
     def ask(self, instructions: str, data: object, shape: type[_Shape]) -> _Shape:
         schema = shape.model_json_schema()
         instructions += shape.described()
         question = Question(instructions, _encode(data), schema)
         usage = Usage(self.backend.settings.model, 0, 0)
-        self.check_cap()
+        self.before_call()
         try:
             reply = self.backend.complete(question)
             usage = reply.usage

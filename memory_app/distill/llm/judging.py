@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memory_app.distill.drafts import Likeness
+from memory_app.distill.drafts import RelationLabel
 from memory_app.distill.llm.asking import Answer, AnyCase, Model
 
-_Relation = Literal[Likeness, "compatible"]
+_Relation = Literal[RelationLabel, "compatible"]
 
 _INSTRUCTIONS = """\
 You judge a "statement" for a software team's memory, which all of the team's coding agents \
@@ -54,7 +54,7 @@ class Judgement:
 
 
 def judge(model: Model, statement: str, others: Sequence[str]) -> Judgement:
-    """Raises ModelError, and whatever the model's `check_cap` raises."""
+    """Raises ModelError, and whatever the model's `before_call` raises."""
     numbered = dict(enumerate(others, start=1))
     shown = [{"number": number, "statement": other} for number, other in numbered.items()]
     answer = model.ask(_INSTRUCTIONS, {"statement": statement, "others": shown}, _Judgement)

@@ -24,7 +24,7 @@ class Probe:
 
 
 def probe(model: Model) -> Probe:
-    """Raises ModelError, and whatever the model's `check_cap` raises."""
+    """Raises ModelError, and whatever the model's `before_call` raises."""
     started = time.monotonic()
     drafts = LLMDistiller(model).distill(Chunk(SESSION))
     found = (draft for draft in drafts if draft.event_id == SESSION[-1].id)

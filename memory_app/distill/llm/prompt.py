@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any, Literal
 
 from memory_app.distill.checks import speaker
-from memory_app.distill.drafts import Chunk, Known, Likeness, NoteKind
+from memory_app.distill.drafts import Chunk, Known, NoteKind, RelationLabel
 from memory_app.distill.llm.asking import Answer, AnyCase
 from memory_app.transcripts.events import Event
 
@@ -23,7 +23,7 @@ class CitedPassage(Answer):
 
 class Related(Answer):
     id: str
-    relation: AnyCase[Literal[Likeness, "withdraws"]]
+    relation: AnyCase[Literal[RelationLabel, "withdraws"]]
 
 
 class DraftedGuard(Answer):

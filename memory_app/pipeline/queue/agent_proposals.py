@@ -47,14 +47,14 @@ def after_proposal(submitted: Submitted, member: Membership, session: str) -> No
 
 
 def find_quotes_later(project_id: int, user_id: int) -> None:
-    if _unfound(project_id, user_id).exists():
+    if _unconfirmed_quotes(project_id, user_id).exists():
         wake("memory_app.pipeline.tasks.find_quotes", project_id, user_id)
 
 
 def find_quotes(project_id: int, user_id: int) -> None:
     """Give each of this developer's agents' proposals the evidence of a distilled card."""
-    claimed = list(_unfound(project_id, user_id))
-    if not claimed:
+    unconfirmed = list(_unconfirmed_quotes(project_id, user_id))
+    if not unconfirmed:
         return
     turns = list(
         Event.objects.filter(
@@ -63,37 +63,37 @@ def find_quotes(project_id: int, user_id: int) -> None:
             session__user=user_id,
             session__source="",  # what `memory learn` sent was written by other people
             erased=False,
-            arrived_at__gte=min(claim.at for claim in claimed) - SEARCHED,
+            arrived_at__gte=min(proposed.at for proposed in unconfirmed) - SEARCHED,
         )
     )
-    for claim in claimed:
-        if found := _nearest_turn_with(claim, turns):
-            _confirm(claim, *found)
+    for proposed in unconfirmed:
+        if found := _nearest_turn_with(proposed, turns):
+            _confirm(proposed, *found)
 
 
-def _unfound(project_id: int, user_id: int) -> QuerySet[Evidence]:
-    claimed = Evidence.objects.filter(
+def _unconfirmed_quotes(project_id: int, user_id: int) -> QuerySet[Evidence]:
+    unconfirmed = Evidence.objects.filter(
         candidate__project=project_id, speaker=user_id, role="", at__gte=timezone.now() - SEARCHED
     )
-    return claimed.exclude(agent="").exclude(candidate__kind=Kind.HANDOFF)
+    return unconfirmed.exclude(agent="").exclude(candidate__kind=Kind.HANDOFF)
 
 
-def _nearest_turn_with(claim: Evidence, turns: Sequence[Event]) -> tuple[Event, str] | None:
+def _nearest_turn_with(proposed: Evidence, turns: Sequence[Event]) -> tuple[Event, str] | None:
     """The turn that is closest in time among those with the quote, and its exact words there."""
-    words = claim.quote.strip().strip('"“”')
+    words = proposed.quote.strip().strip('"“”')
     if len(words) < SHORTEST_QUOTE:
         return None
     pattern = quote_pattern(words)
     found = [(turn, match[0]) for turn in turns if (match := pattern.search(turn.text))]
-    return min(found, key=lambda f: abs((f[0].at or f[0].arrived_at) - claim.at), default=None)
+    return min(found, key=lambda f: abs((f[0].at or f[0].arrived_at) - proposed.at), default=None)
 
 
 @transaction.atomic
-def _confirm(claim: Evidence, turn: Event, words: str) -> None:
+def _confirm(proposed: Evidence, turn: Event, words: str) -> None:
     lock_projects([turn.project_id])
     session, span = turn.session, (turn.position - NEARBY_EVENTS, turn.position + NEARBY_EVENTS)
     nearby = list(session.events.filter(erased=False, position__range=span).order_by("position"))
-    stored = Evidence.objects.filter(pk=claim.pk, role="").first()
+    stored = Evidence.objects.filter(pk=proposed.pk, role="").first()
     if session.deleted or turn not in nearby or not (stored and stored.candidate):
         return  # erased meanwhile, or another worker was quicker
     card, evidence = stored.candidate, quotes.from_session(session, nearby, turn.external_id, words)

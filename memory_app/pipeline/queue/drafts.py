@@ -54,7 +54,7 @@ def prepare(
 
 def store(batch: Sequence[Prepared]) -> list[Submitted | None]:
     """Under the project's lock. For each, where it went; None if it added nothing."""
-    earlier = _already_drawn(batch)
+    earlier = _earlier_evidence(batch)
     return [_store(prepared, earlier.get(place)) for place, prepared in enumerate(batch)]
 
 
@@ -73,7 +73,7 @@ def _store(prepared: Prepared, earlier: Evidence | None) -> Submitted | None:
     return submitted
 
 
-def _already_drawn(batch: Sequence[Prepared]) -> dict[int, Evidence]:
+def _earlier_evidence(batch: Sequence[Prepared]) -> dict[int, Evidence]:
     """By place in the batch, evidence that an agent or an earlier reading drew from its words.
 
     A long quote may hold several rules, so each card accounts for one draft: the most like it.

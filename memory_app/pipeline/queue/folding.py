@@ -14,7 +14,12 @@ from memory_app.notes.voices import is_bots_own_word
 from memory_app.pipeline.queue.matching import Match, find_matches
 from memory_app.pipeline.queue.quotes import add_evidence, said_by_a_person
 from memory_app.pipeline.queue.ranking import assign_owners, rerank
-from memory_app.pipeline.queue.relating import relate, set_status, settle_amendments, take_flags
+from memory_app.pipeline.queue.relating import (
+    apply_assessment,
+    relate,
+    set_status,
+    settle_amendments,
+)
 
 Source, Status = Candidate.Source, Candidate.Status
 ACCEPTED = (Status.APPROVED, Status.MERGED)
@@ -56,13 +61,15 @@ def fold(
         if live := next(filter(_is_live, notes), None):
             return _onto_note(card, evidence, live)
         twin = _repeated_card(card, repeats)
-        if not twin and (old := next((n for n in notes if _is_no_news(n, evidence)), None)):
+        if not twin and (
+            old := next((n for n in notes if _stays_out_of_service(n, evidence)), None)
+        ):
             return _onto_note(card, evidence, old)
     if twin:
         return _onto_card(card, [evidence, *more], twin, in_rule_file=reference is not None)
     if reference:
         card.status, card.status_reason = Status.ROUTED, f"Already in {reference}."
-    take_flags(card)
+    apply_assessment(card)
     card.save()
     for each in (evidence, *more):
         add_evidence(each, card)
@@ -151,7 +158,7 @@ def _is_live(note: Note) -> bool:
     return note.is_active and not note.revision.expired
 
 
-def _is_no_news(note: Note, evidence: Evidence) -> bool:
+def _stays_out_of_service(note: Note, evidence: Evidence) -> bool:
     """Whether the note is suspended, or this was said before the last decision about it."""
     if note.is_active:  # it only expired, and a repeat shows that it is needed again
         return False

@@ -23,7 +23,7 @@ from memory_app.pipeline.choosing import has_model, model_for
 from memory_app.pipeline.ledger import CapReached, tokens_today
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.queue.matching import find_matches
-from memory_app.pipeline.queue.relating import take_flags
+from memory_app.pipeline.queue.relating import apply_assessment
 from memory_app.pipeline.queue.upkeep import compare_again
 from memory_app.recall.neighbours import neighbours
 from memory_app.teams.locks import lock_projects
@@ -107,7 +107,7 @@ def judge_card(card: Candidate) -> bool:
             status=Candidate.Status.PENDING, fingerprint=card.fingerprint
         )
         cards = list(same_words)
-        for each in filter(take_flags, cards):
+        for each in filter(apply_assessment, cards):
             each.save(update_fields=["judged_risky", "risk", "warnings"])
     for each in cards:
         compare_again(each)

@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from memory_app.common.globs import covers
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.notes.content import flag_risky
 from memory_app.notes.models import Assessment, Candidate, Evidence, Kind, Note
 from memory_app.notes.voices import voices_in
@@ -29,7 +29,7 @@ def set_status(card: Candidate, status: str, reason: str) -> None:
     card.save(update_fields=["status", "status_reason", "version"])
 
 
-def take_flags(card: Candidate) -> bool:
+def apply_assessment(card: Candidate) -> bool:
     """Mark the card, without saving it, with what a model said of these words. True if any."""
     said = Assessment.objects.filter(project=card.project_id, fingerprint=card.fingerprint).first()
     if said is None or card.operation == Candidate.Operation.RETIRE:
@@ -132,7 +132,7 @@ def _reverse(card: Candidate, *, by: Candidate) -> None:
 def is_replaceable_fallback(card: Candidate) -> bool:
     """The fallback drafted it, and no person has decided, reworded, backed or discussed it."""
     return (
-        card.distiller == LocalDistiller.name
+        card.distiller == FallbackDistiller.name
         and card.status in (Status.PENDING, Status.LAPSED)
         and not (card.changes.exists() or card.vouches.exists() or card.comments.exists())
     )

@@ -69,7 +69,7 @@ def record_missing(note: Note, missing: Sequence[Missing]) -> None:
         mark(note, drift=drift, renamed=renamed)
 
 
-def mended(note: Note) -> Edits:
+def edits_for_renames(note: Note) -> Edits:
     """The edits that give a note the new names of what was renamed; none if it has them."""
     if not note.renamed:
         return {}

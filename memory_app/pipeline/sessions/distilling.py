@@ -20,7 +20,7 @@ from memory_app.pipeline.sessions.corrections import record_repeats
 from memory_app.pipeline.sessions.leases import Lease, LeaseLost, claim_next
 from memory_app.pipeline.sessions.reading import next_stretch, read
 from memory_app.pipeline.sessions.retractions import retract, retracts_a_card
-from memory_app.pipeline.sessions.successors import as_successors, retire_the_rest
+from memory_app.pipeline.sessions.successors import as_successors, end_superseded_records
 from memory_app.teams.locks import lock_projects
 
 logger = logging.getLogger(__name__)
@@ -62,17 +62,17 @@ def _step(lease: Lease) -> None:
     find_quotes(session.project_id, session.user_id)
     distiller = distiller_for(session, lease.renew)
     stretch = next_stretch(session, distiller)
-    reading, author = read(stretch, distiller)
-    kept = as_successors(stretch, limits.within_limit(session, reading.drafts, author))
+    reading, read_by = read(stretch, distiller)
+    kept = as_successors(stretch, limits.within_limit(session, reading.drafts, read_by))
     cards = []
     for draft in (draft for draft in kept if not retracts_a_card(draft)):
         lease.renew()
-        if card := drafts.prepare(session, draft, author, [*stretch.earlier, *stretch.events]):
+        if card := drafts.prepare(session, draft, read_by, [*stretch.earlier, *stretch.events]):
             cards.append(card)
-    handoff = _handoff(session, reading) if stretch.hands_off else None
+    handoff = _handoff(session, reading) if stretch.wants_handoff else None
     with transaction.atomic():
         lock_projects([session.project_id])
-        lease.advance(stretch.cursor, by_model=author == LLMDistiller.name)
+        lease.advance(stretch.cursor, by_model=read_by == LLMDistiller.name)
         for draft in filter(retracts_a_card, kept):
             retract(session, draft)
         if stored := drafts.store(cards):
@@ -83,9 +83,9 @@ def _step(lease: Lease) -> None:
             limits.record_held_back(session, held_back)
         if handoff:
             handoffs.store_handoff(*handoff)
-        elif stretch.hands_off:
+        elif stretch.wants_handoff:
             handoffs.drop_finished(session)
-    retire_the_rest(stretch)
+    end_superseded_records(stretch)
 
 
 def _handoff(session: Session, reading: Reading) -> handoffs.Drafted | None:

@@ -161,7 +161,7 @@ def claim_next(among: QuerySet[Session] | None = None) -> Lease | None:
     while True:
         waiting = due() if among is None else due().filter(pk__in=among.values("pk"))
         unread = waiting.exclude(READ_AGAIN)
-        chosen = _next(unread.filter(backfill=False)) or _next(unread) or _next_again(waiting)
+        chosen = _next(unread.filter(backfill=False)) or _next(unread) or _next_to_reread(waiting)
         if chosen is None:
             return None
         lease = secrets.token_hex(16)
@@ -185,7 +185,7 @@ def _next(waiting: QuerySet[Session]) -> int | None:
     return oldest_first.values_list("pk", flat=True).first()
 
 
-def _next_again(waiting: QuerySet[Session]) -> int | None:
+def _next_to_reread(waiting: QuerySet[Session]) -> int | None:
     newest = waiting.order_by("-arrived_at", "-pk").values_list("pk", flat=True).first()
     return newest if newest and ledger.has_spare_tokens() else None
 

@@ -9,7 +9,7 @@ from memory_app.distill.checks import speaker, verified
 from memory_app.distill.choosing import choose_distiller
 from memory_app.distill.chunks import size, split
 from memory_app.distill.drafts import Chunk, Distiller, Known
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.distill.handoffs import ending_of
 from memory_app.distill.llm import errors
 from memory_app.distill.llm.distiller import LLMDistiller, Reading
@@ -30,7 +30,7 @@ class Stretch:
     cursor: int  # the session's, once these are read
 
     @property
-    def hands_off(self) -> bool:
+    def wants_handoff(self) -> bool:
         """Whether a session that somebody may want to continue stops here."""
         session = self.session
         return self.cursor == session.event_count and not (
@@ -74,7 +74,7 @@ def read(stretch: Stretch, distiller: Distiller) -> tuple[Reading, str]:
         authors={e.external_id: e.byline.get("author", "") for e in stretch.events if e.byline},
     )
     if isinstance(distiller, LLMDistiller):
-        ending = ending_of([*chunk.earlier, *chunk.events]) if stretch.hands_off else None
+        ending = ending_of([*chunk.earlier, *chunk.events]) if stretch.wants_handoff else None
         try:
             return distiller.read(
                 replace(_with_memory(chunk, session), ending=ending)
@@ -98,7 +98,9 @@ def _with_memory(chunk: Chunk, session: Session) -> Chunk:
     """The session's own cards are always shown: a retraction may share no word with them."""
     cards = session.candidates.filter(status=Candidate.Status.PENDING).exclude(kind=Kind.HANDOFF)
     # The model is about to replace the fallback's cards, and must not copy their wording.
-    rough = cards.filter(distiller=LocalDistiller.name) if session.is_read_again else cards.none()
+    rough = (
+        cards.filter(distiller=FallbackDistiller.name) if session.is_read_again else cards.none()
+    )
     hidden = set(rough.values_list("public_id", flat=True))
 
     @cache

@@ -20,7 +20,7 @@ def as_successors(stretch: Stretch, drafts: list[Draft]) -> list[Draft]:
     return drafts
 
 
-def retire_the_rest(stretch: Stretch) -> None:
+def end_superseded_records(stretch: Stretch) -> None:
     """If this is cut short, the next `memory learn docs` does it."""
     session = stretch.session
     for _, path, replaced in _replacements(stretch):

@@ -56,7 +56,7 @@ def queue(request: HttpRequest, member: Membership) -> HttpResponse:
 def candidate(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
     wanted = one_line(request.GET.get("note", ""))[:200]
     card = Card(
-        candidate_for(member, public_id), member, finding=(request.GET.get("for", ""), wanted)
+        candidate_for(member, public_id), member, search=(request.GET.get("for", ""), wanted)
     )
     return show_desk(request, card_list_for(request, member), card)
 

@@ -73,18 +73,18 @@ class FindingInSession:
 @member_view
 @require_safe
 def finding_page(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
-    place = FindingInSession(member, **ids)
-    if place.finding.is_open and not still_holds(place.finding):
-        refresh_notes(member.project, [note.pk for note in place.finding.notes])
-        place = place.again()
-    return place.show(request)
+    opened = FindingInSession(member, **ids)
+    if opened.finding.is_open and not still_holds(opened.finding):
+        refresh_notes(member.project, [note.pk for note in opened.finding.notes])
+        opened = opened.again()
+    return opened.show(request)
 
 
 @developer_view
 @require_POST
 def settle(request: HttpRequest, member: Membership, verb: str, **ids: str) -> HttpResponse:
-    place = FindingInSession(member, **ids)
-    finding = place.finding
+    opened = FindingInSession(member, **ids)
+    finding = opened.finding
     if verb == "merge" and not finding.other:
         raise Http404
     notes = by_wording(sides(finding)) if verb == "merge" else sides(finding)
@@ -101,36 +101,36 @@ def settle(request: HttpRequest, member: Membership, verb: str, **ids: str) -> H
             fixes.fix(finding, verb, note, member.user, edits, form.answers)
 
     saved = form.decide(act, seen=finding.note)
-    place = place.again()
+    opened = opened.again()
     if not saved:
-        return place.show(request, (verb, note, form))
-    if place.finding.is_open:
+        return opened.show(request, (verb, note, form))
+    if opened.finding.is_open:
         messages.info(request, "Saved, but that does not settle this finding.")
-        return redirect(place.url)
-    return redirect(place.next_url)
+        return redirect(opened.url)
+    return redirect(opened.next_url)
 
 
 @developer_view
 @require_POST
 def skip(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
-    place = FindingInSession(member, **ids)
-    require_decider(member, *(note.revision for note in place.finding.notes))
-    if place.step:
-        Step.objects.filter(pk=place.step.pk, session__finished_at=None).update(skipped=True)
-    return redirect(place.again().next_url)
+    opened = FindingInSession(member, **ids)
+    require_decider(member, *(note.revision for note in opened.finding.notes))
+    if opened.step:
+        Step.objects.filter(pk=opened.step.pk, session__finished_at=None).update(skipped=True)
+    return redirect(opened.again().next_url)
 
 
 @developer_view
 @require_POST
 def undo(request: HttpRequest, member: Membership, **ids: str) -> HttpResponse:
-    place = FindingInSession(member, **ids)
-    fix = place.finding.decision if place.finding.status == Finding.Status.FIXED else None
-    if question := fix and ask_first(request, fix, place.url):
+    opened = FindingInSession(member, **ids)
+    fix = opened.finding.decision if opened.finding.status == Finding.Status.FIXED else None
+    if question := fix and ask_first(request, fix, opened.url):
         return question
     try:
-        fixes.undo(place.finding, member)
+        fixes.undo(opened.finding, member)
     except Refused as refusal:
         messages.error(request, f"It could not be undone. {refusal}")
     else:
         messages.success(request, "Undone.")
-    return redirect(place.url)
+    return redirect(opened.url)

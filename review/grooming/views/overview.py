@@ -94,7 +94,9 @@ def session_page(request: HttpRequest, member: Membership, session_id: str) -> H
 
 @lead_view
 @require_POST
-def steer(request: HttpRequest, member: Membership, session_id: str, verb: str) -> HttpResponse:
+def change_session(
+    request: HttpRequest, member: Membership, session_id: str, verb: str
+) -> HttpResponse:
     session = session_for(member, session_id)
     SESSION_VERBS[verb](session)
     return redirect(session)

@@ -16,10 +16,10 @@ from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import set_by_variables
 from memory_app.distill.llm.errors import Misconfigured, ModelError
 from memory_app.pipeline.choosing import CurrentModel, current_model, metered
-from memory_app.pipeline.chosen_model import PROVIDERS, store_choice, stored_choice
 from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.model_state import model_state
 from memory_app.pipeline.models import ModelCall, ModelChoice
+from memory_app.pipeline.providers import PROVIDERS, store_choice, stored_choice
 from memory_app.pipeline.sessions import estimates, leases, rereading
 from review.pages.access import admin_view, signed_in_user
 from review.pages.repeats import repeatable

@@ -26,7 +26,7 @@ from memory_app.transcripts import events as transcript
 from memory_app.transcripts.reading import read_sessions
 from review.pages.access import developer_view, member_view
 from review.sessions.forms import UploadForm
-from review.sessions.views import former
+from review.sessions.views import former_members
 
 FAILURES_SHOWN = 20
 EVENTS_PER_PAGE = 200
@@ -101,7 +101,7 @@ def retry(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @never_cache
-@former.for_its_owner(former.show)
+@former_members.for_its_owner(former_members.show)
 @member_view
 @require_safe
 def session_page(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
@@ -124,12 +124,12 @@ def session_page(request: HttpRequest, member: Membership, public_id: str) -> Ht
     return render(request, "sessions/session.html", context)
 
 
-@former.for_its_owner(former.erase)
+@former_members.for_its_owner(former_members.erase)
 @member_view
 @require_POST
 def delete(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
     delete_session(get_object_or_404(_own(member), public_id=public_id))
-    messages.success(request, former.ERASED)
+    messages.success(request, former_members.ERASED)
     return redirect("sessions", member.project.slug)
 
 

@@ -85,12 +85,12 @@ def owners(request: HttpRequest, member: Membership) -> HttpResponse:
     if form.is_valid():
         text = form.cleaned_data["file"] or form.cleaned_data["text"]
         try:
-            reading = set_owners(project, text, member.user)
+            parsed = set_owners(project, text, member.user)
         except ValidationError as error:
             form.add_error(None, error)
         else:
             messages.success(request, "Saved. Waiting cards have gone to their owners.")
-            _warn(request, remarks(reading))
+            _warn(request, remarks(parsed))
             return redirect("project-owners", project.slug)
     rows = project.path_owners.select_related("membership__user")
     return form_page(request, "team/owners.html", form, rows=rows)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memory_app.distill.checks import verified
 from memory_app.distill.drafts import Chunk
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.transcripts.events import Event
 
 
@@ -27,7 +27,7 @@ def distill(*steps, earlier=0):
         for n, step in enumerate(steps)
     ]
     chunk = Chunk(events[earlier:], events[:earlier])
-    drafts = LocalDistiller().distill(chunk)
+    drafts = FallbackDistiller().distill(chunk)
     assert len(verified(drafts, chunk)) == len(drafts)
     return drafts
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memory_app.distill.drafts import Chunk
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.distill.fallback.classifier import WEIGHTS
 from memory_app.transcripts.events import ASK_USER, Event
 from tests.distill.fallback.sessions import agent, distill, ran, statements
@@ -196,6 +196,6 @@ _PIECES = ["never use ", "remember that", "remember:", "it", "`", '"', "\n", "- 
     st.lists(st.sampled_from([*_PIECES, "in a/{b/ ", "记住"]) | st.text(max_size=6)).map("".join)
 )
 def test_any_text_gives_only_verbatim_quotes_and_one_line_statements(text):
-    for draft in LocalDistiller().distill(Chunk([Event("1", "human", text)])):
+    for draft in FallbackDistiller().distill(Chunk([Event("1", "human", text)])):
         assert draft.quote in text
         assert len(draft.statement.splitlines()) == 1

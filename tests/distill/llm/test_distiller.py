@@ -155,11 +155,11 @@ def test_a_failure_in_one_half_fails_the_whole_chunk(rig):
 
 
 def test_no_call_is_made_once_the_cap_is_reached(rig):
-    def check_cap():
+    def before_call():
         if rig.ledger:
             raise OverflowError("cap")
 
-    rig.model = replace(rig.model, check_cap=check_cap)
+    rig.model = replace(rig.model, before_call=before_call)
     rig.mock.script(answer())
     rig.distill()
     with pytest.raises(OverflowError):

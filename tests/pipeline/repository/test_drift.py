@@ -7,7 +7,7 @@ import pytest
 from memory_app.client.install.bundle import build_zipapp
 from memory_app.judging.stances import speaks_against
 from memory_app.notes.models import Decision, Note
-from memory_app.pipeline.repository.drift import mended
+from memory_app.pipeline.repository.drift import edits_for_renames
 from memory_app.teams.tokens import create_token
 from review.actions import notes
 from review.actions.drafting import Answers
@@ -51,7 +51,7 @@ def test_planted_deletions_and_renames_are_found_and_harmless_edits_are_not(
 
     assert [str(n.revision) for n in deleted if "was removed" not in fresh(n).drift] == []
     assert [str(n.revision) for n in harmless if fresh(n).drift] == []
-    edits = [mended(fresh(note)) for note in renamed]
+    edits = [edits_for_renames(fresh(note)) for note in renamed]
     wordings = [each.get("statement") or "".join(each.get("paths", ())) for each in edits]
     assert wordings == list(renamed.values())
 
@@ -79,8 +79,8 @@ def test_the_mark_clears_when_the_note_is_mended(checkout, check, note, lead):
     checkout.git("mv", "src/pay.py", "src/paying.py")
     checkout.commit()
     check()
-    notes.edit(fresh(note), lead, mended(fresh(note)))
-    assert mended(fresh(note)) == {}
+    notes.edit(fresh(note), lead, edits_for_renames(fresh(note)))
+    assert edits_for_renames(fresh(note)) == {}
     assert (check()[0], fresh(note).drift, fresh(note).renamed) == (0, "", {})
 
 

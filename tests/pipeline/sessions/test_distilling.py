@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memory_app.capture.models import Session
 from memory_app.distill.drafts import Draft
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.notes.models import Candidate, Evidence
 from memory_app.pipeline import tasks
 from memory_app.pipeline.sessions import distilling, leases, limits, reading
@@ -33,7 +33,7 @@ def breaks(*arguments):
 
 def test_a_rule_becomes_a_card_with_its_quote_among_the_turns_around_it(upload, monkeypatch):
     draft = Draft(RULE, "invariant", "tools/pnpm", quote=RULE, event_id="e0", score=0.5)
-    monkeypatch.setattr(LocalDistiller, "distill", lambda self, chunk: [draft])
+    monkeypatch.setattr(FallbackDistiller, "distill", lambda self, chunk: [draft])
     session = upload(
         Event("a", "assistant", "I will run npm install."),
         Event("t", "tool", "what a file holds", tool="Read", ok=True),
@@ -64,7 +64,7 @@ def test_only_new_events_are_distilled(say):
 
 def test_a_long_session_is_distilled_to_its_end_in_steps(say, monkeypatch):
     monkeypatch.setattr(reading, "EVENTS_PER_STEP", 2)
-    monkeypatch.setattr(LocalDistiller, "chunk_characters", 90)
+    monkeypatch.setattr(FallbackDistiller, "chunk_characters", 90)
     turns = [RULE, OTHER, "Logs are kept for a month.", f"{'Pad it. ' * 10}\n\nDeploys are slow."]
     assert say(*turns).distilled_count == 4
     quotes = "".join(Evidence.objects.order_by("pk").values_list("quote", flat=True))
@@ -141,7 +141,7 @@ def test_events_that_arrive_during_a_step_are_left_for_the_next(upload):
 def test_failures_back_off_then_stop_until_a_retry(upload, clock, monkeypatch):
     upload(RULE)
     with monkeypatch.context() as patch:
-        patch.setattr(LocalDistiller, "distill", breaks)
+        patch.setattr(FallbackDistiller, "distill", breaks)
         for attempt in range(1, leases.MOST_ATTEMPTS + 1):
             distill_due()
             assert leases.failing().get().attempts == attempt
