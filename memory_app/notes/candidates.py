@@ -53,7 +53,7 @@ def default_topic(project: Project, edits: Edits) -> str:
 
 
 def free_topic(project: Project, topic: str) -> str:
-    """A suggested topic, numbered if it was ever used, since whatever has left may come back.
+    """The topic, numbered if any note or card has had it: an archived one may be restored.
 
     A suggestion is a guess, so it must never be what makes two notes collide.
     """

@@ -6,7 +6,7 @@ from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate, Kind
 from memory_app.teams.models import Membership
 
-# Most sessions yield one, made of their prompts and commands. Until approved, it is transcript.
+# It is made of the session's prompts and commands, so until approved it is as private as they are.
 DRAFTED_HANDOFF = Q(kind=Kind.HANDOFF, source=Candidate.Source.DISTILLED, note=None)
 
 

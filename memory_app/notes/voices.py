@@ -1,4 +1,4 @@
-"""Whose evidence counts as a voice. A bot's never does, however often it says a thing."""
+"""Counting the people behind a card or note. A bot is never one, however often it speaks."""
 
 from django.db.models import Q, QuerySet
 

@@ -61,7 +61,7 @@ def model_state() -> ModelState:
 
 
 def _recent_calls(current: CurrentModel) -> list[ModelCall]:
-    """Newest first. A failed test may have been of other settings, and its admin has seen it."""
+    """Newest first. Failed tests are left out: they may have tried other settings."""
     since = timezone.now() - RECENT
     if current.choice:
         since = max(since, current.choice.chosen_at - TEST_ENDED_BEFORE)

@@ -63,6 +63,7 @@ def publish_revision(
 
 
 def _carry_over_risk_answer(current: Revision, draft: Revision) -> bool:
+    """Apply a lead's earlier answer about these words. False if they must be asked again."""
     if current.risk_overruled:
         draft.risk, draft.risk_overruled = "", True
     return not draft.risk or (current.risk == draft.risk and draft.is_rule)
@@ -105,7 +106,7 @@ def check_contradictions(
     *,
     ignoring: Collection[Note] = (),
 ) -> list[Neighbour]:
-    """Refuse a contradiction unless the reviewer says why both hold; then return what they met."""
+    """Refuse a contradiction unless the reviewer says why both hold. Returns those found."""
     found = contradictions(open_decision.project, draft, ignoring) or _judged_before_editing(
         open_decision, draft, ignoring
     )

@@ -99,7 +99,7 @@ def _obstacle(project: Project, step: NoteRestore, leave_out: Collection[str]) -
 
 
 def _keep_topics_unique(project: Project, steps: list[NoteRestore]) -> None:
-    """A note that stays as it is may hold a topic that another had then, and so make it stay."""
+    """A note cannot go back to a topic that is held by one which is not being rolled back."""
     own = [step for step in steps if step.note.project_id == project.pk]
     staying = [step for step in own if step.obstacle]
     while staying:

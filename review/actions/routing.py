@@ -1,4 +1,4 @@
-"""Decisions that send a lesson to the repository, while memory serves it or not."""
+"""Decisions that send a lesson to the repository. Memory may serve it until it arrives there."""
 
 from django.db import transaction
 

@@ -17,7 +17,7 @@ Action, Status = Decision.Action, Candidate.Status
 def share(note: Note, projects: Iterable[Project], actor: User) -> list[Candidate]:
     """Serve a note in the other projects that the actor leads, and offer it to the rest.
 
-    Returns the offers, which include any that a flag holds back.
+    Returns the offers. A high-risk or contradicting note is offered even where the actor leads.
     """
     return list(filter(None, [_share(note, project, actor) for project in projects]))
 

@@ -64,7 +64,7 @@ class UndoPlan:
         }
 
     def _still_ours(self, change: ShareChange) -> bool:
-        """A project that followed the note's new wording may have decided for itself since."""
+        """False if another project followed the note's new wording, and has changed it since."""
         follower = change.project != self.project and bool(self.note_changes)
         share = Share.objects.filter(note=change.note, project=change.project)
         return not follower or share.filter(revision=change.revision_id).exists()
@@ -138,7 +138,7 @@ class UndoPlan:
         return [near for near in found if not self._stood_together(step.then, near)]
 
     def _stood_together(self, revision: Revision, near: Neighbour) -> bool:
-        """Then the decision settled this contradiction, and undoing it hands that to grooming."""
+        """Whether both were live before the decision. Grooming then takes the pair up again."""
         if near.reference:
             return Conflict.objects.filter(revision=revision, reference=near.reference).exists()
         rows = Publication.objects.filter(project=self.project, note=near.note)
@@ -186,7 +186,7 @@ def _card_moved_on(change: CandidateChange) -> str:
 
 
 def offer_is_over(change: CandidateChange) -> bool:
-    """The note has changed at home since. The card stays closed, and holds up no undo."""
+    """Whether an offer to share was closed since, because its note changed. It blocks no undo."""
     card, replaced = change.candidate, Candidate.Status.REPLACED
     closed_since = card.status == replaced and change.status != replaced
     return card.operation == Candidate.Operation.SHARE and closed_since

@@ -182,7 +182,7 @@ class Card:
             for near in self.nearest
             if near.note and near.note.project_id == candidate.project_id
         ]
-        unique = {choice.note.pk: choice for choice in choices}  # the first place, the last label
+        unique = {choice.note.pk: choice for choice in choices}  # first position, last label
         return list(unique.values())
 
     @property

@@ -54,7 +54,7 @@ class RejectForm(DecisionForm):
         required=False, choices=[(text, text) for text in REJECTION_REASONS.values()]
     )
     rejection = forms.CharField(required=False, max_length=1000, label="Why it is rejected")
-    reason = forms.CharField(required=False)  # a script's word for it; on the card, the note's Why
+    reason = forms.CharField(required=False)  # the note's Why; scripts' name for `rejection`
 
     def full_reason(self, editor: CardForm) -> str:
         quick, words = self.cleaned_data["quick"], self.cleaned_data["rejection"]
@@ -71,7 +71,7 @@ class CommentForm(DecisionForm):
 
 class QuestionForm(DecisionForm):
     question = forms.CharField(required=False, max_length=1000, label="Your question")
-    text = forms.CharField(required=False, max_length=2000)  # a script's word for it
+    text = forms.CharField(required=False, max_length=2000)  # scripts' name for `question`
 
     def words(self) -> str:
         if words := self.cleaned_data["question"] or self.cleaned_data["text"]:

@@ -1,4 +1,4 @@
-"""What a person has decided lately: how much today, and what `u` would take back."""
+"""What a person has decided lately: how much today, and what the undo key would take back."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -55,7 +55,7 @@ class RecentDecisions:
             if any(each.version != each.note.version for each in changes) and not can_undo(
                 decision
             ):
-                continue  # a colleague's later decision stands, and must not jam the key
+                continue  # a colleague's later decision blocks its undo, so offer an earlier one
             # Not the entry that a decision leaves in a project that shares its note.
             if changes or decision.candidate_changes.exists() or decision.share_changes.exists():
                 own = (decision.note_id, Note.Status.ACTIVE)

@@ -94,8 +94,8 @@ def refresh_notes(project: Project, note_ids: list[int]) -> None:
 def record_conflicts(project: Project) -> None:
     """Tell recall of the open contradictions that are no guess: it serves only one side of each.
 
-    One that was settled by taking a note out is kept for a while. It does nothing until an undo
-    brings the note back, and then it works from the very next pull.
+    One that was settled by taking a note out is kept for a while, so that if an undo brings the
+    note back, the very next pull withholds the weaker side again.
     """
     taken_out = ~Q(note__status=Note.Status.ACTIVE) | (
         Q(other__isnull=False) & ~Q(other__status=Note.Status.ACTIVE)

@@ -9,13 +9,13 @@ from memory_app.teams.models import Project, User
 
 
 class Gathering(models.Model):
-    """Where a project stands with the worker. This row is its place in the queue."""
+    """When a project's findings were last gathered, and the lease of the worker that is at it."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     requested_at = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
     gathered_at = models.DateTimeField(null=True)  # when the last complete gathering began
-    references = models.CharField(max_length=32, blank=True)  # a digest of those that it saw
+    references = models.CharField(max_length=32, blank=True)  # see `_compared_with_digest`
     caught_up_at = models.DateTimeField(null=True)  # notes marked since then have not been seen
 
     def __str__(self) -> str:

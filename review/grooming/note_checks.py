@@ -60,7 +60,7 @@ def worded_at(note: Note) -> datetime:
 
 
 def _has_drifted(note: Note) -> bool:
-    """Also when the code is back, and the label has outlived its cause."""
+    """Drift without the "needs verification" label, or that label without any drift."""
     return bool(note.drift) != note.revision.unverified
 
 
@@ -151,7 +151,7 @@ _CHECKS = {
 
 
 def findings_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
-    """`flagged` says whether anyone ever called it wrong, which spares the rest a query."""
+    """`flagged`: somebody once called it wrong. For other notes, that check's query is skipped."""
     for kind, shows in _CHECKS.items():
         if (flagged or kind != Kind.WRONG) and shows(note):
             yield new_finding(kind, note)

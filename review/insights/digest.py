@@ -21,7 +21,7 @@ from review.insights.waiting import Waiting, waiting_in
 logger = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 10
-EVERYONE = "everyone"  # the recipient that closes a day
+EVERYONE = "everyone"  # a row with this recipient records that the day's were all sent
 
 
 def send_digests() -> None:

@@ -18,7 +18,7 @@ WEEK = timedelta(days=7)
 
 
 def is_stalled(projects: QuerySet[Project]) -> bool:
-    """Work is overdue, and none is being done. Every page asks, so the usual no comes first.
+    """Work is overdue, and none is being done. Every page asks, so the cheap query comes first.
 
     A long backlog that is moving is no stall. Nor is a failed session, once a later one succeeds.
     """

@@ -1,4 +1,4 @@
-"""Starting a project. Every page and command does it here, so that none misses a rule."""
+"""Pages and commands start a project here, so that it gets the organisation's rules."""
 
 from collections.abc import Iterable
 

@@ -40,10 +40,10 @@ _Shape = TypeVar("_Shape", bound=Answer)
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    """A back end and its accounts.
+    """A back end, and the callbacks that meter its use.
 
-    `before_call` runs before each call and stops it by raising. `record` runs after each call,
-    with the error if it failed.
+    `before_call` may stop a call by raising, as at the daily cap. `record` runs after each
+    call, with the error if it failed.
     """
 
     backend: Backend

@@ -1,4 +1,4 @@
-"""Ask the model about a statement that no session's reading has judged."""
+"""Ask the model how a statement stands to others, and whether it is vague or high-risk."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

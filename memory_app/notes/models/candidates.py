@@ -86,7 +86,7 @@ class Candidate(Content):
             )
         ]
         indexes = [
-            # The last three let the desk count a long queue from the index alone.
+            # The last three fields let the desk count a long queue from the index alone.
             models.Index(
                 fields=["project", "status", "-rank", "id", "snoozed_until", "kind", "operation"],
                 name="queue_order",

@@ -119,7 +119,7 @@ class Content(models.Model):
 
     @property
     def particulars(self) -> dict[str, str]:
-        """All but the statement, by label, for showing what a change does."""
+        """Every field but the statement, by label, for showing what a change does."""
         texts = self.as_texts
         texts["paths"] = texts["paths"] or "whole project"
         texts["branch"] = texts["branch"] or "every branch"

@@ -36,7 +36,7 @@ class Note(models.Model):
     scope_key = models.CharField(max_length=32)
 
     # Marks, which sit outside revisions and affect only order. Whoever writes one
-    # also sets `marked_at`, by which each process notices.
+    # also sets `marked_at`, which tells each process to refresh its cached copy.
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="owned_notes")
     people = models.PositiveIntegerField(default=0)  # how many have said it
     helped = models.PositiveIntegerField(default=0)

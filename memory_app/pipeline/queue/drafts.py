@@ -74,7 +74,7 @@ def _store(prepared: Prepared, earlier: Evidence | None) -> Submitted | None:
 
 
 def _earlier_evidence(batch: Sequence[Prepared]) -> dict[int, Evidence]:
-    """By place in the batch, evidence that an agent or an earlier reading drew from its words.
+    """By index in the batch, the stored evidence that already quotes each draft's words.
 
     A long quote may hold several rules, so each card accounts for one draft: the most like it.
     """

@@ -42,10 +42,10 @@ class Submitted:
 def fold(
     card: Candidate, evidence: Evidence, *more: Evidence, instead_of: Candidate | None = None
 ) -> Submitted | None:
-    """Store an unsaved card and its evidence, under the project's lock. None for an echo.
+    """Store an unsaved card and its evidence, under the project's lock.
 
     Only the same words, or a model's verdict, make it a repeat. It is not compared with the card
-    that it comes `instead_of`.
+    that it comes `instead_of`. None if an agent merely repeated a note or a rule file's line.
     """
     found = [match for match in find_matches(card) if match.item != instead_of]
     if card.source == Source.IMPORTED:  # the file that it comes from is among the references
@@ -207,6 +207,7 @@ def _onto_card(
 
 
 def _comes_back(twin: Candidate, card: Candidate, is_new: bool, newcomer: bool) -> bool:
+    """Whether a repeat reopens a closed card. `newcomer`: a further person has now said it."""
     if twin.status == Status.ROUTED and not twin.changes.exists():
         return True  # no reviewer sent it there, and the rule file no longer says it
     if twin.status in (Status.REJECTED, Status.ROUTED):

@@ -80,7 +80,7 @@ def store_handoff(card: Candidate, evidence: Evidence) -> Submitted:
 
 
 def _outranks(pending: Candidate, drafted: Candidate) -> bool:
-    """Whether it was written after the work that `drafted` describes had stopped."""
+    """Whether `pending` was written after the work that `drafted` describes had stopped."""
     assert drafted.session
     written = pending.session.last_active() if pending.session else pending.created_at
     return written > drafted.session.last_active()

@@ -1,4 +1,4 @@
-"""A model's judging, in the background, of what no session's reading has judged.
+"""Have a model judge, in the background, the statements that it did not distill itself.
 
 That is every card that came by hand, API, rule file or the fallback, and every note once it is
 live. A statement without an Assessment is still to do, so a lost message loses nothing.

@@ -45,6 +45,6 @@ def submit(
         if not (target or edits.get("topic")):  # a proposal made meanwhile may have taken it
             card.topic = free_topic(project, card.topic)
         submitted = fold(card, evidence)
-        assert submitted, "Only what was distilled can vanish as an echo."
+        assert submitted, "`fold` drops only quotes of a session's agent or tools."
         judge_later(submitted.candidate)
     return submitted

@@ -21,7 +21,7 @@ QUIET = timedelta(days=30)
 def follow_branch(
     member: Membership, name: str, state: str, committed_at: datetime | None
 ) -> list[Candidate]:
-    """`state` is merged, open or gone. A note gets each proposal once, whatever its fate."""
+    """`state` is merged, open or gone. No proposal is made twice, even if it was rejected."""
     notes = checked_notes(member.project).filter(revision__branch=name)
     if state == "merged":
         why = f"Branch {name} was merged into {member.project.default_branch}."

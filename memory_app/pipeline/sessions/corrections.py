@@ -27,7 +27,7 @@ _READERS = {
 def record_repeats(
     session: Session, batch: Sequence[Prepared], stored: Sequence[Submitted | None]
 ) -> None:
-    # A session that is read again has been counted, and its week must read the same tomorrow.
+    # A session that is read again was counted the first time, and past figures must not change.
     if session.is_read_again or session.source:
         return
     repeats = [

@@ -37,7 +37,7 @@ ERASED = "(erased with its session)"
 
 def delete_session(session: Session) -> None:
     """Erase the transcript, and what was drawn from it that no reviewer has approved."""
-    # Only its quote ties an agent's proposal to a session, and no worker may have looked yet.
+    # An agent's proposal is tied to its session by its quote, which no worker may have found yet.
     find_quotes(session.project_id, session.user_id)
     with transaction.atomic():
         lock_projects([session.project_id])
@@ -133,7 +133,7 @@ def expire_transcripts() -> None:
             candidate__status=Candidate.Status.PENDING
         ).exclude(excerpt=[]).update(excerpt=[])
         _expire_handoffs(project, cutoff)
-    # Every time, since it also finishes what a deleted session's own request had no time for.
+    # Even if nothing expired: deleting a session scrubs for only a few seconds, and this finishes.
     transaction.on_commit(partial(scrub, seconds=120))
 
 

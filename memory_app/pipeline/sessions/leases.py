@@ -152,7 +152,7 @@ def _is_outage(error: errors.ModelError) -> bool:
         return False
     if isinstance(error, errors.Unavailable) and error.status:
         return True
-    # A filter that we do not know looks like a wrong key, except that other calls are answered.
+    # An unknown content filter fails like a wrong key. If the last call worked, blame the text.
     return not ledger.answered_before_last_call()
 
 
@@ -173,6 +173,7 @@ def claim_next(among: QuerySet[Session] | None = None) -> Lease | None:
 
 
 def _next(waiting: QuerySet[Session]) -> int | None:
+    """The oldest session of the project whose last turn was longest ago."""
     served = Session.objects.filter(project=OuterRef("pk"), distilled_at__isnull=False)
     projects = Project.objects.filter(pk__in=waiting.values("project")).annotate(
         turn=Subquery(served.order_by("-distilled_at").values("distilled_at")[:1])

@@ -8,7 +8,7 @@ from memory_app.pipeline.sessions.reading import Stretch
 
 
 def as_successors(stretch: Stretch, drafts: list[Draft]) -> list[Draft]:
-    """A record's first new lesson supersedes the old record's first note, unless one does."""
+    """A record's first new lesson supersedes the old record's first note that no draft names."""
     drafts = list(drafts)
     for event_id, _, replaced in _replacements(stretch):
         named = {relation.known.id for draft in drafts for relation in draft.relations}
@@ -21,7 +21,7 @@ def as_successors(stretch: Stretch, drafts: list[Draft]) -> list[Draft]:
 
 
 def end_superseded_records(stretch: Stretch) -> None:
-    """If this is cut short, the next `memory learn docs` does it."""
+    """Propose to retire their remaining notes. After a crash, `memory learn docs` does it."""
     session = stretch.session
     for _, path, replaced in _replacements(stretch):
         for old in replaced:

@@ -1,4 +1,4 @@
-"""The one door for sessions, whether they come by API, by command or from the browser."""
+"""Taking in a session, whether it comes by API, by command or from the browser."""
 
 from memory_app.capture.intake import Intake, session_for, store
 from memory_app.pipeline.queue.agent_proposals import find_quotes_later

@@ -44,7 +44,7 @@ class FindingInSession:
 
     @property
     def next_url(self) -> str:
-        """Outside a session, stay to see the outcome."""
+        """The session's next step. Outside a session, this finding again, to show the outcome."""
         if not (self.progress and self.step):
             return self.url
         return (self.progress.next_waiting(self.step) or self.progress.session).get_absolute_url()

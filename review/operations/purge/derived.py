@@ -66,7 +66,7 @@ def _follow_revision(revision: Revision) -> None:
     try:
         with transaction.atomic():
             note.update(topic=revision.topic, scope_key=revision.scope_key)
-    except IntegrityError:  # only the string told it from another active note
+    except IntegrityError:  # without the string, its topic and scope are another active note's
         topic = f"{revision.topic[:90]}-{secrets.token_hex(3)}"
         Revision.objects.filter(pk=revision.pk).update(topic=topic)
         note.update(topic=topic, scope_key=revision.scope_key)
