@@ -1,6 +1,7 @@
 """Decisions about a candidate. Each takes the candidate and notes as the reviewer saw them."""
 
 from datetime import timedelta
+from typing import assert_never
 
 from django.core.exceptions import PermissionDenied
 
@@ -32,13 +33,18 @@ def approve(
     target = candidate.target_note
     if target is None:
         return _add(candidate, actor, edits, answers)
-    if candidate.operation == Operation.RETIRE:
-        return _retire(candidate, target, actor)
-    if candidate.operation == Operation.SHARE:
-        return accept_offer(candidate, target, actor, answers)
-    if candidate.operation == Operation.SUPERSEDE:
-        return supersede(candidate, target, actor, edits, answers)
-    return _update(candidate, target, actor, edits, answers)
+    match operation := Operation(candidate.operation):
+        case Operation.RETIRE:
+            return _retire(candidate, target, actor)
+        case Operation.SHARE:
+            return accept_offer(candidate, target, actor, answers)
+        case Operation.SUPERSEDE:
+            return supersede(candidate, target, actor, edits, answers)
+        case Operation.UPDATE | Operation.ADD:
+            draft, action = draft_for(candidate, edits), Action.APPROVE
+            return _into_note(candidate, target, actor, draft, answers, action, Status.APPROVED)
+        case _:
+            assert_never(operation)
 
 
 def draft_for(
@@ -86,13 +92,6 @@ def earlier_handoffs(open_decision: OpenDecision, draft: Revision) -> list[Note]
         status=Note.Status.ACTIVE, revision__kind=Kind.HANDOFF
     )
     return list(live.filter(topic=draft.topic, scope_key=draft.scope_key))
-
-
-def _update(
-    candidate: Candidate, note: Note, actor: User, edits: Edits | None, answers: Answers
-) -> Decision:
-    draft = draft_for(candidate, edits)
-    return _into_note(candidate, note, actor, draft, answers, Action.APPROVE, Status.APPROVED)
 
 
 def _into_note(

@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
+from typing import assert_never
 
 from memory_app.common.globs import covers
 from memory_app.notes.content import Edits, joined_guards
@@ -93,12 +94,13 @@ def _within(glob: str, wider: str) -> bool:
 
 
 def advice_for(finding: Finding) -> Advice:
-    first, *rest = sides(finding)
-    if not rest:
-        return _about_one(finding, first)
-    [second] = rest
-    if finding.kind == Kind.DUPLICATE:
-        return _about_duplicates(finding, first, second)
+    if not finding.other:
+        return _about_one(finding, finding.note)
+    about_two = {Kind.CONTRADICTION: _about_contradiction, Kind.DUPLICATE: _about_duplicates}
+    return about_two[Kind(finding.kind)](finding, *sides(finding))
+
+
+def _about_contradiction(finding: Finding, first: Note, second: Note) -> Advice:
     has_guard = bool(first.revision.guard or second.revision.guard)
     return Advice(
         "These two notes may disagree, going by their words alone. Agents get both."
@@ -155,7 +157,7 @@ def _about_one(finding: Finding, note: Note) -> Advice:
     confirm = Fix("confirm", "Still true", "c", note)
     label = Fix("label", "Keep it with a warning", "l", note)
     search_only = first("search_only", "Make it search-only")
-    match finding.kind:
+    match kind := Kind(finding.kind):
         case Kind.WRONG:
             return Advice(
                 "Someone who was given this note flagged it as wrong.",
@@ -268,9 +270,11 @@ def _about_one(finding: Finding, note: Note) -> Advice:
                 SEARCH_ONLY,
                 [search_only, archive],
             )
-        case _:
+        case Kind.DUE:
             return Advice(
                 "This note is past its review date. Agents still get it.",
                 "Confirm that it is still true, for about another 90 days.",
                 [first("confirm", "Still true"), archive],
             )
+        case _:
+            assert_never(kind)

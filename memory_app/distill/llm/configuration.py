@@ -9,7 +9,8 @@ from memory_app.distill.llm.backend import CHUNK_CHARACTERS, TIMEOUT_SECONDS, Ba
 from memory_app.distill.llm.clis import ClaudeCLI, CodexCLI
 from memory_app.distill.llm.errors import Misconfigured
 
-_BACKENDS = ("anthropic", "openai", "claude-cli", "codex-cli")
+_CLIS: dict[str, type[ClaudeCLI | CodexCLI]] = {"claude-cli": ClaudeCLI, "codex-cli": CodexCLI}
+_BACKENDS = ("anthropic", "openai", *_CLIS)
 
 
 def configured_backend(environ: Mapping[str, str] = os.environ) -> Backend | None:
@@ -28,7 +29,7 @@ def backend_for(settings: Settings, environ: Mapping[str, str] = os.environ) -> 
         from memory_app.distill.llm.openai_api import OpenAIAPI
 
         return OpenAIAPI(settings)
-    return (ClaudeCLI if settings.backend == "claude-cli" else CodexCLI)(settings, environ)
+    return _CLIS[settings.backend](settings, environ)
 
 
 def configured_settings(environ: Mapping[str, str] = os.environ) -> Settings | None:

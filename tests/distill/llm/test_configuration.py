@@ -3,7 +3,12 @@ import sys
 
 import pytest
 
-from memory_app.distill.llm.configuration import configured_backend, configured_settings
+from memory_app.distill.llm.backend import Settings
+from memory_app.distill.llm.configuration import (
+    backend_for,
+    configured_backend,
+    configured_settings,
+)
 from memory_app.distill.llm.errors import Misconfigured
 
 SOUND = {"BACKEND": "anthropic", "MODEL": "some-model", "API_KEY": "dummy"}
@@ -36,6 +41,11 @@ def test_a_vendors_own_key_or_blank_settings_turn_nothing_on():
 def test_a_wrong_setting_is_named(changes, named, tmp_path):
     with pytest.raises(Misconfigured, match=named):
         configured_backend(environment(**changes) | {"PATH": str(tmp_path)})
+
+
+def test_a_back_end_with_no_class_is_not_taken_for_another(tmp_path):
+    with pytest.raises(KeyError, match="new-cli"):
+        backend_for(Settings("new-cli", "some-model", "", ""), {"PATH": str(tmp_path)})
 
 
 def test_settings_do_not_print_their_key():
