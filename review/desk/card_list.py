@@ -12,7 +12,7 @@ from django.utils import timezone
 from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate
 from memory_app.notes.models.candidates import URGENT_RANK
-from memory_app.pipeline.queue.ranking import FIRST_REVIEW_RANK
+from memory_app.pipeline.queue.ranking import IN_FIRST_REVIEW
 from memory_app.teams.models import Project, User
 from review.desk.filters import CardFilter
 from review.desk.recent import RecentDecisions
@@ -68,7 +68,7 @@ class CardList:
         return self._waiting.aggregate(
             waiting=Count("pk"),
             urgent=Count("pk", filter=Q(rank__gte=URGENT_RANK)),
-            first_review=Count("pk", filter=Q(rank__lt=FIRST_REVIEW_RANK)),
+            first_review=Count("pk", filter=IN_FIRST_REVIEW),
         )
 
     @property

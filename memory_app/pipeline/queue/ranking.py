@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import log2
 
+from django.db.models import Q
 from django.utils import timezone
 
 from memory_app.common.plurals import count
@@ -18,9 +19,12 @@ from memory_app.teams.owners import Owners
 Status, Label = Candidate.Status, Likeness.Label
 
 SHARE_RANK = 100.0  # another project's lead is waiting: above all but the urgent
-# The dividing line between ordinary cards and those that only a backfill, a rule file or
-# `memory learn` gave. Those have twice this added to their rank, so they all fall below the line.
-FIRST_REVIEW_RANK = -50.0
+# Cards that only a backfill, a rule file or `memory learn` gave make up the first review. This much
+# is taken off their ranks, so that one indexed column puts them after all others.
+_FIRST_REVIEW_DROP = 100.0
+_WEAK_RANK = 0.85
+IN_FIRST_REVIEW = Q(rank__lt=-_FIRST_REVIEW_DROP / 2)
+WEAK = Q(rank__lt=_WEAK_RANK - _FIRST_REVIEW_DROP) | (Q(rank__lt=_WEAK_RANK) & ~IN_FIRST_REVIEW)
 NOTABLE_LEANING = 0.05
 _PERIODS = {1: "in the last day", 7: "this week", 31: "in the last month"}
 # What each likeness adds to the rank, and how the card puts it.
@@ -78,7 +82,7 @@ def _rank(card: Candidate, support: Support) -> float:
     # A score is at most 1, so a second person outweighs any difference between two scores.
     return (
         card.score
-        + 2 * FIRST_REVIEW_RANK * _is_for_first_review(card, support)
+        - _FIRST_REVIEW_DROP * _is_for_first_review(card, support)
         + card.leaning
         + 1.0 * _doublings(len(support.people))
         + 0.3 * _doublings(min(len(support.sessions), 8))

@@ -11,7 +11,7 @@ from memory_app.batches import batches
 from memory_app.notes.models import Candidate, Kind
 from memory_app.pipeline.queue import matching
 from memory_app.pipeline.queue.acceptance import acceptance_of
-from memory_app.pipeline.queue.ranking import FIRST_REVIEW_RANK, assign_owners, rerank, support_for
+from memory_app.pipeline.queue.ranking import WEAK, assign_owners, rerank, support_for
 from memory_app.pipeline.queue.relating import relate, set_status
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Project
@@ -20,7 +20,6 @@ Source, Status = Candidate.Source, Candidate.Status
 
 LAPSE_AFTER = timedelta(days=30)
 HANDOFF_LAPSES_AFTER = timedelta(days=7)
-WEAK_RANK = 0.85
 COMPARED_AGAIN = 40  # cards from the top: the day's list, and the next day's
 
 
@@ -71,12 +70,8 @@ def lapse(project: Project) -> None:
         | Q(changes__decision__at__gt=cutoff)
         | Q(snoozed_until__gt=cutoff)
     )
-    weak_in_first_review = Q(rank__lt=WEAK_RANK + 2 * FIRST_REVIEW_RANK)
     weak = _queue(project).filter(
-        Q(rank__gt=FIRST_REVIEW_RANK, rank__lt=WEAK_RANK) | weak_in_first_review,
-        source__in=[Source.DISTILLED, Source.PROPOSED],
-        explicit=False,
-        created_at__lte=cutoff,
+        WEAK, source__in=[Source.DISTILLED, Source.PROPOSED], explicit=False, created_at__lte=cutoff
     )
     _in_batches(project, weak.exclude(touched), _lapse_lone)
     handoffs = project.candidates.filter(
