@@ -35,9 +35,8 @@ def session_key(member: Membership, agent: str, external_id: str) -> dict[str, o
 
 
 def session_for(member: Membership, agent: str, external_id: str) -> Session:
-    return Session.objects.get_or_create(defaults=None, **session_key(member, agent, external_id))[
-        0
-    ]
+    key = session_key(member, agent, external_id)
+    return Session.objects.get_or_create(defaults=None, **key)[0]
 
 
 def store(

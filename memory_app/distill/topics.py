@@ -1,11 +1,12 @@
 """Suggest a topic, `area/subject`, for a statement."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import PurePosixPath
+
+from memory_app.text.strings import without_accents
 
 SUBJECT_WORDS = 2
 NAME_PARTS = 3
@@ -115,8 +116,7 @@ def content_words(text: str) -> list[str]:
 
 
 def _fold(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.replace("ß", "ss"))
-    return "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+    return without_accents(text.replace("ß", "ss")).replace("'", "").replace("’", "")
 
 
 def _area(text: str, kind: str, paths: Sequence[str]) -> str:

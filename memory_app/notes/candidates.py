@@ -1,5 +1,6 @@
 """Making a valid candidate. Folding and ranking it is the pipeline's job."""
 
+import re
 from itertools import count
 
 from django.core.exceptions import ValidationError
@@ -7,7 +8,7 @@ from django.db.models import Q
 
 from memory_app.distill.topics import suggest_topic
 from memory_app.notes.content import Edits, copy_content, edit_content, redacted_line
-from memory_app.notes.models import Candidate, Kind, Revision
+from memory_app.notes.models import Candidate, Kind, Reference, Revision
 from memory_app.teams.models import Project, User
 
 # One topic for all, so that each branch and developer has a single active handoff.
@@ -65,3 +66,14 @@ def free_topic(project: Project, topic: str) -> str:
     }
     numbered = (topic if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in numbered if name not in taken)
+
+
+def leave_to_rule_file(card: Candidate, reference: Reference) -> None:
+    """Keep a card that repeats a rule file's line out of the queue. It is not saved."""
+    card.status, card.status_reason = Candidate.Status.ROUTED, f"Already in {reference}."
+
+
+def rule_file_left_to(card: Candidate) -> str:
+    """The path of the file that `leave_to_rule_file` named, or "". Only the reason records it."""
+    named = re.fullmatch(r"Already in (.+):\d+\.", card.status_reason)
+    return named[1] if named and card.status == Candidate.Status.ROUTED else ""

@@ -11,8 +11,8 @@ from django.db.models import F, QuerySet
 from memory_app.distill.llm.asking import Model
 from memory_app.distill.llm.errors import ModelError, ModelRefused, TooLong
 from memory_app.distill.llm.phrasing import NOTES_PER_REQUEST, Phrased, Unphrased, write_phrases
-from memory_app.notes.models import Kind, Note
-from memory_app.notes.models.notes import not_expired
+from memory_app.notes.models import Note
+from memory_app.notes.models.notes import live_lessons
 from memory_app.pipeline.choosing import model_for
 from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.models import ModelCall
@@ -35,10 +35,8 @@ def phrase_backlog() -> bool:
 
 
 def unphrased() -> QuerySet[Note]:
-    notes = Note.objects.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
-    notes = notes.filter(not_expired())
     done = Phrases.objects.filter(fingerprint=F("note__revision__fingerprint"))
-    return notes.exclude(pk__in=done.values("note")).select_related("revision").order_by("pk")
+    return live_lessons(Note.objects.exclude(pk__in=done.values("note"))).order_by("pk")
 
 
 def phrase(project: Project, notes: list[Note]) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from memory_app.notes.models import Delivery
+from memory_app.notes.precedence import Precedence, precedence
 from memory_app.recall.catalogue import Catalogue
 from memory_app.recall.fitting import Scored, Shortlist
 from memory_app.recall.items import SECONDS_PER_STEP, Item, Scope, load_words
@@ -169,6 +169,5 @@ class Selector:
         return self.catalogue.scope_lists.open_to(self.branch, self.developer_pk)
 
 
-def _precedence(item: Item) -> tuple[bool, bool, bool, datetime, int]:
-    pulled = item.delivery != Delivery.SEARCH
-    return item.is_rule, item.pinned, pulled, item.marks.confirmed_at, item.note_pk
+def _precedence(item: Item) -> Precedence:
+    return precedence(item.delivery, item.pinned, item.marks.confirmed_at, item.note_pk)

@@ -9,7 +9,7 @@ from memory_app.common.rule_paths import is_rule_file
 
 _GLOB = re.compile(r"(?:\{[^{}\n]*\}|[^,\n])+")
 _BRACKETS = re.compile(r"\\{1,2}(?P<escaped>[][*?(){}])|\[(?P<members>[^][/]+)\]")
-_AGENT_FOLDERS = {".claude", ".cursor", ".github", ".gemini", ".codex"}
+AGENT_FOLDERS = {".claude", ".cursor", ".github", ".gemini", ".codex"}
 _EVERYWHERE = {"**", "**/*"}
 _MOST_MEMBERS = 10
 
@@ -83,5 +83,5 @@ def _folder(file: str) -> str:
     names = PurePosixPath(file).parent.parts
     if not is_rule_file(file) or PureWindowsPath(file).anchor or {"~", ".."}.intersection(names):
         return ""
-    depth = next((at for at, name in enumerate(names) if name in _AGENT_FOLDERS), len(names))
+    depth = next((at for at, name in enumerate(names) if name in AGENT_FOLDERS), len(names))
     return "/".join(names[:depth])

@@ -28,6 +28,11 @@ def one_line(text: str) -> str:
     return " ".join(visible(text).split())
 
 
+def without_accents(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def estimate_tokens(text: str) -> int:
     """Four UTF-8 bytes to a token, which also holds up for text outside ASCII."""
     return math.ceil(len(text.encode()) / 4)

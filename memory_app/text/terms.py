@@ -10,6 +10,7 @@ from itertools import pairwise
 import Stemmer
 
 from memory_app.text.numbers import fold_numbers
+from memory_app.text.strings import without_accents
 
 #: A word as a person would read it, and its terms.
 Word = tuple[str, tuple[str, ...]]
@@ -119,7 +120,4 @@ def stems(found: list[str]) -> list[str]:
 
 
 def _unaccented(word: str) -> str:
-    if word.isascii():
-        return word
-    letters = unicodedata.normalize("NFKD", word.translate(_PLAIN))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return word if word.isascii() else without_accents(word.translate(_PLAIN))

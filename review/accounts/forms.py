@@ -13,8 +13,9 @@ from memory_app.teams import throttle
 from memory_app.teams.invitations import accept
 from memory_app.teams.models import Invitation, Project, User
 from memory_app.teams.users import find_user, void_password_links
-from memory_app.text.strings import one_line
 from review.pages.edit_form import EditForm
+from review.pages.responses import posted
+from review.team.forms import LineField
 
 THROTTLED = "throttled"
 
@@ -77,19 +78,14 @@ class ProfileForm(EditForm, forms.ModelForm[User]):
     class Meta:
         model = User
         fields = ["first_name", "last_name", "email"]
+        field_classes = {"first_name": LineField, "last_name": LineField}
         labels = {"email": "E-mail address"}
 
     def __init__(self, request: HttpRequest, user: User) -> None:
-        super().__init__(request.POST if request.method == "POST" else None, instance=user)
+        super().__init__(posted(request), instance=user)
         self.request = request
         if not user.has_password:
             del self.fields["password"]
-
-    def clean_first_name(self) -> str:
-        return one_line(self.cleaned_data["first_name"])
-
-    def clean_last_name(self) -> str:
-        return one_line(self.cleaned_data["last_name"])
 
     def clean_password(self) -> None:
         if "email" in self.changed_data:

@@ -236,5 +236,5 @@ def _pending_as_seen(open_decision: OpenDecision, candidate: Candidate) -> Candi
 
 
 def _require_statement(candidate: Candidate) -> None:
-    if candidate.operation in (Operation.RETIRE, Operation.SHARE):
+    if not candidate.has_own_wording:
         raise Refused(f"A proposal to {candidate.operation} a note is approved or rejected.")

@@ -137,7 +137,7 @@ def restore(
     draft = draft_revision(note.revision, renewed_end(note.revision) | end)
     with deciding(note.project, actor, Action.RESTORE, draft=draft) as open_decision:
         note = open_decision.as_seen(note)
-        if note.is_active and not note.revision.expired:
+        if note.is_live:
             raise Refused(f"Note {note} is already active.")
         publish_revision(open_decision, note, draft, answers)
         open_decision.set_status(note, Status.ACTIVE)
@@ -204,7 +204,7 @@ def supersede_note(old: Note, successor: Note, actor: User, reason: str = "") ->
         successor = open_decision.active(successor)
         [old] = _others(open_decision, successor, [old])
         require_decider(open_decision.member, old.revision)
-        open_decision.set_status(old, Status.SUPERSEDED, reason=reason, successor=successor)
+        open_decision.supersede([old], successor)
     return open_decision.decision
 
 

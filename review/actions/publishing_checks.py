@@ -30,10 +30,7 @@ def publish_new(
     require_decider(open_decision.member, draft, *(note.revision for note in replacing))
     overruled = check_contradictions(open_decision, draft, answers, ignoring=replacing)
     note = open_decision.create_note(draft)
-    for old in replacing:
-        open_decision.set_status(
-            old, Note.Status.SUPERSEDED, reason=open_decision.decision.reason, successor=note
-        )
+    open_decision.supersede(replacing, note)
     record_both_hold(note, overruled)
     return note
 
@@ -48,7 +45,7 @@ def publish_revision(
 ) -> None:
     """New wording or standing for a note. What was already live is not questioned again."""
     current = note.revision
-    already_live = note.is_active and not current.expired and says_the_same(current, draft)
+    already_live = note.is_live and says_the_same(current, draft)
     if not (already_live and _carry_over_risk_answer(current, draft)):
         check_risk(open_decision, draft, answers)
     require_decider(open_decision.member, current, draft, *(other.revision for other in replacing))
@@ -56,10 +53,7 @@ def publish_revision(
         overruled = check_contradictions(open_decision, draft, answers, ignoring=[note, *replacing])
         record_both_hold(note, overruled)
     open_decision.revise(note, draft)
-    for old in replacing:
-        open_decision.set_status(
-            old, Note.Status.SUPERSEDED, reason=open_decision.decision.reason, successor=note
-        )
+    open_decision.supersede(replacing, note)
 
 
 def _carry_over_risk_answer(current: Revision, draft: Revision) -> bool:

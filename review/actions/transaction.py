@@ -1,7 +1,7 @@
 """The transaction around every decision: lock, check, log and publish together."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -97,14 +97,11 @@ class OpenDecision:
             status=status,
             version=candidate.version + 1,
         )
-        candidate.status, candidate.status_reason, candidate.note = (
-            status,
-            redacted_line(reason),
-            note,
-        )
+        candidate.status, candidate.status_reason = status, redacted_line(reason)
+        candidate.note = note
         candidate.version += 1
         candidate.save(update_fields=["status", "status_reason", "note", "version"])
-        if candidate.operation not in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
+        if candidate.has_own_wording:
             candidate.evidence.update(note=note)
             for touched in filter(None, (former, note)):
                 count_people(touched)
@@ -140,6 +137,12 @@ class OpenDecision:
     ) -> None:
         self._track(note)
         note.status, note.status_reason, note.successor = status, redacted_line(reason), successor
+
+    def supersede(self, notes: Iterable[Note], successor: Note) -> None:
+        for old in notes:
+            self.set_status(
+                old, Note.Status.SUPERSEDED, reason=self.decision.reason, successor=successor
+            )
 
     def confirm(self, note: Note) -> None:
         self._track(note)

@@ -37,19 +37,16 @@ def undo(decision: Decision, actor: User, answers: Answers = NO_ANSWERS) -> Rest
             raise PermissionDenied("Only a lead can undo somebody else's decision.")
         open_decision.decision.undoes = undone
         open_decision.decision.wrong = bool(undone.undoes and undone.undoes.wrong)
-        open_decision.decision.candidate, open_decision.decision.note = (
-            undone.candidate,
-            undone.note,
-        )
+        open_decision.decision.candidate = undone.candidate
+        open_decision.decision.note = undone.note
         _answer_flags(open_decision, plan, answers)
         for note_change in plan.note_changes:
             _put_back_note(open_decision, note_change, plan.original)
         for card_change in plan.card_changes:
             _put_back_card(open_decision, card_change)
         for share_change in plan.share_changes:
-            if (
-                share_change.note.pk not in open_decision.notes
-            ):  # else it only followed the note's wording
+            # A share that only followed its note's wording goes back with the note.
+            if share_change.note.pk not in open_decision.notes:
                 require_lead(open_decision.member)
             open_decision.accept_share(
                 share_change.note, accepted_before(share_change), share_change.project

@@ -70,8 +70,8 @@ class Card:
 
     @property
     def may_edit(self) -> bool:
-        mine = self.is_mine and self.member.can_propose
-        return self.candidate.is_pending and self.has_own_wording and (self.may_decide or mine)
+        card, mine = self.candidate, self.is_mine and self.member.can_propose
+        return card.is_pending and card.has_own_wording and (self.may_decide or mine)
 
     @property
     def is_editing(self) -> bool:
@@ -85,10 +85,6 @@ class Card:
     @cached_property
     def may_decide(self) -> bool:
         return may_decide_card(self.member, self.candidate)
-
-    @property
-    def has_own_wording(self) -> bool:
-        return self.candidate.operation not in (Operation.RETIRE, Operation.SHARE)
 
     @property
     def in_handoff_lane(self) -> bool:
@@ -147,8 +143,8 @@ class Card:
     @property
     def changes_to_note(self) -> list[tuple[str, str, str]]:
         """Apart from the statement, for a card that proposes to change a note."""
-        note = self.candidate.target_note
-        return note.revision.differences(self.content) if note and self.has_own_wording else []
+        note = self.candidate.target_note if self.candidate.has_own_wording else None
+        return note.revision.differences(self.content) if note else []
 
     @cached_property
     def nearest(self) -> list[Neighbour]:

@@ -40,7 +40,7 @@ def vouch(candidate: Candidate, user: User) -> None:
 def reword(candidate: Candidate, user: User, statement: str, reason: str) -> None:
     if candidate.author_id != user.pk:
         raise PermissionDenied("Only its author can reword a candidate. Leave a comment instead.")
-    if candidate.operation in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
+    if not candidate.has_own_wording:
         raise Refused("This card quotes a note, so it has no wording of its own.")
     with transaction.atomic():
         stored = edit_content(_still_pending(candidate), {"statement": statement, "reason": reason})

@@ -2,12 +2,12 @@
 
 from copy import copy
 from dataclasses import dataclass
-from datetime import datetime
 from typing import assert_never
 
 from memory_app.common.globs import covers
 from memory_app.notes.content import Edits, joined_guards
-from memory_app.notes.models import Delivery, Note, Revision
+from memory_app.notes.models import Note, Revision
+from memory_app.notes.precedence import Precedence, precedence, standing_rank
 from memory_app.pipeline.repository.drift import edits_for_renames
 from review.grooming.models import Finding
 from review.grooming.note_checks import NEEDED_WITHIN
@@ -46,16 +46,15 @@ def sides(finding: Finding) -> list[Note]:
     return sorted(finding.notes, key=strength, reverse=True)
 
 
-def _precedence(note: Note) -> tuple[bool, bool, bool, datetime, int]:
-    revision = note.revision
-    pulled = revision.delivery != Delivery.SEARCH
-    return revision.is_rule, revision.pinned, pulled, note.confirmed_at, note.pk
+def _precedence(note: Note) -> Precedence:
+    return precedence(note.revision.delivery, note.revision.pinned, note.confirmed_at, note.pk)
 
 
 def _breadth(note: Note) -> tuple[object, ...]:
     revision = note.revision
     lasting, everywhere = revision.expires_at is None, not revision.paths
-    return *_precedence(note)[:3], lasting, everywhere, note.people, -len(revision.statement)
+    standing = standing_rank(revision.delivery, revision.pinned)
+    return standing, lasting, everywhere, note.people, -len(revision.statement)
 
 
 def merged(kept: Note, other: Note) -> Edits:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memory_app.batches import batches
 from memory_app.notes.models import Assessment, Note, Share, Verdict
+from memory_app.notes.models.notes import live_lessons
 from memory_app.recall.catalogue import MARK_OVERLAP, catalogue_of
 from memory_app.recall.models import CoveredByRuleFile
 from memory_app.recall.receipts import ever_served
@@ -37,9 +38,8 @@ def request_gathering(project: Project) -> None:
 
 
 def is_requested(state: Gathering) -> bool:
-    return bool(state.requested_at) and not (
-        state.gathered_at and state.requested_at and state.requested_at <= state.gathered_at
-    )
+    asked, gathered = state.requested_at, state.gathered_at
+    return asked is not None and (gathered is None or gathered < asked)
 
 
 def is_due(project: Project) -> bool:
@@ -99,8 +99,8 @@ def _clear_the_rest(project: Project, keys: set[str], began: datetime) -> None:
 
 
 def _everything(project: Project) -> Iterator[Finding]:
-    active = note_checks.with_assessments(project.notes.filter(status=Note.Status.ACTIVE))
-    notes = {note.pk: note for note in active if note_checks.is_groomed(note)}
+    live = note_checks.with_assessments(live_lessons(project.notes.all()))
+    notes = {note.pk: note for note in live}
     flagged = findings.ever_flagged(project)
     for note in notes.values():
         yield from note_checks.findings_in(note, flagged=note.pk in flagged)

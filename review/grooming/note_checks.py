@@ -35,8 +35,7 @@ NEEDED = frozenset([Reason.TASK, Reason.PATH, Reason.ERROR, Reason.ANY_TASK])
 
 def is_groomed(note: Note) -> bool:
     """Live, and no handoff: those expire by themselves."""
-    revision = note.revision
-    return note.is_active and not revision.expired and revision.kind != NoteKind.HANDOFF
+    return note.is_live and note.revision.kind != NoteKind.HANDOFF
 
 
 def unanswered_flags(note: Note) -> list[Feedback]:

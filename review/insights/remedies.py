@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from django.urls import reverse
 
+from memory_app.notes.candidates import rule_file_left_to
 from memory_app.notes.models import Candidate, Note
 from memory_app.pipeline.models import RepeatedCorrection
 from review.grooming.models import Finding
@@ -61,7 +62,7 @@ def for_rule_file(card: Candidate, latest: RepeatedCorrection) -> Remedy:
         remedy = Remedy(ADD_A_GUARD, _guard_form("route", card))
     if card.is_pending:
         return remedy
-    if card.status_reason.startswith("Already in "):
+    if rule_file_left_to(card):
         return replace(decision(remedy.label, "restore", card), then=remedy.url)
     return Remedy("See what was decided", here)
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import Min, Q
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from memory_app.common.plurals import count
 from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate
 from memory_app.public_urls import public_url
@@ -32,16 +32,16 @@ class Waiting:
         parts = []
         if self.oldest_at:
             age = timesince(self.oldest_at, depth=1).replace("\N{NO-BREAK SPACE}", " ")
-            parts.append(f"{self.cards} card{pluralize(self.cards)} (waiting up to {age})")
+            parts.append(f"{count(self.cards, 'card')} (waiting up to {age})")
         if self.findings:
-            parts.append(f"{self.findings} grooming finding{pluralize(self.findings)}")
+            parts.append(count(self.findings, "grooming finding"))
         return " and ".join(parts)
 
     @property
     def links(self) -> list[str]:
         counts = {"queue": self.cards, "grooming": self.findings}
         slug = self.member.project.slug
-        return [public_url(reverse(page, args=[slug])) for page, count in counts.items() if count]
+        return [public_url(reverse(page, args=[slug])) for page, many in counts.items() if many]
 
 
 def waiting_in(project: Project) -> list[Waiting]:

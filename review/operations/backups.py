@@ -6,15 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from memory_app.recall.catalogue import reset_caches
 from review.operations.dumps import PostgresDump, SqliteDump
-from review.operations.export.schema import unknown_among
+from review.operations.export.schema import (
+    applied_migrations,
+    migrate_to_latest,
+    require_tables,
+    unknown_among,
+)
 
 AUTOMATIC_BACKUPS_KEPT = 5
 
@@ -31,8 +35,7 @@ def default_folder() -> Path:
 
 def back_up(destination: Path, name: str = "memory") -> Path:
     """Write to a new file, or to one with a dated name in a folder. It appears whole or not."""
-    if not _has_tables():
-        raise CommandError("The database is empty. Are MEMORY_HOME and DATABASE_URL the server's?")
+    require_tables()
     if destination.is_dir():
         destination /= f"{name}-{timezone.now():%Y%m%d-%H%M%S-%f}{_format().suffix}"
     with new_private_file(destination) as draft:
@@ -54,7 +57,7 @@ def new_private_file(destination: Path) -> Iterator[Path]:
 
 def back_up_before(occasion: str) -> Path | None:
     """An automatic backup, unless the database is empty. Only the latest few are kept."""
-    if not _has_tables():
+    if not applied_migrations():
         return None
     backup = back_up(default_folder(), f"before-{occasion}")
     for old in sorted(default_folder().glob(f"before-{occasion}-*"))[:-AUTOMATIC_BACKUPS_KEPT]:
@@ -90,10 +93,6 @@ def restore(path: Path) -> Path | None:
         staged = _format().stage(path, Path(scratch))
         previous = back_up_before("restore")
         _format().load(staged)
-    call_command("migrate", interactive=False, verbosity=0)
+    migrate_to_latest()
     reset_caches()
     return previous
-
-
-def _has_tables() -> bool:
-    return bool(MigrationLoader(connection).applied_migrations)

@@ -56,10 +56,8 @@ def backlog(project: Project) -> Backlog:
 
 
 def failures(member: Membership) -> list[tuple[str, int]]:
-    """The commonest errors, with how many sessions have each. Only a lead sees other people's."""
-    sessions = leases.failing().filter(project=member.project)
-    if not member.is_lead:
-        sessions = sessions.filter(user=member.user_id)
+    """The commonest errors, with how many sessions have each."""
+    sessions = leases.failing_for(member)
     return list(sessions.values_list("error").annotate(n=Count("pk")).order_by("-n", "error")[:5])
 
 

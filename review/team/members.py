@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from memory_app.common.plurals import count
 from memory_app.pipeline.queue.upkeep import reassign_owners
 from memory_app.teams import invitations
 from memory_app.teams.access import locked_for_lead
@@ -84,7 +85,7 @@ def _checked_heir(member: Membership, heir: Membership) -> Membership:
 def _hand_over_notes(member: Membership, heir: Membership | None) -> str:
     """Archived notes too, since they can be restored. Returns a sentence for the record."""
     notes = member.project.notes.filter(owner=member.user)
-    count = notes.update(owner=heir.user if heir else None, marked_at=timezone.now())
-    if not (count and heir):
+    moved = notes.update(owner=heir.user if heir else None, marked_at=timezone.now())
+    if not (moved and heir):
         return ""
-    return f" {heir.user.username} took over {count} note{'s' if count > 1 else ''}."
+    return f" {heir.user.username} took over {count(moved, 'note')}."

@@ -264,7 +264,7 @@ def test_a_text_that_alone_is_denied_is_not_sent_for_ever(
         with time_machine.travel(timezone.now() + timedelta(hours=2 * hours)):
             upload(f"Look at page {hours}.")
             distill_due()
-    assert leases.failed().count() == given_up
+    assert leases.failing().filter(attempts=leases.MOST_ATTEMPTS).count() == given_up
 
 
 def test_only_an_admin_has_the_models_tab(admin, signed_in, developer):

@@ -22,6 +22,9 @@ class Candidate(Content):
         RETIRE = "retire"
         SHARE = "share"
 
+    # Such a card only quotes its note, and proposes no wording.
+    QUOTING = (Operation.RETIRE, Operation.SHARE)
+
     class Source(models.TextChoices):
         DISTILLED = "distilled", "Distilled from a session"
         PROPOSED = "proposed", "Proposed"
@@ -99,6 +102,10 @@ class Candidate(Content):
     @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def has_own_wording(self) -> bool:
+        return self.operation not in self.QUOTING
 
     @property
     def target_note(self) -> Note | None:

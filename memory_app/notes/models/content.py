@@ -173,6 +173,10 @@ class Content(models.Model):
             return False
         return self.reaches(other.paths)
 
+    def covers_audience_of(self, other: "Content") -> bool:
+        """Whether it applies on every branch, and to every developer, that the other does."""
+        return self.branch in ("", other.branch) and self.developer_id in (None, other.developer_id)
+
     def reaches(self, paths: list[str]) -> bool:
         if not self.paths or not paths:
             return True

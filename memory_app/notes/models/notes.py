@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from memory_app.notes.models.content import TOPIC_LIMIT, Content, Delivery
+from memory_app.notes.models.content import TOPIC_LIMIT, Content, Delivery, Kind
 from memory_app.teams.ids import public_id
 from memory_app.teams.models import Project, User
 
@@ -69,6 +69,10 @@ class Note(models.Model):
     def is_active(self) -> bool:
         return self.status == self.Status.ACTIVE
 
+    @property
+    def is_live(self) -> bool:
+        return self.is_active and not self.revision.expired
+
 
 class Revision(Content):
     """Every served field of a note, at one moment. Only a purge ever alters one."""
@@ -118,6 +122,12 @@ class Revision(Content):
 def not_expired(at: datetime | None = None) -> Q:
     """A filter for rows that have a `revision`, such as notes and publications. By default, now."""
     return Q(revision__expires_at=None) | Q(revision__expires_at__gt=at or timezone.now())
+
+
+def live_lessons(notes: models.QuerySet[Note]) -> models.QuerySet[Note]:
+    """Those that are active, have not expired and are no handoffs."""
+    notes = notes.filter(not_expired(), status=Note.Status.ACTIVE)
+    return notes.exclude(revision__kind=Kind.HANDOFF).select_related("revision")
 
 
 class Share(models.Model):

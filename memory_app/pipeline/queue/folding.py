@@ -7,6 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from memory_app.common.globs import covers
+from memory_app.notes.candidates import leave_to_rule_file
 from memory_app.notes.content import flag_risky
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
@@ -58,7 +59,7 @@ def fold(
         twin, reference = _same_change(card, repeats), None
     else:
         notes = _repeated_notes(card, found)
-        if live := next(filter(_is_live, notes), None):
+        if live := next((note for note in notes if note.is_live), None):
             return _onto_note(card, evidence, live)
         twin = _repeated_card(card, repeats)
         if not twin and (
@@ -68,7 +69,7 @@ def fold(
     if twin:
         return _onto_card(card, [evidence, *more], twin, in_rule_file=reference is not None)
     if reference:
-        card.status, card.status_reason = Status.ROUTED, f"Already in {reference}."
+        leave_to_rule_file(card, reference)
     apply_assessment(card)
     card.save()
     for each in (evidence, *more):
@@ -146,16 +147,12 @@ def _covers(old: Content, new: Candidate) -> bool:
         return False
     if old.kind == Kind.WORKAROUND and new.kind != Kind.WORKAROUND:
         return False
-    if old.branch not in ("", new.branch) or old.developer_id not in (None, new.developer_id):
+    if not old.covers_audience_of(new):
         return False
     if not (old.paths and new.paths):
         # A distiller that names no path has not claimed that the statement holds everywhere.
         return not old.paths or new.source == Source.DISTILLED
     return covers(old.paths, new.paths)
-
-
-def _is_live(note: Note) -> bool:
-    return note.is_active and not note.revision.expired
 
 
 def _stays_out_of_service(note: Note, evidence: Evidence) -> bool:

@@ -4,7 +4,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from memory_app.capture.models import Session
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.distill.handoffs import Unfinished, draft_handoff, worded_handoff
+from memory_app.distill.llm.distiller import LLMDistiller
 from memory_app.notes.candidates import HANDOFF_TOPIC, build_candidate
 from memory_app.notes.content import Edits
 from memory_app.notes.models import Candidate, Evidence, Kind
@@ -51,7 +53,8 @@ def draft_from(
         "branch": handoff.branch,
     }
     card = build_candidate(session.project, session.user, Candidate.Source.DISTILLED, edits)
-    card.session, card.distiller, card.explicit = session, "llm" if worded else "local", force
+    card.session, card.explicit = session, force
+    card.distiller = LLMDistiller.name if worded else FallbackDistiller.name
     return card, quotes.from_session(session, events, handoff.event_id, handoff.quote)
 
 

@@ -18,7 +18,7 @@ from memory_app.distill.llm.errors import ModelError, ModelRefused, TooLong
 from memory_app.distill.llm.judging import Judgement, judge
 from memory_app.notes import verdicts
 from memory_app.notes.models import Assessment, Candidate, Content, Kind, Note
-from memory_app.notes.models.notes import not_expired
+from memory_app.notes.models.notes import live_lessons
 from memory_app.pipeline.choosing import has_model, model_for
 from memory_app.pipeline.ledger import CapReached, tokens_today
 from memory_app.pipeline.models import ModelCall
@@ -37,8 +37,6 @@ MOST_OTHERS = 12  # statements shown beside the one that is judged
 BATCH = 5  # statements in one task, after which sessions get their turn
 SHARE_OF_CAP = 0.5  # a backlog stops here, and leaves the rest of the day's tokens to sessions
 PAUSE_AFTER_FAILURE = timedelta(minutes=15)
-
-_NOT_WORDED_ANEW = (Candidate.Operation.RETIRE, Candidate.Operation.SHARE)
 
 
 def judge_later(card: Candidate) -> None:
@@ -74,7 +72,7 @@ def unjudged_cards() -> QuerySet[Candidate]:
         project=OuterRef("project"), fingerprint=OuterRef("fingerprint")
     )
     cards = Candidate.objects.filter(status=Candidate.Status.PENDING).select_related("project")
-    cards = cards.exclude(kind=Kind.HANDOFF).exclude(operation__in=_NOT_WORDED_ANEW)
+    cards = cards.exclude(kind=Kind.HANDOFF).exclude(operation__in=Candidate.QUOTING)
     return cards.exclude(distiller=LLMDistiller.name).filter(~Exists(assessed))
 
 
@@ -82,18 +80,13 @@ def _unjudged_notes() -> QuerySet[Note]:
     assessed = Assessment.objects.filter(
         project=OuterRef("project"), fingerprint=OuterRef("revision__fingerprint")
     )
-    notes = Note.objects.filter(status=Note.Status.ACTIVE).select_related("project", "revision")
-    notes = notes.exclude(revision__kind=Kind.HANDOFF)
-    return notes.filter(not_expired(), ~Exists(assessed))
+    return live_lessons(Note.objects.filter(~Exists(assessed))).select_related("project")
 
 
 def _latest_notes(project: Project, content: Content) -> list[str]:
     """They fill any room that the nearest leave: a contradiction may share no word with it."""
-    live = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
-    latest = (
-        note.revision for note in live.select_related("revision").order_by("-pk")[:MOST_OTHERS]
-    )
-    return [each.statement for each in latest if content.overlaps(each) and not each.expired]
+    latest = live_lessons(project.notes.all()).order_by("-pk")[:MOST_OTHERS]
+    return [note.revision.statement for note in latest if content.overlaps(note.revision)]
 
 
 def judge_card(card: Candidate) -> bool:

@@ -124,9 +124,8 @@ def _nearest(
 
 
 def _card_rows(project: Project) -> QuerySet[Candidate]:
-    unworded = Q(kind=Kind.HANDOFF) | Q(fingerprint="")
-    quoting = Q(operation__in=[Candidate.Operation.RETIRE, Candidate.Operation.SHARE])
-    return Candidate.objects.filter(project=project).exclude(unworded | quoting)
+    unworded = Q(kind=Kind.HANDOFF) | Q(fingerprint="") | Q(operation__in=Candidate.QUOTING)
+    return Candidate.objects.filter(project=project).exclude(unworded)
 
 
 def _archive_rows(project: Project) -> QuerySet[Revision]:

@@ -43,7 +43,7 @@ def apply_assessment(card: Candidate) -> bool:
 
 def relate(card: Candidate, found: list[Match]) -> list[Candidate]:
     """Set the card's hint and likenesses. Returns the pending cards that it is like."""
-    if card.operation in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
+    if not card.has_own_wording:
         return []
     found = [m for m in found if m.label != "compatible" and m.item != card.target_note]
     labels = {match.label for match in found if _is_in_force(match)}
@@ -113,10 +113,7 @@ def _may_replace(newer: Candidate, older: Candidate) -> bool:
     """
     if (newer.kind == Kind.WORKAROUND) != (older.kind == Kind.WORKAROUND):
         return False
-    if newer.branch not in ("", older.branch) or newer.developer_id not in (
-        None,
-        older.developer_id,
-    ):
+    if not newer.covers_audience_of(older):
         return False
     if not covers(newer.paths, older.paths) or newer.needs_wording or older.vouches.exists():
         return False

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory_app.batches import batches
+from memory_app.notes.candidates import IN_HANDOFF_LANE
 from memory_app.notes.models import Candidate, Kind
 from memory_app.pipeline.queue import matching
 from memory_app.pipeline.queue.acceptance import acceptance_of
@@ -75,8 +76,7 @@ def lapse(project: Project) -> None:
     )
     _in_batches(project, weak.exclude(touched), _lapse_lone)
     handoffs = project.candidates.filter(
-        kind=Kind.HANDOFF,
-        operation=Candidate.Operation.ADD,
+        IN_HANDOFF_LANE,
         status=Status.PENDING,
         created_at__lte=timezone.now() - HANDOFF_LAPSES_AFTER,
     )

@@ -12,7 +12,7 @@ from memory_app.judging.stances import speaks_against
 from memory_app.notes.content import Edits, redacted_line
 from memory_app.notes.marks import mark
 from memory_app.notes.models import Content, Kind, Note
-from memory_app.notes.models.notes import not_expired
+from memory_app.notes.models.notes import live_lessons
 from memory_app.teams.models import Project
 from memory_app.text.entities import Mention, mentions
 
@@ -26,8 +26,7 @@ class Reliance:
 
 
 def checked_notes(project: Project) -> QuerySet[Note]:
-    notes = project.notes.filter(status=Note.Status.ACTIVE).select_related("revision")
-    return notes.filter(not_expired()).exclude(revision__kind=Kind.HANDOFF).order_by("pk")
+    return live_lessons(project.notes.all()).order_by("pk")
 
 
 def reliances(content: Content) -> list[Reliance]:

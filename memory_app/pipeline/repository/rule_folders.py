@@ -6,8 +6,8 @@ from pathlib import Path
 
 from memory_app.common.repository import find_repository
 from memory_app.common.rule_paths import is_rule_file
+from memory_app.rule_files.scope import AGENT_FOLDERS
 
-_AGENT_FOLDERS = {".claude", ".codex", ".cursor", ".gemini", ".github"}
 _SKIPPED = {".git", ".venv", "venv", "node_modules", "vendor", "third_party", "worktrees"}
 
 
@@ -34,14 +34,14 @@ def _absolute(path: Path) -> Path:
 
 
 def _outside_agent_folders(folder: Path) -> Path:
-    inner = (each for each in (folder, *folder.parents[:2]) if each.name in _AGENT_FOLDERS)
+    inner = (each for each in (folder, *folder.parents[:2]) if each.name in AGENT_FOLDERS)
     return next((each.parent for each in inner), folder)
 
 
 def _name(file: Path, base: Path) -> str:
     if _is_auto_memory(file):
         return f"~/memory/{file.name}"
-    if file.parent.name in _AGENT_FOLDERS and file.parent.parent == Path.home():
+    if file.parent.name in AGENT_FOLDERS and file.parent.parent == Path.home():
         return f"~/{file.parent.name}/{file.name}"
     if not file.is_relative_to(base):
         raise ValueError(f"{file} is outside the repository's root, {base}.")

@@ -1,11 +1,11 @@
 """Record each correction that memory already covered, and why the agent needed it."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from memory_app.capture.models import Session
 from memory_app.distill.llm.distiller import LLMDistiller
-from memory_app.notes.models import Candidate, Delivery, Evidence, Note, Publication, Revision
+from memory_app.notes.candidates import rule_file_left_to
+from memory_app.notes.models import Delivery, Evidence, Note, Publication, Revision
 from memory_app.pipeline.models import RepeatedCorrection
 from memory_app.pipeline.queue.drafts import Prepared
 from memory_app.pipeline.queue.folding import Placement, Submitted
@@ -14,7 +14,6 @@ from memory_app.recall.catalogue import version_at
 
 Cause = RepeatedCorrection.Cause
 
-_IN_RULE_FILE = re.compile(r"Already in (.+):\d+\.")
 # Files that only some agents load. AGENTS.md is not among them: the others can be told to.
 _READERS = {
     "claude": {"claude-code", "copilot"},
@@ -52,11 +51,9 @@ def _repeats(
             yield RepeatedCorrection(**fact, revision=then.revision, cause=cause)
     elif submitted and not session.backfill:  # an old session may predate the rule file's line
         card = submitted.candidate
-        if card.status == Candidate.Status.ROUTED and (
-            named := _IN_RULE_FILE.fullmatch(card.status_reason)
-        ):
-            cause = Cause.IGNORED if _loads(session.agent, named[1]) else Cause.NOT_LOADED
-            yield RepeatedCorrection(**fact, card=card, rule_file=named[1], cause=cause)
+        if file := rule_file_left_to(card):
+            cause = Cause.IGNORED if _loads(session.agent, file) else Cause.NOT_LOADED
+            yield RepeatedCorrection(**fact, card=card, rule_file=file, cause=cause)
 
 
 def _repeated_note(prepared: Prepared, submitted: Submitted | None) -> Note | None:

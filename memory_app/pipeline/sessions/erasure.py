@@ -25,6 +25,7 @@ from memory_app.notes.models import (
 from memory_app.notes.privacy import DRAFTED_HANDOFF
 from memory_app.pipeline.queue.agent_proposals import find_quotes
 from memory_app.pipeline.queue.ranking import rerank
+from memory_app.pipeline.sessions.leases import RELEASED
 from memory_app.pipeline.sessions.scrubbing import scrub
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
@@ -42,7 +43,7 @@ def delete_session(session: Session) -> None:
     with transaction.atomic():
         lock_projects([session.project_id])
         Session.objects.filter(pk=session.pk).update(
-            deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
+            deleted=True, distilled_count=F("event_count"), **RELEASED
         )
         drawn = _withdraw(session, session.evidence.all(), "Its session was deleted.")
     if erase_events(session.events.all()) or drawn:
@@ -68,9 +69,7 @@ def erase_rewound(session: Session, event_ids: Sequence[str]) -> None:
     for end, starts in groupby(positions, lambda start: next((e for e in ends if e > start), None)):
         turns |= Q(position__range=(next(starts), end - 1 if end else session.event_count))
     # A worker that is reading those words now loses its lease, and with it its drafts.
-    Session.objects.filter(pk=session.pk).exclude(lease="").update(
-        lease="", not_before=None, attempts=0, error=""
-    )
+    Session.objects.filter(pk=session.pk).exclude(lease="").update(**RELEASED)
     quotes = session.evidence.filter(event__in=events.filter(turns))
     _withdraw(session, quotes, "Its developer rewound the session to before those words.")
     erase_events(events.filter(turns))

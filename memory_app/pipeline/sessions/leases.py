@@ -12,7 +12,7 @@ from django.utils import timezone
 from memory_app.capture.models import Session
 from memory_app.distill.llm import errors
 from memory_app.pipeline import ledger
-from memory_app.teams.models import Project
+from memory_app.teams.models import Membership, Project
 from memory_app.transcripts.cleaning import storable
 from memory_app.transcripts.redaction import redact
 from memory_app.waking import wake
@@ -26,6 +26,8 @@ SHIFT_SECONDS = 30
 CLOCKS_DIFFER = timedelta(minutes=1)  # at most, between the hosts of one installation
 # Its cursor was set back for a model to read it, and nothing new has arrived since.
 READ_AGAIN = Q(reread_until=F("event_count"), distilled_count__lt=F("event_count"))
+# The fields of a session that no worker holds, and that has no failure to wait out.
+RELEASED = {"lease": "", "not_before": None, "attempts": 0, "error": ""}
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -47,27 +49,25 @@ def unfinished() -> QuerySet[Session]:
     return Session.objects.filter(distilled_count__lt=F("event_count"))
 
 
-def _unclaimed() -> QuerySet[Session]:
-    return unfinished().filter(Q(not_before=None) | Q(not_before__lte=timezone.now()))
-
-
 def due() -> QuerySet[Session]:
     """Sessions with new events that are idle or ended, and that a worker may take now."""
     # A session from the future arrived before the clock was set back.
     future = Q(arrived_at__gt=timezone.now() + CLOCKS_DIFFER)
     quiet = Q(ended=True) | Q(arrived_at__lte=_idle_since()) | future
-    return _unclaimed().filter(quiet, attempts__lt=MOST_ATTEMPTS)
-
-
-def failed() -> QuerySet[Session]:
-    """Sessions that no worker tries again until somebody asks."""
-    return _unclaimed().filter(attempts__gte=MOST_ATTEMPTS)
+    unclaimed = Q(not_before=None) | Q(not_before__lte=timezone.now())
+    return unfinished().filter(quiet, unclaimed, attempts__lt=MOST_ATTEMPTS)
 
 
 def failing() -> QuerySet[Session]:
     """Those that have failed for good, and those that will be tried again."""
     at_work = ~Q(lease="") & Q(not_before__gt=timezone.now())
     return unfinished().filter(attempts__gt=0).exclude(at_work)
+
+
+def failing_for(member: Membership) -> QuerySet[Session]:
+    """In the member's project. Only a lead is shown other people's."""
+    sessions = failing().filter(project=member.project)
+    return sessions if member.is_lead else sessions.filter(user=member.user_id)
 
 
 def progress(session: Session) -> str:
@@ -85,12 +85,12 @@ def progress(session: Session) -> str:
 
 def retry(sessions: QuerySet[Session]) -> int:
     chosen = failing().filter(pk__in=sessions.values("pk"))
-    return chosen.update(attempts=0, error="", lease="", not_before=None)
+    return chosen.update(**RELEASED)
 
 
 def retry_all() -> None:
     """After the model is changed, nothing should wait out the old one's failures or limits."""
-    unfinished().filter(lease="").update(attempts=0, error="", not_before=None)
+    unfinished().filter(lease="").update(**RELEASED)
     wake_distiller()
 
 
@@ -107,10 +107,7 @@ class Lease:
             distilled_count=cursor,
             distilled_at=timezone.now(),
             read_without_model=self.session.read_without_model or not by_model,
-            lease="",
-            not_before=None,
-            attempts=0,
-            error="",
+            **RELEASED,
         )
 
     def fail(self, error: str, *, outage: bool = False, retry_after: float | None = None) -> None:

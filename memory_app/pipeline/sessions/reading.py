@@ -76,9 +76,8 @@ def read(stretch: Stretch, distiller: Distiller) -> tuple[Reading, str]:
     if isinstance(distiller, LLMDistiller):
         ending = ending_of([*chunk.earlier, *chunk.events]) if stretch.wants_handoff else None
         try:
-            return distiller.read(
-                replace(_with_memory(chunk, session), ending=ending)
-            ), distiller.name
+            shown = replace(_with_memory(chunk, session), ending=ending)
+            return distiller.read(shown), distiller.name
         except (errors.ModelRefused, errors.TooLong):  # asking again would end the same way
             distiller = choose_distiller(None, session.source)
     return _read_without_model(chunk, distiller), distiller.name

@@ -33,11 +33,4 @@ def waiting() -> QuerySet[Session]:
 
 def stop() -> None:
     """Those that were not read to the end are offered again later."""
-    waiting().update(
-        distilled_count=F("event_count"),
-        read_without_model=True,
-        lease="",
-        not_before=None,
-        attempts=0,
-        error="",
-    )
+    waiting().update(distilled_count=F("event_count"), read_without_model=True, **leases.RELEASED)

@@ -7,10 +7,10 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
+from memory_app.common.plurals import count
 from memory_app.notes.models import Candidate, Comment, Evidence, Kind
 from memory_app.notes.privacy import readable_candidates
 from memory_app.teams.models import Membership
@@ -70,8 +70,8 @@ def _decide(request: HttpRequest, member: Membership, cards: list[Candidate]) ->
         done, outcome = "Rejected", bulk.reject_all(cards, member.user, reason)
     else:
         done, outcome = "Approved", bulk.approve_all(cards, member.user)
-    if count := len(outcome.decided):
-        messages.success(request, f"{done} {count} card{pluralize(count)}.")
+    if outcome.decided:
+        messages.success(request, f"{done} {count(len(outcome.decided), 'card')}.")
     for card, why in outcome.skipped:
         messages.warning(request, f"Left “{card.statement[:80]}”: {why}")
 

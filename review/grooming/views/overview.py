@@ -5,9 +5,9 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from memory_app.common.plurals import count
 from memory_app.teams.access import require_developer
 from memory_app.teams.models import Membership
 from review.actions.permissions import may_decide
@@ -121,8 +121,8 @@ def _confirm_ticked(request: HttpRequest, member: Membership) -> HttpResponse:
     rows = fixes.merely_due(member.project).with_notes()
     as_seen = [each for each in rows if f"{each.note}:{each.note.version}" in ticked]
     outcome = fixes.confirm_due(member.project, as_seen, member.user)
-    if count := len(outcome.decided):
-        messages.success(request, f"Confirmed {count} note{pluralize(count)} as still true.")
+    if done := len(outcome.decided):
+        messages.success(request, f"Confirmed {count(done, 'note')} as still true.")
     if changed := len(ticked) - len(as_seen):
         messages.error(request, f"{changed} changed or came into doubt since you opened the list.")
     for note, why in outcome.skipped:

@@ -4,7 +4,7 @@ An export names its migrations. Any later release can therefore rebuild that sch
 and migrate them like those of an upgraded server. For this, released migrations stay, reversible.
 """
 
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -27,6 +27,11 @@ _LOCAL_TABLES = {
 
 def applied_migrations() -> Migrations:
     return set(MigrationLoader(connection).applied_migrations)
+
+
+def require_tables() -> None:
+    if not applied_migrations():
+        raise CommandError("The database is empty. Are MEMORY_HOME and DATABASE_URL the server's?")
 
 
 def unknown_among(migrations: Migrations) -> Migrations:

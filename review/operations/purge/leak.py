@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from django.core.exceptions import ValidationError
 
+from memory_app.text.strings import without_accents
 from memory_app.transcripts.cleaning import GAP
 from memory_app.transcripts.redaction import REDACTED
 
@@ -25,12 +26,13 @@ class Leak:
         self._text = text = text.strip().removeprefix("\ufeff")
         _check(text)
         literals = [r"\s+".join(map(re.escape, text.split())), re.escape(quote(text, safe=""))]
-        bare = {_letters(text), _letters(_folded(text))}
+        folded = without_accents(text.casefold())
+        bare = {_letters(text), _letters(folded)}
         loose = [
             _BETWEEN.join(map(re.escape, letters)) for letters in bare if len(letters) >= SHORTEST
         ]
         self._pattern = re.compile("|".join(literals + loose), re.IGNORECASE)
-        self._words = _WORD.findall(_folded(text)) + _WORD.findall(text.casefold())
+        self._words = _WORD.findall(folded) + _WORD.findall(text.casefold())
 
     def erase(self, value: Any, mark: str = REDACTED) -> Any:
         """A text or a JSON value, with the mark in place of each copy."""
@@ -81,8 +83,3 @@ def _check(text: str) -> None:
 
 def _letters(text: str) -> str:
     return "".join(_WORD.findall(text))
-
-
-def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

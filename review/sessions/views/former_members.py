@@ -9,10 +9,10 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from memory_app.capture.models import Session
+from memory_app.common.plurals import count
 from memory_app.pipeline.sessions.erasure import delete_session
 from review.pages.access import View, signed_in_user
 
@@ -28,11 +28,8 @@ def for_its_owner(
         @login_required
         @wraps(for_members)
         def view(request: HttpRequest, slug: str, public_id: str) -> HttpResponseBase:
-            if (
-                session := _sessions(request)
-                .filter(project__slug=slug, public_id=public_id)
-                .first()
-            ):
+            own = _sessions(request).filter(project__slug=slug, public_id=public_id)
+            if session := own.first():
                 return instead(request, session)
             return for_members(request, slug, public_id=public_id)
 
@@ -61,7 +58,7 @@ def left_behind(request: HttpRequest) -> HttpResponse:
         sessions = list(_sessions(request))
         for session in sessions:
             delete_session(session)
-        messages.success(request, f"Erased {len(sessions)} session{pluralize(sessions)}.")
+        messages.success(request, f"Erased {count(len(sessions), 'session')}.")
         return redirect("sessions-left-behind")
     page = Paginator(_sessions(request), 30).get_page(request.GET.get("page"))
     return render(request, "sessions/left_behind.html", {"sessions": page, "page": page})

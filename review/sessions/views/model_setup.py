@@ -40,7 +40,8 @@ def model_setup(request: HttpRequest) -> HttpResponse:
     stored = stored_choice()
     wanted = request.POST.get("provider") or request.GET.get("provider")
     name = wanted or (stored.provider if stored else "")
-    form = ModelChoiceForm(name if name in offered else "anthropic", posted(request))
+    chosen = name if name in offered else "anthropic"
+    form = ModelChoiceForm(chosen, posted(request))
     if form.is_bound and name not in offered:
         form.add_error(None, "This server does not offer that provider.")
     elif form.is_bound and set_by_variables():
@@ -52,7 +53,7 @@ def model_setup(request: HttpRequest) -> HttpResponse:
         "sessions/model_setup.html",
         form,
         providers=offered,
-        chosen=name if name in offered else "anthropic",
+        chosen=chosen,
         stored=stored,
         by_variables=set_by_variables(),
         state=model_state(),

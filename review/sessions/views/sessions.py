@@ -49,7 +49,7 @@ def _list_page(request: HttpRequest, member: Membership, form: UploadForm) -> Ht
     page = Paginator(rows.order_by("-arrived_at", "-pk"), 30).get_page(request.GET.get("page"))
     quoted = Evidence.objects.filter(session__in=[session.pk for session in page]).order_by()
     quotes = dict(quoted.values_list("session").annotate(Count("pk")))
-    failing = _failing(member)
+    failing = leases.failing_for(member)
     context = {
         "form": form,
         "page": page,
@@ -89,7 +89,7 @@ def _sessions_in(file: UploadedFile) -> Iterator[transcript.Session]:
 @require_POST
 def retry(request: HttpRequest, member: Membership) -> HttpResponse:
     """The session named in the form, or else all that this member is shown."""
-    sessions = _failing(member)
+    sessions = leases.failing_for(member)
     if chosen := request.POST.get("session"):
         sessions = sessions.filter(public_id=chosen if chosen.isprintable() else "")
     if retried := leases.retry(sessions):
@@ -135,8 +135,3 @@ def delete(request: HttpRequest, member: Membership, public_id: str) -> HttpResp
 
 def _own(member: Membership) -> QuerySet[Session]:
     return readable_sessions(member).filter(in_charge_of(member))
-
-
-def _failing(member: Membership) -> QuerySet[Session]:
-    sessions = leases.failing().filter(project=member.project)
-    return sessions if member.is_lead else sessions.filter(user=member.user_id)

@@ -147,7 +147,10 @@ def test_failures_back_off_then_stop_until_a_retry(upload, clock, monkeypatch):
             assert leases.failing().get().attempts == attempt
             clock.shift(leases.LONGEST_WAIT)
     distill_due()
-    assert leases.failed().get().error == "Unexpected KeyError. The worker's log has the details."
+    assert (
+        leases.failing().get(attempts=leases.MOST_ATTEMPTS).error
+        == "Unexpected KeyError. The worker's log has the details."
+    )
     assert leases.retry(Session.objects.all()) == 1
     distill_due()
     assert (Candidate.objects.count(), leases.failing().count()) == (1, 0)
@@ -160,7 +163,7 @@ def test_a_session_that_kills_its_worker_is_given_up_and_listed(upload, clock, s
         assert not leases.failing().exists()
         clock.shift(settings.MEMORY_LEASE_SECONDS + 1)
     assert leases.claim_next() is None
-    assert leases.failed().get().error == leases.STOPPED
+    assert leases.failing().get(attempts=leases.MOST_ATTEMPTS).error == leases.STOPPED
 
 
 @pytest.mark.parametrize("marked", [True, False])
