@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Protocol, Self, cast
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, QuerySet
 
 from memory_app.judging.compare import FACTS, LABEL_OF_RELATION, Label, compare
-from memory_app.notes.models import Verdict
+from memory_app.notes.models import Assessment, Verdict
 from memory_app.teams.models import Project
 
 
@@ -62,3 +62,8 @@ def record(project: Project, first: str, relations: Iterable[tuple[str, str]]) -
         if second != first
     ]
     Verdict.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def assessment_at(field: str) -> QuerySet[Assessment]:
+    """A subquery for a model's assessment of the fingerprint in the outer row's `field`."""
+    return Assessment.objects.filter(project=OuterRef("project"), fingerprint=OuterRef(field))

@@ -59,10 +59,8 @@ def labels_in_force(boundaries: Iterable[Boundary]) -> Iterator[tuple[int, tuple
             above = [*above, boundary]
         else:
             above = [*(each for each in above if each.level < boundary.level), boundary]
-        yield (
-            boundary.line,
-            tuple(shortened(each.label, _LONGEST_LABEL) for each in above if each.label),
-        )
+        labels = (shortened(each.label, _LONGEST_LABEL) for each in above if each.label)
+        yield boundary.line, tuple(labels)
 
 
 def without_tags(markdown: str) -> tuple[str, list[Boundary]]:

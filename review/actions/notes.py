@@ -52,14 +52,9 @@ def edit(
         require_decider(open_decision.member, note.revision)
         if draft.statement == note.revision.statement and not draft.differences(note.revision):
             raise Unchanged
-        publish_revision(
-            open_decision, note, draft, answers, replacing=_displaced(open_decision, note, draft)
-        )
+        displaced = [other for other in earlier_handoffs(open_decision, draft) if other != note]
+        publish_revision(open_decision, note, draft, answers, replacing=displaced)
     return open_decision.decision
-
-
-def _displaced(open_decision: OpenDecision, note: Note, draft: Revision) -> list[Note]:
-    return [other for other in earlier_handoffs(open_decision, draft) if other != note]
 
 
 def tick(note: Note, actor: User, done: Collection[str]) -> Decision:

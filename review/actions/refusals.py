@@ -21,7 +21,6 @@ class Stale(Refused):
     """The item is no longer what the reviewer saw."""
 
     def __init__(self, item: Candidate | Note) -> None:
-        self.item = item
         what = "this card" if isinstance(item, Candidate) else f"note {item.public_id}"
         change = item.changes.select_related("decision__actor").filter(version=item.version).last()
         if change:
@@ -34,7 +33,6 @@ class Stale(Refused):
 
 class TopicTaken(Refused):
     def __init__(self, holder: Note) -> None:
-        self.holder = holder
         super().__init__(
             f"Note {holder} already holds the topic {holder.topic} in this scope: "
             f"“{holder.revision}” Merge into it, supersede it, or choose a narrower topic."

@@ -32,7 +32,7 @@ from review.actions.restoring import (
     published_in,
 )
 
-Action, Status = Decision.Action, Note.Status
+Status = Note.Status
 
 
 class UndoPlan:

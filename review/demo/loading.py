@@ -1,5 +1,4 @@
 from datetime import timedelta
-from io import BytesIO
 
 from django.db import transaction
 
@@ -7,9 +6,7 @@ from memory_app.capture.models import Session
 from memory_app.notes.models import Candidate
 from memory_app.pipeline.queue.ranking import rerank
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.teams.models import Membership, Project, Role, User
-from memory_app.transcripts.reading import read_sessions
 from review.actions import notes
 from review.actions.organisation import inherit_rules
 from review.demo.older_project import load_older_project
@@ -30,20 +27,19 @@ def load_demo() -> list[Project]:
         people = {username: _person(username, name) for username, name in PEOPLE.items()}
         projects = [_project(story, people) for story in STORIES]
     for story, project in zip(STORIES, projects, strict=True):
-        for admin in User.objects.filter(is_superuser=True):
-            project.memberships.get_or_create(user=admin, defaults={"role": Role.LEAD})
         members = {member.user.username: member for member in project.memberships.all()}
         first_load = project.notes.earliest("created_at").created_at + NOTES_AGE
         for talk in story.conversations:
             if member := members.get(talk.username):
                 # Dated from the first load, so that another load repeats the very same events.
-                file = BytesIO(talk.transcript(now=first_load))
-                TranscriptLoader(member).load(talk.id, read_sessions(file, f"{talk.id}.jsonl"))
+                talk.upload_as(member, now=first_load)
     sessions = Session.objects.filter(project__in=projects)
     distill_due(sessions)
     sessions.update(backfill=False)  # the team's own week, whose cards belong in the daily list
     rerank(*Candidate.objects.filter(project__in=projects, status=Candidate.Status.PENDING))
-    load_older_project(people)
+    for project in [*projects, *load_older_project(people)]:
+        for admin in User.objects.filter(is_superuser=True):
+            project.memberships.get_or_create(user=admin, defaults={"role": Role.LEAD})
     return projects
 
 

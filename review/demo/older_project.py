@@ -5,7 +5,6 @@ yet serving anything.
 """
 
 from datetime import timedelta
-from io import BytesIO
 from itertools import cycle
 
 from django.db import transaction
@@ -17,14 +16,12 @@ from memory_app.notes.models import Candidate, Note
 from memory_app.pipeline.repository.drift import record_missing, reliances
 from memory_app.pipeline.repository.references import read_rule_file, store_rule_file
 from memory_app.pipeline.sessions.distilling import distill_due
-from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.pipeline.sessions.uploads import receive
 from memory_app.recall.feedback import give_feedback
 from memory_app.recall.pulls import PullOptions, pull
 from memory_app.recall.receipts import Caller
 from memory_app.teams.models import Project, Role, User
 from memory_app.transcripts.events import Event, Session
-from memory_app.transcripts.reading import read_sessions
 from review.actions import candidates, links, notes
 from review.actions.drafting import Answers
 from review.actions.organisation import inherit_rules
@@ -40,15 +37,14 @@ QUIET_SESSIONS = 8  # in each week of the story
 
 
 @transaction.atomic
-def load_older_project(people: dict[str, User]) -> None:
+def load_older_project(people: dict[str, User]) -> list[Project]:
+    """Empty if a real project has its name."""
     project = Project.objects.filter(slug=SLUG).first()
     if project is None:
         with movable_clock() as clock:
             project = _Past(people, clock).live_through()
         gather(project)
-    if project.decisions.filter(actor=people[LEAD]).exists():  # else a real project has the name
-        for admin in User.objects.filter(is_superuser=True):
-            project.memberships.get_or_create(user=admin, defaults={"role": Role.LEAD})
+    return [project] if project.decisions.filter(actor=people[LEAD]).exists() else []
 
 
 class _Past:
@@ -105,8 +101,7 @@ class _Past:
         self.clock.shift(timedelta(hours=2))
         steps = (Person(f"Pick up ticket {name}."), Agent("Here is a first go."), Person(words))
         talk = Conversation(name, member.user.username, agent, 1, steps)
-        file = BytesIO(talk.transcript(now=timezone.now()))
-        TranscriptLoader(member).load(name, read_sessions(file, f"{name}.jsonl"))
+        talk.upload_as(member, now=timezone.now())
         distill_due(self.project.sessions.all())
 
     def work_quietly(self) -> None:

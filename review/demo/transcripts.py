@@ -1,10 +1,15 @@
 """Write an invented conversation as Claude Code, Codex or Gemini CLI would have."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from io import BytesIO
 from typing import Any
+
+from memory_app.pipeline.sessions.files import TranscriptLoader
+from memory_app.teams.models import Membership
+from memory_app.transcripts.reading import read_sessions
 
 ROOT = "/src/demo"
 Record = dict[str, Any]
@@ -43,6 +48,10 @@ class Conversation:
     hours_ago: int
     steps: Sequence[Step]
     branch: str = "main"
+
+    def upload_as(self, member: Membership, now: datetime) -> None:
+        file = BytesIO(self.transcript(now))
+        TranscriptLoader(member).load(self.id, read_sessions(file, f"{self.id}.jsonl"))
 
     def transcript(self, now: datetime) -> bytes:
         start = now - timedelta(hours=self.hours_ago)
@@ -129,12 +138,7 @@ def _gemini(talk: Conversation, step: Step, key: str) -> Iterator[Record]:
             yield tool("replace", {"file_path": path}, "Successfully modified the file.")
 
 
-_FORMATS: dict[
-    str,
-    tuple[
-        Callable[[Conversation, str], Record], Callable[[Conversation, Step, str], Iterator[Record]]
-    ],
-] = {
+_FORMATS = {
     "claude-code": (_claude_header, _claude),
     "codex": (_codex_header, _codex),
     "gemini": (_gemini_header, _gemini),

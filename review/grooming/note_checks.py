@@ -5,12 +5,11 @@ import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db.models import Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Min, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from memory_app.judging.vagueness import is_vague
 from memory_app.notes.models import (
-    Assessment,
     Confidence,
     Delivery,
     Link,
@@ -20,6 +19,7 @@ from memory_app.notes.models import (
     Revision,
 )
 from memory_app.notes.models import Kind as NoteKind
+from memory_app.notes.verdicts import assessment_at
 from memory_app.recall.models import Feedback, Reason, Receipt
 from memory_app.recall.relevance import ERROR_KINDS
 from review.grooming.models import Finding
@@ -113,9 +113,7 @@ def lately_needed(project_id: int, only: str = "") -> Iterator[str]:
 
 def with_assessments(notes: QuerySet[Note]) -> QuerySet[Note]:
     """With their revisions, and what a model said of each: None where it has not been asked."""
-    said = Assessment.objects.filter(
-        project=OuterRef("project"), fingerprint=OuterRef("revision__fingerprint")
-    )
+    said = assessment_at("revision__fingerprint")
     flags = {name: Subquery(said.values(name)) for name in ("vague", "high_risk")}
     return notes.select_related("revision").annotate(**flags)
 

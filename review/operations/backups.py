@@ -16,7 +16,7 @@ from review.operations.dumps import PostgresDump, SqliteDump
 from review.operations.export.schema import (
     applied_migrations,
     migrate_to_latest,
-    require_tables,
+    require_migrations,
     unknown_among,
 )
 
@@ -35,7 +35,7 @@ def default_folder() -> Path:
 
 def back_up(destination: Path, name: str = "memory") -> Path:
     """Write to a new file, or to one with a dated name in a folder. It appears whole or not."""
-    require_tables()
+    require_migrations()
     if destination.is_dir():
         destination /= f"{name}-{timezone.now():%Y%m%d-%H%M%S-%f}{_format().suffix}"
     with new_private_file(destination) as draft:

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
@@ -16,11 +16,9 @@ from review.pages.responses import form_page
 
 
 class KeeperForm(forms.Form):
-    def __init__(self, data: QueryDict | None = None) -> None:
-        super().__init__(data)
-        self.fields["keeper"] = forms.ModelChoiceField(
-            possible_keepers(), to_field_name="username", required=False, label="A project’s lead"
-        )
+    keeper = forms.ModelChoiceField(
+        possible_keepers(), to_field_name="username", required=False, label="A project’s lead"
+    )
 
 
 @require_safe

@@ -1,7 +1,5 @@
 """Uploading transcripts in the browser."""
 
-from typing import Any
-
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
@@ -10,15 +8,9 @@ from review.pages.widgets import SeveralFilesInput
 MOST_FILES, MOST_MEGABYTES = 100, 200
 
 
-class SeveralFilesField(forms.Field):
-    widget = SeveralFilesInput
-
-    def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
-        return {"accept": ".jsonl,.ndjson,.json,.md"}
-
-
 class UploadForm(forms.Form):
-    transcripts = SeveralFilesField(
+    transcripts = forms.Field(
+        widget=SeveralFilesInput({"accept": ".jsonl,.ndjson,.json,.md"}),
         label="Transcript files",
         help_text=f"Up to {MOST_FILES} files and {MOST_MEGABYTES} MB at a time. "
         "Secrets are redacted before anything is stored.",

@@ -1,5 +1,7 @@
 """Projects, their members and their settings."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -23,6 +25,15 @@ ROLES = [
     (Role.LEAD, "Lead: also decides, invites and changes settings"),
     (Role.VIEWER, "Viewer: only reads"),
 ]
+
+
+@contextmanager
+def errors_shown_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """A ValidationError ends the block, and becomes an error of the form."""
+    try:
+        yield
+    except ValidationError as error:
+        form.add_error(field, error.messages if field else error)
 
 
 class LineField(forms.CharField):

@@ -99,6 +99,14 @@ def test_a_rule_file_was_ignored_only_by_an_agent_that_loads_it(refer, correct, 
     assert [row.remedy.url for row in page().context["broken"]] == [remedy.then]
 
 
+def test_a_rejection_is_not_mistaken_for_a_rule_files_line(project, refer, correct, page, lead):
+    refer(RULE)
+    correct()
+    candidates.reopen(project.candidates.get(), lead)
+    candidates.reject(project.candidates.get(), lead, "Already in the wiki.")
+    assert [row.remedy.label for row in page().context["broken"]] == ["See what was decided"]
+
+
 def test_words_said_before_the_note_existed_are_no_repeat(project, say, lead):
     say(RULE)
     candidates.approve(project.candidates.get(), lead)

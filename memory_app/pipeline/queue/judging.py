@@ -10,7 +10,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
 from memory_app.distill.llm.distiller import LLMDistiller
@@ -68,18 +68,14 @@ def _failed_lately(call: ModelCall | None) -> bool:
 
 
 def unjudged_cards() -> QuerySet[Candidate]:
-    assessed = Assessment.objects.filter(
-        project=OuterRef("project"), fingerprint=OuterRef("fingerprint")
-    )
     cards = Candidate.objects.filter(status=Candidate.Status.PENDING).select_related("project")
     cards = cards.exclude(kind=Kind.HANDOFF).exclude(operation__in=Candidate.QUOTING)
+    assessed = verdicts.assessment_at("fingerprint")
     return cards.exclude(distiller=LLMDistiller.name).filter(~Exists(assessed))
 
 
 def _unjudged_notes() -> QuerySet[Note]:
-    assessed = Assessment.objects.filter(
-        project=OuterRef("project"), fingerprint=OuterRef("revision__fingerprint")
-    )
+    assessed = verdicts.assessment_at("revision__fingerprint")
     return live_lessons(Note.objects.filter(~Exists(assessed))).select_related("project")
 
 

@@ -143,9 +143,8 @@ class Lease:
 
 def _is_outage(error: errors.ModelError) -> bool:
     """Whether every session would fail now, or this one's text may be the cause."""
-    if isinstance(error, errors.TimedOut) or not isinstance(
-        error, errors.Unavailable | errors.Denied
-    ):
+    unreachable = isinstance(error, errors.Unavailable | errors.Denied)
+    if not unreachable or isinstance(error, errors.TimedOut):
         return False
     if isinstance(error, errors.Unavailable) and error.status:
         return True

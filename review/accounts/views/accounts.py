@@ -8,7 +8,7 @@ from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm
-from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
@@ -27,6 +27,7 @@ from review.accounts.forms import (
 )
 from review.pages.access import signed_in_user
 from review.pages.responses import form_page, posted
+from review.team.forms import errors_shown_on
 
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
@@ -66,11 +67,8 @@ def password_reset(request: HttpRequest) -> HttpResponse:
     """The answer is the same whether or not anyone has that address."""
     form = PasswordResetForm(posted(request))
     if settings.MEMORY_SENDS_EMAIL and form.is_valid():
-        try:
+        with errors_shown_on(form):
             count_attempt(request, f"reset {form.cleaned_data['email']}")
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             form.save(
                 token_generator=password_tokens,
                 domain_override=settings.MEMORY_PUBLIC_URL,

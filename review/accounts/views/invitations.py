@@ -24,7 +24,7 @@ from review.accounts.forms import JoinForm
 from review.accounts.views.accounts import PASSWORD_BACKEND
 from review.pages.access import lead_view, signed_in_user
 from review.pages.responses import form_page, posted
-from review.team.forms import InviteForm
+from review.team.forms import InviteForm, errors_shown_on
 
 logger = logging.getLogger(__name__)
 
@@ -79,15 +79,13 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     if found is None:
         return render(request, "accounts/spent.html", status=404)
     form = JoinForm(found, posted(request))
-    try:
+    with errors_shown_on(form):
         if request.user.is_authenticated and request.method == "POST":
             return _welcome(request, found, invitations.accept(found, signed_in_user(request)))
         if form.is_valid():
             user, projects = form.join()
             login(request, user, PASSWORD_BACKEND)
             return _welcome(request, found, projects)
-    except ValidationError as error:
-        form.add_error(None, error)
     offered = invitations.offered(found)
     context = {"invitation": found, "projects": offered}
     if request.user.is_authenticated and invitations.adds_nothing(found, signed_in_user(request)):

@@ -60,12 +60,7 @@ class FindingInSession:
         }
         if self.progress and self.step:
             before, after = (self.progress.beside(self.step, distance) for distance in (-1, 1))
-            context |= {
-                "progress": self.progress,
-                "step": self.step,
-                "before": before,
-                "after": after,
-            }
+            context.update(progress=self.progress, step=self.step, before=before, after=after)
         status = posted[2].status if posted else 200
         return page_or_part(request, "grooming/session.html", "desk", context, status)
 

@@ -29,9 +29,10 @@ def applied_migrations() -> Migrations:
     return set(MigrationLoader(connection).applied_migrations)
 
 
-def require_tables() -> None:
-    if not applied_migrations():
-        raise CommandError("The database is empty. Are MEMORY_HOME and DATABASE_URL the server's?")
+def require_migrations() -> Migrations:
+    if migrations := applied_migrations():
+        return migrations
+    raise CommandError("The database is empty. Are MEMORY_HOME and DATABASE_URL the server's?")
 
 
 def unknown_among(migrations: Migrations) -> Migrations:

@@ -15,12 +15,7 @@ from django.utils import timezone
 
 from memory_app.batches import BATCH
 from review.operations.backups import new_private_file
-from review.operations.export.schema import (
-    applied_migrations,
-    require_tables,
-    tables_at,
-    unknown_among,
-)
+from review.operations.export.schema import require_migrations, tables_at, unknown_among
 
 FORMAT = "team-memory-export"
 VERSION = 1  # of the file's layout; changes to the models do not raise it
@@ -42,8 +37,7 @@ def export_to(path: Path) -> int:
 
 
 def _lines() -> Iterator[object]:
-    require_tables()
-    migrations = applied_migrations()
+    migrations = require_migrations()
     if unknown_among(migrations):
         raise CommandError("A newer version of Team Memory migrated this database. Upgrade first.")
     yield {

@@ -70,9 +70,8 @@ def _follow_revision(revision: Revision) -> None:
         topic = f"{revision.topic[:90]}-{secrets.token_hex(3)}"
         Revision.objects.filter(pk=revision.pk).update(topic=topic)
         note.update(topic=topic, scope_key=revision.scope_key)
-    for finding in Finding.objects.about([revision.note_id]) | Finding.objects.filter(
-        shared=revision
-    ):
+    findings = Finding.objects.about([revision.note_id]) | Finding.objects.filter(shared=revision)
+    for finding in findings:
         Finding.objects.filter(pk=finding.pk).update(key=secrets.token_hex(16))
 
 

@@ -1,10 +1,6 @@
 """A developer's sessions: uploading, reading and deleting them, and retrying those that fail."""
 
-from collections.abc import Iterator
-from typing import BinaryIO, cast
-
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
@@ -22,7 +18,6 @@ from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.recall.receipts import receipts_of
 from memory_app.teams.models import Membership
-from memory_app.transcripts import events as transcript
 from memory_app.transcripts.reading import read_sessions
 from review.pages.access import developer_view, member_view
 from review.sessions.forms import UploadForm
@@ -71,7 +66,7 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
         return _list_page(request, member, form)
     loader = TranscriptLoader(member)
     for file in form.cleaned_data["transcripts"]:
-        loader.load(file.name, _sessions_in(file))
+        loader.load(file.name, read_sessions(file.file, file.name))
     if loader.sessions or loader.kept_out:
         messages.success(request, loader.summary())
     for warning in loader.warnings:
@@ -79,10 +74,6 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     for refusal in loader.refusals:
         messages.error(request, refusal)
     return redirect("sessions", member.project.slug)
-
-
-def _sessions_in(file: UploadedFile) -> Iterator[transcript.Session]:
-    return read_sessions(cast(BinaryIO, file.file), str(file.name))
 
 
 @developer_view

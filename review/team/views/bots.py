@@ -1,7 +1,6 @@
 """A project's bots, and how to give cloud agents its memory."""
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -12,7 +11,7 @@ from memory_app.teams.bots import create_bot, new_bot_token
 from memory_app.teams.models import Membership
 from review.pages.access import lead_view
 from review.pages.responses import form_page, posted
-from review.team.forms import BotForm
+from review.team.forms import BotForm, errors_shown_on
 
 
 @never_cache
@@ -20,11 +19,8 @@ from review.team.forms import BotForm
 def bots(request: HttpRequest, member: Membership) -> HttpResponse:
     form = BotForm(posted(request))
     if form.is_valid():
-        try:
+        with errors_shown_on(form, "name"):
             bot = create_bot(member.project, actor=member.user, **form.cleaned_data)
-        except ValidationError as error:
-            form.add_error("name", error.messages)
-        else:
             return _with_new_token(request, member, bot)
     return _page(request, member, form)
 

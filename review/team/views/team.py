@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,7 +15,14 @@ from memory_app.teams.projects import may_create_projects
 from review.actions.publishing import room_needed
 from review.pages.access import lead_view, member_view, signed_in_user
 from review.pages.responses import form_page, posted
-from review.team.forms import NewProjectForm, OwnersForm, RemovalForm, RoleForm, SettingsForm
+from review.team.forms import (
+    NewProjectForm,
+    OwnersForm,
+    RemovalForm,
+    RoleForm,
+    SettingsForm,
+    errors_shown_on,
+)
 from review.team.members import change_role, remove_member
 from review.team.owners import remarks, set_owners
 from review.team.projects import start_project
@@ -33,11 +40,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
         )
     form = NewProjectForm(posted(request))
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             project = start_project(form.cleaned_data["slug"], form.cleaned_data["remotes"], user)
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             messages.success(request, f"Created {project}. Invite your team under Settings.")
             return redirect(project)
     return form_page(request, "team/new_project.html", form)
@@ -63,13 +67,10 @@ def edit_settings(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     form = SettingsForm(project, posted(request))
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             change_settings(
                 project, member.user, {name: form.cleaned_data[name] for name in form.retyped}
             )
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             messages.success(request, "Saved.")
             return redirect("project-settings", project.slug)
     return form_page(request, "team/settings.html", form, needed=room_needed(project))
@@ -84,11 +85,8 @@ def owners(request: HttpRequest, member: Membership) -> HttpResponse:
     form = OwnersForm(posted(request), request.FILES or None, initial=dict(saved or {"text": ""}))
     if form.is_valid():
         text = form.cleaned_data["file"] or form.cleaned_data["text"]
-        try:
+        with errors_shown_on(form):
             parsed = set_owners(project, text, member.user)
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             messages.success(request, "Saved. Waiting cards have gone to their owners.")
             _warn(request, remarks(parsed))
             return redirect("project-owners", project.slug)
@@ -108,11 +106,8 @@ def edit_member(request: HttpRequest, member: Membership, pk: int) -> HttpRespon
     subject = _subject(member, pk)
     form = RoleForm(posted(request), initial={"role": subject.role})
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             change_role(subject, form.cleaned_data["role"], member.user)
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             messages.success(request, f"{subject.user} is a {form.cleaned_data['role']}.")
             return redirect("project-settings", member.project.slug)
     return _member_page(request, subject, form, RemovalForm(subject))
@@ -124,11 +119,8 @@ def remove(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     subject = _subject(member, pk)
     form = RemovalForm(subject, request.POST)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             remove_member(subject, member.user, form.cleaned_data["heir"])
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             messages.success(request, f"{subject.user} is no longer a member of {member.project}.")
             if subject == member:
                 return redirect("/")
