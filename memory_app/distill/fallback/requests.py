@@ -49,6 +49,8 @@ def _wish(text: str) -> str | None:
     # "Remember that bug?" recalls something, while "can you remember that…?" is a request.
     if not asked or (text.endswith(("?", "？")) and "you" not in asked[0].lower()):
         return None
+    if asked[0].lower().rstrip().endswith((" dass", " dat")):
+        return text  # German and Dutch then put the verb last, so the rest is no sentence
     after, before = text[asked.end() :], text[: asked.start()]
     return (after if any(map(str.isalnum, after)) else before).strip(" ,;?、，")
 

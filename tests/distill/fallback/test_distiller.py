@@ -141,7 +141,11 @@ def test_earlier_events_only_give_context():
             "Remember:\n- Dana owns billing\n- the logo is teal\n\nNow fix the header.",
             ["Dana owns billing.", "The logo is teal."],
         ),
-        ("Merk dir, dass Dana die Abrechnung betreut.", ["Dana die Abrechnung betreut."]),
+        (
+            "Merk dir, dass Dana die Abrechnung betreut.",
+            ["Merk dir, dass Dana die Abrechnung betreut."],
+        ),
+        ("Merk dir: Dana betreut die Abrechnung.", ["Dana betreut die Abrechnung."]),
     ],
 )
 def test_a_request_to_remember_always_gets_through(turn, expected):
