@@ -54,14 +54,14 @@ def model_state() -> ModelState:
         return ModelState("No model", "warning", "Distilling locally, with the small fallback.")
     calls = _recent_calls(current)
     seconds = median([call.seconds for call in calls if not call.failure] or [0])
-    label, tone = _verdict(calls, is_slow=seconds > current.settings.timeout_seconds / 2)
+    label, tone = _badge(calls, is_slow=seconds > current.settings.timeout_seconds / 2)
     return ModelState(
         label, tone, _summary(current), len(calls), seconds, _failures(calls), current
     )
 
 
 def _recent_calls(current: CurrentModel) -> list[ModelCall]:
-    """Newest first. A failed test may have been of other settings, and its admin has seen it."""
+    """Newest first. Failed tests are left out: they may have tried other settings."""
     since = timezone.now() - RECENT
     if current.choice:
         since = max(since, current.choice.chosen_at - TEST_ENDED_BEFORE)
@@ -70,7 +70,7 @@ def _recent_calls(current: CurrentModel) -> list[ModelCall]:
     return list(calls.order_by("-pk")[:MOST_CALLS])
 
 
-def _verdict(calls: list[ModelCall], *, is_slow: bool) -> tuple[str, str]:
+def _badge(calls: list[ModelCall], *, is_slow: bool) -> tuple[str, str]:
     if cap_reached():
         return "At the daily cap", "warning"
     if not calls:

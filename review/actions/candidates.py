@@ -1,6 +1,7 @@
 """Decisions about a candidate. Each takes the candidate and notes as the reviewer saw them."""
 
 from datetime import timedelta
+from typing import assert_never
 
 from django.core.exceptions import PermissionDenied
 
@@ -20,7 +21,7 @@ from review.actions.permissions import may_decide_card, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused
 from review.actions.sharing import accept_offer
-from review.actions.transaction import OpenDecision, deciding, required
+from review.actions.transaction import OpenDecision, deciding, require_reason
 
 Action, Operation, Status = Decision.Action, Candidate.Operation, Candidate.Status
 
@@ -32,13 +33,18 @@ def approve(
     target = candidate.target_note
     if target is None:
         return _add(candidate, actor, edits, answers)
-    if candidate.operation == Operation.RETIRE:
-        return _retire(candidate, target, actor)
-    if candidate.operation == Operation.SHARE:
-        return accept_offer(candidate, target, actor, answers)
-    if candidate.operation == Operation.SUPERSEDE:
-        return supersede(candidate, target, actor, edits, answers)
-    return _update(candidate, target, actor, edits, answers)
+    match operation := Operation(candidate.operation):
+        case Operation.RETIRE:
+            return _retire(candidate, target, actor)
+        case Operation.SHARE:
+            return accept_offer(candidate, target, actor, answers)
+        case Operation.SUPERSEDE:
+            return supersede(candidate, target, actor, edits, answers)
+        case Operation.UPDATE | Operation.ADD:
+            draft, action = draft_for(candidate, edits), Action.APPROVE
+            return _into_note(candidate, target, actor, draft, answers, action, Status.APPROVED)
+        case _:
+            assert_never(operation)
 
 
 def draft_for(
@@ -88,13 +94,6 @@ def earlier_handoffs(open_decision: OpenDecision, draft: Revision) -> list[Note]
     return list(live.filter(topic=draft.topic, scope_key=draft.scope_key))
 
 
-def _update(
-    candidate: Candidate, note: Note, actor: User, edits: Edits | None, answers: Answers
-) -> Decision:
-    draft = draft_for(candidate, edits)
-    return _into_note(candidate, note, actor, draft, answers, Action.APPROVE, Status.APPROVED)
-
-
 def _into_note(
     candidate: Candidate,
     note: Note,
@@ -130,7 +129,7 @@ def reject(
     candidate: Candidate, actor: User, reason: str, answers: Answers = NO_ANSWERS
 ) -> Decision:
     """Turn a candidate down. Turning down a suspension puts its note back."""
-    reason = required(reason, "Say why, so that the same thing is not proposed again.")
+    reason = require_reason(reason, "Say why, so that the same thing is not proposed again.")
     with deciding(candidate.project, actor, Action.REJECT, reason=reason) as open_decision:
         candidate = _pending_as_seen(open_decision, candidate)
         note = candidate.target_note
@@ -237,5 +236,5 @@ def _pending_as_seen(open_decision: OpenDecision, candidate: Candidate) -> Candi
 
 
 def _require_statement(candidate: Candidate) -> None:
-    if candidate.operation in (Operation.RETIRE, Operation.SHARE):
+    if not candidate.has_own_wording:
         raise Refused(f"A proposal to {candidate.operation} a note is approved or rejected.")

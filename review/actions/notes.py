@@ -23,7 +23,7 @@ from review.actions.drafting import NO_ANSWERS, Answers, draft_revision, renewed
 from review.actions.permissions import may_close, require, require_decider
 from review.actions.publishing_checks import publish_new, publish_revision
 from review.actions.refusals import Refused, Unchanged
-from review.actions.transaction import OpenDecision, deciding, required
+from review.actions.transaction import OpenDecision, deciding, require_reason
 
 Action, Status = Decision.Action, Note.Status
 
@@ -52,14 +52,9 @@ def edit(
         require_decider(open_decision.member, note.revision)
         if draft.statement == note.revision.statement and not draft.differences(note.revision):
             raise Unchanged
-        publish_revision(
-            open_decision, note, draft, answers, replacing=_displaced(open_decision, note, draft)
-        )
+        displaced = [other for other in earlier_handoffs(open_decision, draft) if other != note]
+        publish_revision(open_decision, note, draft, answers, replacing=displaced)
     return open_decision.decision
-
-
-def _displaced(open_decision: OpenDecision, note: Note, draft: Revision) -> list[Note]:
-    return [other for other in earlier_handoffs(open_decision, draft) if other != note]
 
 
 def tick(note: Note, actor: User, done: Collection[str]) -> Decision:
@@ -137,7 +132,7 @@ def restore(
     draft = draft_revision(note.revision, renewed_end(note.revision) | end)
     with deciding(note.project, actor, Action.RESTORE, draft=draft) as open_decision:
         note = open_decision.as_seen(note)
-        if note.is_active and not note.revision.expired:
+        if note.is_live:
             raise Refused(f"Note {note} is already active.")
         publish_revision(open_decision, note, draft, answers)
         open_decision.set_status(note, Status.ACTIVE)
@@ -147,7 +142,7 @@ def restore(
 
 def suspend(note: Note, actor: User, reason: str) -> Decision:
     """Any developer takes an ordinary note out at once, and the leads get the top card."""
-    reason = required(reason, "Say what is wrong with the note.")
+    reason = require_reason(reason, "Say what is wrong with the note.")
     with deciding(note.project, actor, Action.SUSPEND, reason=reason) as open_decision:
         note = open_decision.active(note)
         if note.revision.always_served and not open_decision.member.is_lead:
@@ -204,7 +199,7 @@ def supersede_note(old: Note, successor: Note, actor: User, reason: str = "") ->
         successor = open_decision.active(successor)
         [old] = _others(open_decision, successor, [old])
         require_decider(open_decision.member, old.revision)
-        open_decision.set_status(old, Status.SUPERSEDED, reason=reason, successor=successor)
+        open_decision.supersede([old], successor)
     return open_decision.decision
 
 

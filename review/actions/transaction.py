@@ -1,7 +1,7 @@
 """The transaction around every decision: lock, check, log and publish together."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -27,13 +27,13 @@ from memory_app.recall.neighbours import prepare
 from memory_app.teams.locks import lock_projects
 from memory_app.teams.models import Membership, Project, User
 from memory_app.teams.organisation import repositories
-from review.actions.following import keep_offer_current, taken_up
+from review.actions.following import keep_offer_current, revision_to_serve
 from review.actions.publishing import publish_at_home, publish_elsewhere
 from review.actions.refusals import Refused, Stale, TopicTaken
 
 Item = TypeVar("Item", Candidate, Note)
 
-STANDING = [
+_DECIDED_FIELDS = [
     "revision",
     "status",
     "status_reason",
@@ -97,14 +97,11 @@ class OpenDecision:
             status=status,
             version=candidate.version + 1,
         )
-        candidate.status, candidate.status_reason, candidate.note = (
-            status,
-            redacted_line(reason),
-            note,
-        )
+        candidate.status, candidate.status_reason = status, redacted_line(reason)
+        candidate.note = note
         candidate.version += 1
         candidate.save(update_fields=["status", "status_reason", "note", "version"])
-        if candidate.operation not in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
+        if candidate.has_own_wording:
             candidate.evidence.update(note=note)
             for touched in filter(None, (former, note)):
                 count_people(touched)
@@ -140,6 +137,12 @@ class OpenDecision:
     ) -> None:
         self._track(note)
         note.status, note.status_reason, note.successor = status, redacted_line(reason), successor
+
+    def supersede(self, notes: Iterable[Note], successor: Note) -> None:
+        for old in notes:
+            self.set_status(
+                old, Note.Status.SUPERSEDED, reason=self.decision.reason, successor=successor
+            )
 
     def confirm(self, note: Note) -> None:
         self._track(note)
@@ -206,7 +209,11 @@ class OpenDecision:
             before = self._changes[note.pk].revision_before or note.revision
             # An undo has already put back what the other project served.
             undoing = self.decision.action == Decision.Action.UNDO
-            taken = share.revision if undoing else taken_up(share, before, note.revision, actor)
+            taken = (
+                share.revision
+                if undoing
+                else revision_to_serve(share, before, note.revision, actor)
+            )
             if taken != share.revision:
                 self.accept_share(note, taken, share.project)
                 share.revision = taken
@@ -242,7 +249,7 @@ class OpenDecision:
         note.topic, note.scope_key = note.revision.topic, note.revision.scope_key
         note.version += 1
         note.marked_at = timezone.now()
-        note.save(update_fields=STANDING)
+        note.save(update_fields=_DECIDED_FIELDS)
         change = self._changes[note.pk]
         change.revision, change.status, change.version = note.revision, note.status, note.version
 
@@ -305,7 +312,7 @@ def _sharing_with(project: Project) -> set[int]:
     return {project_id for pair in pairs for project_id in pair}
 
 
-def required(reason: str, question: str) -> str:
+def require_reason(reason: str, question: str) -> str:
     if not redacted_line(reason):
         raise Refused(question)
     return reason

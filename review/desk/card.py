@@ -42,17 +42,17 @@ class Choice:
 
 
 class Card:
-    """`posted` is a refused verb with its form; `finding` is a verb with a search for a note."""
+    """`posted` is a refused verb with its form; `search` is a verb with a search for a note."""
 
     def __init__(
         self,
         candidate: Candidate,
         member: Membership,
         posted: tuple[str, DecisionForm] | None = None,
-        finding: tuple[str, str] = ("", ""),
+        search: tuple[str, str] = ("", ""),
     ) -> None:
         self.candidate, self.member = candidate, member
-        self.wanted_for, self.wanted = finding
+        self.search_verb, self.search_words = search
         self.verb = posted[0] if posted else ""
         self.posted = posted[1] if posted else None
 
@@ -70,8 +70,8 @@ class Card:
 
     @property
     def may_edit(self) -> bool:
-        mine = self.is_mine and self.member.can_propose
-        return self.candidate.is_pending and self.has_own_wording and (self.may_decide or mine)
+        card, mine = self.candidate, self.is_mine and self.member.can_propose
+        return card.is_pending and card.has_own_wording and (self.may_decide or mine)
 
     @property
     def is_editing(self) -> bool:
@@ -85,10 +85,6 @@ class Card:
     @cached_property
     def may_decide(self) -> bool:
         return may_decide_card(self.member, self.candidate)
-
-    @property
-    def has_own_wording(self) -> bool:
-        return self.candidate.operation not in (Operation.RETIRE, Operation.SHARE)
 
     @property
     def in_handoff_lane(self) -> bool:
@@ -147,8 +143,8 @@ class Card:
     @property
     def changes_to_note(self) -> list[tuple[str, str, str]]:
         """Apart from the statement, for a card that proposes to change a note."""
-        note = self.candidate.target_note
-        return note.revision.differences(self.content) if note and self.has_own_wording else []
+        note = self.candidate.target_note if self.candidate.has_own_wording else None
+        return note.revision.differences(self.content) if note else []
 
     @cached_property
     def nearest(self) -> list[Neighbour]:
@@ -169,7 +165,7 @@ class Card:
         active = candidate.project.notes.filter(status=Note.Status.ACTIVE)
         choices = []
         # A note that was found by searching is still there after a refusal.
-        if words := self.wanted or self._chosen_id:
+        if words := self.search_words or self._chosen_id:
             found = active.filter(Q(public_id=words) | Q(revision__statement__icontains=words))
             found = found.select_related("revision").order_by("id")
             choices += [Choice(note) for note in found[:MOST_NEAREST]]
@@ -182,7 +178,7 @@ class Card:
             for near in self.nearest
             if near.note and near.note.project_id == candidate.project_id
         ]
-        unique = {choice.note.pk: choice for choice in choices}  # the first place, the last label
+        unique = {choice.note.pk: choice for choice in choices}  # first position, last label
         return list(unique.values())
 
     @property
@@ -195,8 +191,8 @@ class Card:
         """The decision that the card most likely needs, opened ready for one key."""
         if self.posted:
             return self.verb
-        if self.wanted:
-            return "supersede" if self.wanted_for == "supersede" else "merge"
+        if self.search_words:
+            return "supersede" if self.search_verb == "supersede" else "merge"
         candidate = self.candidate
         is_new_note = candidate.operation == Operation.ADD and candidate.kind != Kind.HANDOFF
         if self.may_decide and is_new_note and not candidate.needs_wording and self.choices:

@@ -2,14 +2,15 @@
 
 from copy import copy
 from dataclasses import dataclass
-from datetime import datetime
+from typing import assert_never
 
 from memory_app.common.globs import covers
 from memory_app.notes.content import Edits, joined_guards
-from memory_app.notes.models import Delivery, Note, Revision
-from memory_app.pipeline.repository.drift import mended
+from memory_app.notes.models import Note, Revision
+from memory_app.notes.precedence import Precedence, precedence, standing_rank
+from memory_app.pipeline.repository.drift import edits_for_renames
 from review.grooming.models import Finding
-from review.grooming.note_checks import FITTED_WITHIN
+from review.grooming.note_checks import NEEDED_WITHIN
 from review.grooming.wording import Wording, by_wording, wording_of
 
 Kind = Finding.Kind
@@ -45,16 +46,15 @@ def sides(finding: Finding) -> list[Note]:
     return sorted(finding.notes, key=strength, reverse=True)
 
 
-def _precedence(note: Note) -> tuple[bool, bool, bool, datetime, int]:
-    revision = note.revision
-    pulled = revision.delivery != Delivery.SEARCH
-    return revision.is_rule, revision.pinned, pulled, note.confirmed_at, note.pk
+def _precedence(note: Note) -> Precedence:
+    return precedence(note.revision.delivery, note.revision.pinned, note.confirmed_at, note.pk)
 
 
 def _breadth(note: Note) -> tuple[object, ...]:
     revision = note.revision
     lasting, everywhere = revision.expires_at is None, not revision.paths
-    return *_precedence(note)[:3], lasting, everywhere, note.people, -len(revision.statement)
+    standing = standing_rank(revision.delivery, revision.pinned)
+    return standing, lasting, everywhere, note.people, -len(revision.statement)
 
 
 def merged(kept: Note, other: Note) -> Edits:
@@ -93,12 +93,13 @@ def _within(glob: str, wider: str) -> bool:
 
 
 def advice_for(finding: Finding) -> Advice:
-    first, *rest = sides(finding)
-    if not rest:
-        return _about_one(finding, first)
-    [second] = rest
-    if finding.kind == Kind.DUPLICATE:
-        return _about_duplicates(finding, first, second)
+    if not finding.other:
+        return _about_one(finding, finding.note)
+    about_two = {Kind.CONTRADICTION: _about_contradiction, Kind.DUPLICATE: _about_duplicates}
+    return about_two[Kind(finding.kind)](finding, *sides(finding))
+
+
+def _about_contradiction(finding: Finding, first: Note, second: Note) -> Advice:
     has_guard = bool(first.revision.guard or second.revision.guard)
     return Advice(
         "These two notes may disagree, going by their words alone. Agents get both."
@@ -155,7 +156,7 @@ def _about_one(finding: Finding, note: Note) -> Advice:
     confirm = Fix("confirm", "Still true", "c", note)
     label = Fix("label", "Keep it with a warning", "l", note)
     search_only = first("search_only", "Make it search-only")
-    match finding.kind:
+    match kind := Kind(finding.kind):
         case Kind.WRONG:
             return Advice(
                 "Someone who was given this note flagged it as wrong.",
@@ -205,7 +206,7 @@ def _about_one(finding: Finding, note: Note) -> Advice:
                 [first("promote", "Make it a rule"), archive],
                 dismiss_label="It loosens nothing",
             )
-        case Kind.DRIFT if note.drift and (edits := mended(note)):
+        case Kind.DRIFT if note.drift and (edits := edits_for_renames(note)):
             return Advice(
                 "Something that this note mentions has been renamed in the repository.",
                 "Give the note the new names.",
@@ -238,7 +239,7 @@ def _about_one(finding: Finding, note: Note) -> Advice:
             return Advice(
                 "Memory is over its budget, so callers that get one file, such as Cursor, miss "
                 "some notes. A session with hooks spends nothing on a note until it fits the work. "
-                f"This one was not sent for any prompt or path in {FITTED_WITHIN.days} days.",
+                f"This one was not sent for any prompt or path in {NEEDED_WITHIN.days} days.",
                 SEARCH_ONLY,
                 [search_only, archive],
                 "Shorten",
@@ -268,9 +269,11 @@ def _about_one(finding: Finding, note: Note) -> Advice:
                 SEARCH_ONLY,
                 [search_only, archive],
             )
-        case _:
+        case Kind.DUE:
             return Advice(
                 "This note is past its review date. Agents still get it.",
                 "Confirm that it is still true, for about another 90 days.",
                 [first("confirm", "Still true"), archive],
             )
+        case _:
+            assert_never(kind)

@@ -5,12 +5,11 @@ import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db.models import Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Min, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from memory_app.judging.vagueness import is_vague
 from memory_app.notes.models import (
-    Assessment,
     Confidence,
     Delivery,
     Link,
@@ -20,6 +19,7 @@ from memory_app.notes.models import (
     Revision,
 )
 from memory_app.notes.models import Kind as NoteKind
+from memory_app.notes.verdicts import assessment_at
 from memory_app.recall.models import Feedback, Reason, Receipt
 from memory_app.recall.relevance import ERROR_KINDS
 from review.grooming.models import Finding
@@ -29,17 +29,16 @@ Kind = Finding.Kind
 LONG_LIFE = timedelta(days=180)
 FEWEST_OVERRIDES = 3
 UNSERVED_FOR = timedelta(days=30)
-FITTED_WITHIN = timedelta(days=30)
-FITS = frozenset([Reason.TASK, Reason.PATH, Reason.ERROR, Reason.ANY_TASK])
+NEEDED_WITHIN = timedelta(days=30)
+NEEDED = frozenset([Reason.TASK, Reason.PATH, Reason.ERROR, Reason.ANY_TASK])
 
 
 def is_groomed(note: Note) -> bool:
     """Live, and no handoff: those expire by themselves."""
-    revision = note.revision
-    return note.is_active and not revision.expired and revision.kind != NoteKind.HANDOFF
+    return note.is_live and note.revision.kind != NoteKind.HANDOFF
 
 
-def doubts(note: Note) -> list[Feedback]:
+def unanswered_flags(note: Note) -> list[Feedback]:
     """The "wrong" flags that nobody has answered by confirming or rewording the note."""
     flags = list(
         note.feedback.filter(verdict=Feedback.Verdict.WRONG, at__gte=note.confirmed_at)
@@ -60,7 +59,7 @@ def worded_at(note: Note) -> datetime:
 
 
 def _has_drifted(note: Note) -> bool:
-    """Also when the code is back, and the label has outlived its cause."""
+    """Drift without the "needs verification" label, or that label without any drift."""
     return bool(note.drift) != note.revision.unverified
 
 
@@ -93,30 +92,28 @@ def could_be_spared(note: Note) -> bool:
     return is_ordinary and not (revision.kind in ERROR_KINDS or revision.guard or note.helped)
 
 
-def had_its_chance(note: Note) -> bool:
+def is_old_enough_to_spare(note: Note) -> bool:
     return could_be_spared(note) and note.confirmed_at + UNSERVED_FOR <= timezone.now()
 
 
-def lately_fitted(project_id: int, only: str = "") -> Iterator[str]:
+def lately_needed(project_id: int, only: str = "") -> Iterator[str]:
     """The ids of notes that were sent because the work called for them, here or where shared.
 
     `only` skips the receipts that do not name that note.
     """
     sharing = Publication.objects.filter(note__project=project_id).values("project").distinct()
     receipts = Receipt.objects.filter(
-        project__in=sharing, at__gte=timezone.now() - FITTED_WITHIN, served__contains=only
+        project__in=sharing, at__gte=timezone.now() - NEEDED_WITHIN, served__contains=only
     )
     for served, reasons in receipts.values_list("served", "reasons").iterator():
         for name, reason in zip(served.split(), reasons.split(), strict=False):
-            if reason in FITS:
+            if reason in NEEDED:
                 yield name.partition(".")[0]
 
 
 def with_assessments(notes: QuerySet[Note]) -> QuerySet[Note]:
     """With their revisions, and what a model said of each: None where it has not been asked."""
-    said = Assessment.objects.filter(
-        project=OuterRef("project"), fingerprint=OuterRef("revision__fingerprint")
-    )
+    said = assessment_at("revision__fingerprint")
     flags = {name: Subquery(said.values(name)) for name in ("vague", "high_risk")}
     return notes.select_related("revision").annotate(**flags)
 
@@ -140,7 +137,7 @@ def _is_risky(note: Note) -> bool:
 
 
 _CHECKS = {
-    Kind.WRONG: lambda note: bool(doubts(note)),
+    Kind.WRONG: lambda note: bool(unanswered_flags(note)),
     Kind.DRIFT: _has_drifted,
     Kind.OVERRIDDEN: _is_overridden,
     Kind.VAGUE: _is_vague,
@@ -151,13 +148,13 @@ _CHECKS = {
 
 
 def findings_in(note: Note, *, flagged: bool) -> Iterator[Finding]:
-    """`flagged` says whether anyone ever called it wrong, which spares the rest a query."""
+    """`flagged`: somebody once called it wrong. For other notes, that check's query is skipped."""
     for kind, shows in _CHECKS.items():
         if (flagged or kind != Kind.WRONG) and shows(note):
-            yield found(kind, note)
+            yield new_finding(kind, note)
 
 
-def found(
+def new_finding(
     kind: str,
     note: Note,
     other: Note | None = None,
@@ -187,7 +184,7 @@ def key_of(finding: Finding) -> str:
     if finding.shared:
         parts.append(finding.shared.fingerprint)
     if finding.kind == Kind.WRONG:
-        parts.append(sorted(flag.user.username for flag in doubts(note)))
+        parts.append(sorted(flag.user.username for flag in unanswered_flags(note)))
         parts.append(note.confirmed_at.date())
     elif finding.kind == Kind.DRIFT:
         parts.append(note.drift)
@@ -211,10 +208,10 @@ def still_holds(finding: Finding) -> bool:
             note=finding.shared.note_id, revision__fingerprint=finding.shared.fingerprint
         ).exists()
     if kind == Kind.NEVER_SERVED:
-        return had_its_chance(note)
+        return is_old_enough_to_spare(note)
     if kind == Kind.OVER_BUDGET:
-        fitted = lately_fitted(note.project_id, only=note.public_id)
-        return could_be_spared(note) and note.public_id not in fitted
+        needed = lately_needed(note.project_id, only=note.public_id)
+        return could_be_spared(note) and note.public_id not in needed
     if kind == Kind.CONTRADICTION and finding.other:
         between = Q(source=note, target=finding.other) | Q(source=finding.other, target=note)
         return not Link.objects.filter(between, relation=Link.Relation.BOTH_HOLD).exists()

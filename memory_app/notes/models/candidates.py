@@ -22,6 +22,9 @@ class Candidate(Content):
         RETIRE = "retire"
         SHARE = "share"
 
+    # Such a card only quotes its note, and proposes no wording.
+    QUOTING = (Operation.RETIRE, Operation.SHARE)
+
     class Source(models.TextChoices):
         DISTILLED = "distilled", "Distilled from a session"
         PROPOSED = "proposed", "Proposed"
@@ -86,7 +89,7 @@ class Candidate(Content):
             )
         ]
         indexes = [
-            # The last three let the desk count a long queue from the index alone.
+            # The last three fields let the desk count a long queue from the index alone.
             models.Index(
                 fields=["project", "status", "-rank", "id", "snoozed_until", "kind", "operation"],
                 name="queue_order",
@@ -99,6 +102,10 @@ class Candidate(Content):
     @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def has_own_wording(self) -> bool:
+        return self.operation not in self.QUOTING
 
     @property
     def target_note(self) -> Note | None:

@@ -119,7 +119,7 @@ class Content(models.Model):
 
     @property
     def particulars(self) -> dict[str, str]:
-        """All but the statement, by label, for showing what a change does."""
+        """Every field but the statement, by label, for showing what a change does."""
         texts = self.as_texts
         texts["paths"] = texts["paths"] or "whole project"
         texts["branch"] = texts["branch"] or "every branch"
@@ -172,6 +172,10 @@ class Content(models.Model):
         if self.developer_id and other.developer_id and self.developer_id != other.developer_id:
             return False
         return self.reaches(other.paths)
+
+    def covers_audience_of(self, other: "Content") -> bool:
+        """Whether it applies on every branch, and to every developer, that the other does."""
+        return self.branch in ("", other.branch) and self.developer_id in (None, other.developer_id)
 
     def reaches(self, paths: list[str]) -> bool:
         if not self.paths or not paths:

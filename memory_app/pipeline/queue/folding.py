@@ -7,6 +7,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from memory_app.common.globs import covers
+from memory_app.notes.candidates import leave_to_rule_file
 from memory_app.notes.content import flag_risky
 from memory_app.notes.marks import count_people
 from memory_app.notes.models import Candidate, Content, Evidence, Kind, Note, Reference, Revision
@@ -14,7 +15,12 @@ from memory_app.notes.voices import is_bots_own_word
 from memory_app.pipeline.queue.matching import Match, find_matches
 from memory_app.pipeline.queue.quotes import add_evidence, said_by_a_person
 from memory_app.pipeline.queue.ranking import assign_owners, rerank
-from memory_app.pipeline.queue.relating import relate, set_status, settle_amendments, take_flags
+from memory_app.pipeline.queue.relating import (
+    apply_assessment,
+    relate,
+    set_status,
+    settle_amendments,
+)
 
 Source, Status = Candidate.Source, Candidate.Status
 ACCEPTED = (Status.APPROVED, Status.MERGED)
@@ -37,10 +43,10 @@ class Submitted:
 def fold(
     card: Candidate, evidence: Evidence, *more: Evidence, instead_of: Candidate | None = None
 ) -> Submitted | None:
-    """Store an unsaved card and its evidence, under the project's lock. None for an echo.
+    """Store an unsaved card and its evidence, under the project's lock.
 
     Only the same words, or a model's verdict, make it a repeat. It is not compared with the card
-    that it comes `instead_of`.
+    that it comes `instead_of`. None if an agent merely repeated a note or a rule file's line.
     """
     found = [match for match in find_matches(card) if match.item != instead_of]
     if card.source == Source.IMPORTED:  # the file that it comes from is among the references
@@ -53,16 +59,18 @@ def fold(
         twin, reference = _same_change(card, repeats), None
     else:
         notes = _repeated_notes(card, found)
-        if live := next(filter(_is_live, notes), None):
+        if live := next((note for note in notes if note.is_live), None):
             return _onto_note(card, evidence, live)
         twin = _repeated_card(card, repeats)
-        if not twin and (old := next((n for n in notes if _is_no_news(n, evidence)), None)):
+        if not twin and (
+            old := next((n for n in notes if _stays_out_of_service(n, evidence)), None)
+        ):
             return _onto_note(card, evidence, old)
     if twin:
         return _onto_card(card, [evidence, *more], twin, in_rule_file=reference is not None)
     if reference:
-        card.status, card.status_reason = Status.ROUTED, f"Already in {reference}."
-    take_flags(card)
+        leave_to_rule_file(card, reference)
+    apply_assessment(card)
     card.save()
     for each in (evidence, *more):
         add_evidence(each, card)
@@ -139,7 +147,7 @@ def _covers(old: Content, new: Candidate) -> bool:
         return False
     if old.kind == Kind.WORKAROUND and new.kind != Kind.WORKAROUND:
         return False
-    if old.branch not in ("", new.branch) or old.developer_id not in (None, new.developer_id):
+    if not old.covers_audience_of(new):
         return False
     if not (old.paths and new.paths):
         # A distiller that names no path has not claimed that the statement holds everywhere.
@@ -147,11 +155,7 @@ def _covers(old: Content, new: Candidate) -> bool:
     return covers(old.paths, new.paths)
 
 
-def _is_live(note: Note) -> bool:
-    return note.is_active and not note.revision.expired
-
-
-def _is_no_news(note: Note, evidence: Evidence) -> bool:
+def _stays_out_of_service(note: Note, evidence: Evidence) -> bool:
     """Whether the note is suspended, or this was said before the last decision about it."""
     if note.is_active:  # it only expired, and a repeat shows that it is needed again
         return False
@@ -200,6 +204,7 @@ def _onto_card(
 
 
 def _comes_back(twin: Candidate, card: Candidate, is_new: bool, newcomer: bool) -> bool:
+    """Whether a repeat reopens a closed card. `newcomer`: a further person has now said it."""
     if twin.status == Status.ROUTED and not twin.changes.exists():
         return True  # no reviewer sent it there, and the rule file no longer says it
     if twin.status in (Status.REJECTED, Status.ROUTED):

@@ -1,4 +1,4 @@
-"""A model's judging, in the background, of what no session's reading has judged.
+"""Have a model judge, in the background, the statements that it did not distill itself.
 
 That is every card that came by hand, API, rule file or the fallback, and every note once it is
 live. A statement without an Assessment is still to do, so a lost message loses nothing.
@@ -10,7 +10,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
 from memory_app.distill.llm.distiller import LLMDistiller
@@ -18,12 +18,12 @@ from memory_app.distill.llm.errors import ModelError, ModelRefused, TooLong
 from memory_app.distill.llm.judging import Judgement, judge
 from memory_app.notes import verdicts
 from memory_app.notes.models import Assessment, Candidate, Content, Kind, Note
-from memory_app.notes.models.notes import not_expired
+from memory_app.notes.models.notes import live_lessons
 from memory_app.pipeline.choosing import has_model, model_for
 from memory_app.pipeline.ledger import CapReached, tokens_today
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.queue.matching import find_matches
-from memory_app.pipeline.queue.relating import take_flags
+from memory_app.pipeline.queue.relating import apply_assessment
 from memory_app.pipeline.queue.upkeep import compare_again
 from memory_app.recall.neighbours import neighbours
 from memory_app.teams.locks import lock_projects
@@ -37,8 +37,6 @@ MOST_OTHERS = 12  # statements shown beside the one that is judged
 BATCH = 5  # statements in one task, after which sessions get their turn
 SHARE_OF_CAP = 0.5  # a backlog stops here, and leaves the rest of the day's tokens to sessions
 PAUSE_AFTER_FAILURE = timedelta(minutes=15)
-
-_NOT_WORDED_ANEW = (Candidate.Operation.RETIRE, Candidate.Operation.SHARE)
 
 
 def judge_later(card: Candidate) -> None:
@@ -70,30 +68,21 @@ def _failed_lately(call: ModelCall | None) -> bool:
 
 
 def unjudged_cards() -> QuerySet[Candidate]:
-    assessed = Assessment.objects.filter(
-        project=OuterRef("project"), fingerprint=OuterRef("fingerprint")
-    )
     cards = Candidate.objects.filter(status=Candidate.Status.PENDING).select_related("project")
-    cards = cards.exclude(kind=Kind.HANDOFF).exclude(operation__in=_NOT_WORDED_ANEW)
+    cards = cards.exclude(kind=Kind.HANDOFF).exclude(operation__in=Candidate.QUOTING)
+    assessed = verdicts.assessment_at("fingerprint")
     return cards.exclude(distiller=LLMDistiller.name).filter(~Exists(assessed))
 
 
 def _unjudged_notes() -> QuerySet[Note]:
-    assessed = Assessment.objects.filter(
-        project=OuterRef("project"), fingerprint=OuterRef("revision__fingerprint")
-    )
-    notes = Note.objects.filter(status=Note.Status.ACTIVE).select_related("project", "revision")
-    notes = notes.exclude(revision__kind=Kind.HANDOFF)
-    return notes.filter(not_expired(), ~Exists(assessed))
+    assessed = verdicts.assessment_at("revision__fingerprint")
+    return live_lessons(Note.objects.filter(~Exists(assessed))).select_related("project")
 
 
 def _latest_notes(project: Project, content: Content) -> list[str]:
     """They fill any room that the nearest leave: a contradiction may share no word with it."""
-    live = project.notes.filter(status=Note.Status.ACTIVE).exclude(revision__kind=Kind.HANDOFF)
-    latest = (
-        note.revision for note in live.select_related("revision").order_by("-pk")[:MOST_OTHERS]
-    )
-    return [each.statement for each in latest if content.overlaps(each) and not each.expired]
+    latest = live_lessons(project.notes.all()).order_by("-pk")[:MOST_OTHERS]
+    return [note.revision.statement for note in latest if content.overlaps(note.revision)]
 
 
 def judge_card(card: Candidate) -> bool:
@@ -107,7 +96,7 @@ def judge_card(card: Candidate) -> bool:
             status=Candidate.Status.PENDING, fingerprint=card.fingerprint
         )
         cards = list(same_words)
-        for each in filter(take_flags, cards):
+        for each in filter(apply_assessment, cards):
             each.save(update_fields=["judged_risky", "risk", "warnings"])
     for each in cards:
         compare_again(each)

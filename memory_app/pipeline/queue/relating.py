@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from memory_app.common.globs import covers
-from memory_app.distill.fallback import LocalDistiller
+from memory_app.distill.fallback import FallbackDistiller
 from memory_app.notes.content import flag_risky
 from memory_app.notes.models import Assessment, Candidate, Evidence, Kind, Note
 from memory_app.notes.voices import voices_in
@@ -29,7 +29,7 @@ def set_status(card: Candidate, status: str, reason: str) -> None:
     card.save(update_fields=["status", "status_reason", "version"])
 
 
-def take_flags(card: Candidate) -> bool:
+def apply_assessment(card: Candidate) -> bool:
     """Mark the card, without saving it, with what a model said of these words. True if any."""
     said = Assessment.objects.filter(project=card.project_id, fingerprint=card.fingerprint).first()
     if said is None or card.operation == Candidate.Operation.RETIRE:
@@ -43,7 +43,7 @@ def take_flags(card: Candidate) -> bool:
 
 def relate(card: Candidate, found: list[Match]) -> list[Candidate]:
     """Set the card's hint and likenesses. Returns the pending cards that it is like."""
-    if card.operation in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE):
+    if not card.has_own_wording:
         return []
     found = [m for m in found if m.label != "compatible" and m.item != card.target_note]
     labels = {match.label for match in found if _is_in_force(match)}
@@ -113,10 +113,7 @@ def _may_replace(newer: Candidate, older: Candidate) -> bool:
     """
     if (newer.kind == Kind.WORKAROUND) != (older.kind == Kind.WORKAROUND):
         return False
-    if newer.branch not in ("", older.branch) or newer.developer_id not in (
-        None,
-        older.developer_id,
-    ):
+    if not newer.covers_audience_of(older):
         return False
     if not covers(newer.paths, older.paths) or newer.needs_wording or older.vouches.exists():
         return False
@@ -132,7 +129,7 @@ def _reverse(card: Candidate, *, by: Candidate) -> None:
 def is_replaceable_fallback(card: Candidate) -> bool:
     """The fallback drafted it, and no person has decided, reworded, backed or discussed it."""
     return (
-        card.distiller == LocalDistiller.name
+        card.distiller == FallbackDistiller.name
         and card.status in (Status.PENDING, Status.LAPSED)
         and not (card.changes.exists() or card.vouches.exists() or card.comments.exists())
     )

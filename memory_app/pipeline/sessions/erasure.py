@@ -25,6 +25,7 @@ from memory_app.notes.models import (
 from memory_app.notes.privacy import DRAFTED_HANDOFF
 from memory_app.pipeline.queue.agent_proposals import find_quotes
 from memory_app.pipeline.queue.ranking import rerank
+from memory_app.pipeline.sessions.leases import RELEASED
 from memory_app.pipeline.sessions.scrubbing import scrub
 from memory_app.recall.models import StoredVector
 from memory_app.recall.vectors import digest
@@ -37,12 +38,12 @@ ERASED = "(erased with its session)"
 
 def delete_session(session: Session) -> None:
     """Erase the transcript, and what was drawn from it that no reviewer has approved."""
-    # Only its quote ties an agent's proposal to a session, and no worker may have looked yet.
+    # An agent's proposal is tied to its session by its quote, which no worker may have found yet.
     find_quotes(session.project_id, session.user_id)
     with transaction.atomic():
         lock_projects([session.project_id])
         Session.objects.filter(pk=session.pk).update(
-            deleted=True, distilled_count=F("event_count"), lease="", error="", attempts=0
+            deleted=True, distilled_count=F("event_count"), **RELEASED
         )
         drawn = _withdraw(session, session.evidence.all(), "Its session was deleted.")
     if erase_events(session.events.all()) or drawn:
@@ -68,9 +69,7 @@ def erase_rewound(session: Session, event_ids: Sequence[str]) -> None:
     for end, starts in groupby(positions, lambda start: next((e for e in ends if e > start), None)):
         turns |= Q(position__range=(next(starts), end - 1 if end else session.event_count))
     # A worker that is reading those words now loses its lease, and with it its drafts.
-    Session.objects.filter(pk=session.pk).exclude(lease="").update(
-        lease="", not_before=None, attempts=0, error=""
-    )
+    Session.objects.filter(pk=session.pk).exclude(lease="").update(**RELEASED)
     quotes = session.evidence.filter(event__in=events.filter(turns))
     _withdraw(session, quotes, "Its developer rewound the session to before those words.")
     erase_events(events.filter(turns))
@@ -133,7 +132,7 @@ def expire_transcripts() -> None:
             candidate__status=Candidate.Status.PENDING
         ).exclude(excerpt=[]).update(excerpt=[])
         _expire_handoffs(project, cutoff)
-    # Every time, since it also finishes what a deleted session's own request had no time for.
+    # Even if nothing expired: deleting a session scrubs for only a few seconds, and this finishes.
     transaction.on_commit(partial(scrub, seconds=120))
 
 

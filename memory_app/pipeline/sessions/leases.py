@@ -12,7 +12,7 @@ from django.utils import timezone
 from memory_app.capture.models import Session
 from memory_app.distill.llm import errors
 from memory_app.pipeline import ledger
-from memory_app.teams.models import Project
+from memory_app.teams.models import Membership, Project
 from memory_app.transcripts.cleaning import storable
 from memory_app.transcripts.redaction import redact
 from memory_app.waking import wake
@@ -26,6 +26,8 @@ SHIFT_SECONDS = 30
 CLOCKS_DIFFER = timedelta(minutes=1)  # at most, between the hosts of one installation
 # Its cursor was set back for a model to read it, and nothing new has arrived since.
 READ_AGAIN = Q(reread_until=F("event_count"), distilled_count__lt=F("event_count"))
+# The fields of a session that no worker holds, and that has no failure to wait out.
+RELEASED = {"lease": "", "not_before": None, "attempts": 0, "error": ""}
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -47,27 +49,25 @@ def unfinished() -> QuerySet[Session]:
     return Session.objects.filter(distilled_count__lt=F("event_count"))
 
 
-def _unclaimed() -> QuerySet[Session]:
-    return unfinished().filter(Q(not_before=None) | Q(not_before__lte=timezone.now()))
-
-
 def due() -> QuerySet[Session]:
     """Sessions with new events that are idle or ended, and that a worker may take now."""
     # A session from the future arrived before the clock was set back.
     future = Q(arrived_at__gt=timezone.now() + CLOCKS_DIFFER)
     quiet = Q(ended=True) | Q(arrived_at__lte=_idle_since()) | future
-    return _unclaimed().filter(quiet, attempts__lt=MOST_ATTEMPTS)
-
-
-def failed() -> QuerySet[Session]:
-    """Sessions that no worker tries again until somebody asks."""
-    return _unclaimed().filter(attempts__gte=MOST_ATTEMPTS)
+    unclaimed = Q(not_before=None) | Q(not_before__lte=timezone.now())
+    return unfinished().filter(quiet, unclaimed, attempts__lt=MOST_ATTEMPTS)
 
 
 def failing() -> QuerySet[Session]:
     """Those that have failed for good, and those that will be tried again."""
     at_work = ~Q(lease="") & Q(not_before__gt=timezone.now())
     return unfinished().filter(attempts__gt=0).exclude(at_work)
+
+
+def failing_for(member: Membership) -> QuerySet[Session]:
+    """In the member's project. Only a lead is shown other people's."""
+    sessions = failing().filter(project=member.project)
+    return sessions if member.is_lead else sessions.filter(user=member.user_id)
 
 
 def progress(session: Session) -> str:
@@ -85,12 +85,12 @@ def progress(session: Session) -> str:
 
 def retry(sessions: QuerySet[Session]) -> int:
     chosen = failing().filter(pk__in=sessions.values("pk"))
-    return chosen.update(attempts=0, error="", lease="", not_before=None)
+    return chosen.update(**RELEASED)
 
 
 def retry_all() -> None:
     """After the model is changed, nothing should wait out the old one's failures or limits."""
-    unfinished().filter(lease="").update(attempts=0, error="", not_before=None)
+    unfinished().filter(lease="").update(**RELEASED)
     wake_distiller()
 
 
@@ -107,10 +107,7 @@ class Lease:
             distilled_count=cursor,
             distilled_at=timezone.now(),
             read_without_model=self.session.read_without_model or not by_model,
-            lease="",
-            not_before=None,
-            attempts=0,
-            error="",
+            **RELEASED,
         )
 
     def fail(self, error: str, *, outage: bool = False, retry_after: float | None = None) -> None:
@@ -146,13 +143,12 @@ class Lease:
 
 def _is_outage(error: errors.ModelError) -> bool:
     """Whether every session would fail now, or this one's text may be the cause."""
-    if isinstance(error, errors.TimedOut) or not isinstance(
-        error, errors.Unavailable | errors.Denied
-    ):
+    unreachable = isinstance(error, errors.Unavailable | errors.Denied)
+    if not unreachable or isinstance(error, errors.TimedOut):
         return False
     if isinstance(error, errors.Unavailable) and error.status:
         return True
-    # A filter that we do not know looks like a wrong key, except that other calls are answered.
+    # An unknown content filter fails like a wrong key. If the last call worked, blame the text.
     return not ledger.answered_before_last_call()
 
 
@@ -161,7 +157,7 @@ def claim_next(among: QuerySet[Session] | None = None) -> Lease | None:
     while True:
         waiting = due() if among is None else due().filter(pk__in=among.values("pk"))
         unread = waiting.exclude(READ_AGAIN)
-        chosen = _next(unread.filter(backfill=False)) or _next(unread) or _next_again(waiting)
+        chosen = _next(unread.filter(backfill=False)) or _next(unread) or _next_to_reread(waiting)
         if chosen is None:
             return None
         lease = secrets.token_hex(16)
@@ -173,6 +169,7 @@ def claim_next(among: QuerySet[Session] | None = None) -> Lease | None:
 
 
 def _next(waiting: QuerySet[Session]) -> int | None:
+    """The oldest session of the project whose last turn was longest ago."""
     served = Session.objects.filter(project=OuterRef("pk"), distilled_at__isnull=False)
     projects = Project.objects.filter(pk__in=waiting.values("project")).annotate(
         turn=Subquery(served.order_by("-distilled_at").values("distilled_at")[:1])
@@ -185,7 +182,7 @@ def _next(waiting: QuerySet[Session]) -> int | None:
     return oldest_first.values_list("pk", flat=True).first()
 
 
-def _next_again(waiting: QuerySet[Session]) -> int | None:
+def _next_to_reread(waiting: QuerySet[Session]) -> int | None:
     newest = waiting.order_by("-arrived_at", "-pk").values_list("pk", flat=True).first()
     return newest if newest and ledger.has_spare_tokens() else None
 

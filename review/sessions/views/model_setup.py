@@ -16,10 +16,10 @@ from memory_app.distill.llm.backend import Settings
 from memory_app.distill.llm.configuration import set_by_variables
 from memory_app.distill.llm.errors import Misconfigured, ModelError
 from memory_app.pipeline.choosing import CurrentModel, current_model, metered
-from memory_app.pipeline.chosen_model import PROVIDERS, store_choice, stored_choice
 from memory_app.pipeline.ledger import CapReached
 from memory_app.pipeline.model_state import model_state
 from memory_app.pipeline.models import ModelCall, ModelChoice
+from memory_app.pipeline.providers import PROVIDERS, store_choice, stored_choice
 from memory_app.pipeline.sessions import estimates, leases, rereading
 from review.pages.access import admin_view, signed_in_user
 from review.pages.repeats import repeatable
@@ -40,7 +40,8 @@ def model_setup(request: HttpRequest) -> HttpResponse:
     stored = stored_choice()
     wanted = request.POST.get("provider") or request.GET.get("provider")
     name = wanted or (stored.provider if stored else "")
-    form = ModelChoiceForm(name if name in offered else "anthropic", posted(request))
+    chosen = name if name in offered else "anthropic"
+    form = ModelChoiceForm(chosen, posted(request))
     if form.is_bound and name not in offered:
         form.add_error(None, "This server does not offer that provider.")
     elif form.is_bound and set_by_variables():
@@ -52,7 +53,7 @@ def model_setup(request: HttpRequest) -> HttpResponse:
         "sessions/model_setup.html",
         form,
         providers=offered,
-        chosen=name if name in offered else "anthropic",
+        chosen=chosen,
         stored=stored,
         by_variables=set_by_variables(),
         state=model_state(),

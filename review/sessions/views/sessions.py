@@ -1,10 +1,6 @@
 """A developer's sessions: uploading, reading and deleting them, and retrying those that fail."""
 
-from collections.abc import Iterator
-from typing import BinaryIO, cast
-
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
@@ -22,11 +18,10 @@ from memory_app.pipeline.sessions.erasure import delete_session
 from memory_app.pipeline.sessions.files import TranscriptLoader
 from memory_app.recall.receipts import receipts_of
 from memory_app.teams.models import Membership
-from memory_app.transcripts import events as transcript
 from memory_app.transcripts.reading import read_sessions
 from review.pages.access import developer_view, member_view
 from review.sessions.forms import UploadForm
-from review.sessions.views import former
+from review.sessions.views import former_members
 
 FAILURES_SHOWN = 20
 EVENTS_PER_PAGE = 200
@@ -49,7 +44,7 @@ def _list_page(request: HttpRequest, member: Membership, form: UploadForm) -> Ht
     page = Paginator(rows.order_by("-arrived_at", "-pk"), 30).get_page(request.GET.get("page"))
     quoted = Evidence.objects.filter(session__in=[session.pk for session in page]).order_by()
     quotes = dict(quoted.values_list("session").annotate(Count("pk")))
-    failing = _failing(member)
+    failing = leases.failing_for(member)
     context = {
         "form": form,
         "page": page,
@@ -71,7 +66,7 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
         return _list_page(request, member, form)
     loader = TranscriptLoader(member)
     for file in form.cleaned_data["transcripts"]:
-        loader.load(file.name, _sessions_in(file))
+        loader.load(file.name, read_sessions(file.file, file.name))
     if loader.sessions or loader.kept_out:
         messages.success(request, loader.summary())
     for warning in loader.warnings:
@@ -81,15 +76,11 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     return redirect("sessions", member.project.slug)
 
 
-def _sessions_in(file: UploadedFile) -> Iterator[transcript.Session]:
-    return read_sessions(cast(BinaryIO, file.file), str(file.name))
-
-
 @developer_view
 @require_POST
 def retry(request: HttpRequest, member: Membership) -> HttpResponse:
     """The session named in the form, or else all that this member is shown."""
-    sessions = _failing(member)
+    sessions = leases.failing_for(member)
     if chosen := request.POST.get("session"):
         sessions = sessions.filter(public_id=chosen if chosen.isprintable() else "")
     if retried := leases.retry(sessions):
@@ -101,7 +92,7 @@ def retry(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 @never_cache
-@former.for_its_owner(former.show)
+@former_members.for_its_owner(former_members.show)
 @member_view
 @require_safe
 def session_page(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
@@ -124,19 +115,14 @@ def session_page(request: HttpRequest, member: Membership, public_id: str) -> Ht
     return render(request, "sessions/session.html", context)
 
 
-@former.for_its_owner(former.erase)
+@former_members.for_its_owner(former_members.erase)
 @member_view
 @require_POST
 def delete(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
     delete_session(get_object_or_404(_own(member), public_id=public_id))
-    messages.success(request, former.ERASED)
+    messages.success(request, former_members.ERASED)
     return redirect("sessions", member.project.slug)
 
 
 def _own(member: Membership) -> QuerySet[Session]:
     return readable_sessions(member).filter(in_charge_of(member))
-
-
-def _failing(member: Membership) -> QuerySet[Session]:
-    sessions = leases.failing().filter(project=member.project)
-    return sessions if member.is_lead else sessions.filter(user=member.user_id)
