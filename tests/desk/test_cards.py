@@ -171,6 +171,13 @@ def test_bulk_decides_the_ticked_cards_as_seen(project, signed_in, lead, propose
     assert "only be published as a rule" in page.text
 
 
+def test_an_unknown_verb_in_bulk_publishes_nothing(project, signed_in, lead, propose):
+    form = {"card": f"{propose(PNPM).public_id}:1", "verb": "archive"}
+    page = signed_in(lead).post("/p/shop/queue/bulk/", form, follow=True)
+    assert live(project) == []
+    assert "either approve or reject" in page.text
+
+
 def test_the_form_for_an_update_carries_the_version_of_its_note(signed_in, lead, propose, write):
     note = write(PNPM)
     card = propose("Use pnpm 10.", operation="update", target=note.revision)

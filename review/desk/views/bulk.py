@@ -65,11 +65,15 @@ def _decide(request: HttpRequest, member: Membership, cards: list[Candidate]) ->
     if not cards:
         messages.warning(request, "Tick at least one card.")
         return
-    if request.POST.get("verb") == "reject":
+    verb = request.POST.get("verb", "approve")
+    if verb == "reject":
         reason = request.POST.get("reason", "").strip()[:1000] or "Not worth keeping"
         done, outcome = "Rejected", bulk.reject_all(cards, member.user, reason)
-    else:
+    elif verb == "approve":
         done, outcome = "Approved", bulk.approve_all(cards, member.user)
+    else:
+        messages.error(request, "Nothing was decided: the verb is either approve or reject.")
+        return
     if outcome.decided:
         messages.success(request, f"{done} {count(len(outcome.decided), 'card')}.")
     for card, why in outcome.skipped:
