@@ -29,7 +29,9 @@ def failed_output(call: Call) -> str:
         case "copilot":
             output = _field(payload.get("toolResult"), "textResultForLlm")
             return output[: found.start()] if (found := _COPILOT_EXIT.search(output)) else ""
-    return _cursor_failure(call.text("tool_output"))
+        case "cursor":
+            return _cursor_failure(call.text("tool_output"))
+    return ""
 
 
 def _field(value: object, key: str) -> str:
