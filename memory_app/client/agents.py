@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_app.client.home import Json
+from memory_app.common.protocol import READING_TOOLS
 
 
 class Agent(NamedTuple):
@@ -71,6 +72,11 @@ class Agent(NamedTuple):
         return {"hookSpecificOutput": {"hookEventName": self.events["guard"], **decision}}
 
 
+def _reading_tools(prefix: str) -> str:
+    """For a matcher. Each agent puts our MCP server's name before a tool's in its own way."""
+    return "|".join(prefix + tool for tool in READING_TOOLS)
+
+
 _CLAUDE_EVENTS = {
     "start": "SessionStart",
     "prompt": "UserPromptSubmit",
@@ -99,7 +105,8 @@ AGENTS = {
             },
             matchers={
                 "guard": "Bash|Edit|MultiEdit|Write|NotebookEdit",
-                "touch": "Read|Edit|MultiEdit|Write|NotebookEdit",
+                "touch": "Read|Edit|MultiEdit|Write|NotebookEdit|"
+                + _reading_tools("mcp__team-memory__"),
                 "failure": "Bash",
                 "delegate": "Agent|Task",
             },
@@ -116,7 +123,10 @@ AGENTS = {
             hooks_file="hooks.json",
             mcp_file="config.toml",
             events={**_CLAUDE_EVENTS, "subagent": "SubagentStart"},
-            matchers={"guard": "apply_patch|Bash", "touch": "apply_patch|Bash"},
+            matchers={
+                "guard": "apply_patch|Bash",
+                "touch": "apply_patch|Bash|" + _reading_tools("mcp__team_memory__"),
+            },
             replays_context=True,
             trust_step="type /hooks in Codex and approve ours; until then it skips them silently",
             privacy_limit="MEMORY_PRIVATE reaches only `codex exec`, because a shared daemon "
@@ -141,7 +151,8 @@ AGENTS = {
             },
             matchers={
                 "guard": "run_shell_command|write_file|replace",
-                "touch": "read_file|write_file|replace|run_shell_command|invoke_agent",
+                "touch": "read_file|write_file|replace|run_shell_command|invoke_agent|"
+                + _reading_tools("mcp_team-memory_"),
                 "delegate": "invoke_agent",
             },
             delegating_tools=("invoke_agent",),

@@ -1,4 +1,4 @@
-"""Type one prompt into Codex as an editor does, over its app server: editor.py PROMPT [resume]
+"""Type a prompt into Codex as an editor does, over its app server: editor.py PROMPT [resume|fork]
 
 `codex exec` marks its session as a script's, and a script's prompts are not a person's words.
 """
@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 
-def main(prompt, resume=""):
+def main(prompt, verb=""):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(["codex", "app-server"], **pipes) as server:
         numbers = count(1)
@@ -33,8 +33,9 @@ def main(prompt, resume=""):
             "approvalPolicy": "never",  # whatever would need a permission prompt fails
             "config": {"bypass_hook_trust": True},
         }
-        if resume:
-            thread = call("thread/resume", threadId=call("thread/list")["data"][0]["id"], **options)
+        if verb:
+            latest = call("thread/list")["data"][0]["id"]
+            thread = call(f"thread/{verb}", threadId=latest, **options)
         else:
             thread = call("thread/start", **options)
         call(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.services import Product, wait_for
-from tests.agents.drivers import ClaudeCode
+from tests.agents.drivers import ClaudeCode, Codex
 from tests.agents.mock_model import Reply
 from tests.agents.test_real_agents import every_agent, laptop, publish  # noqa: F401
 from tests.loop.story import Team
@@ -46,6 +46,27 @@ def test_notes_arrive_on_a_later_prompt_and_after_a_failed_command(laptop):  # n
     sent = laptop.session(task, laptop.agent.run_command("sh check.sh"), resume=True)
     assert (REFUNDS in laptop.turns()[0], SLOTS in laptop.turns()[0]) == (True, False)
     assert (sent.count(REFUNDS), sent.count(SLOTS), sent.count(THUMBNAILS)) == (1, 1, 0)
+
+
+@every_agent
+def test_a_note_that_the_agent_searched_for_is_not_sent_after_a_failed_command(laptop):  # noqa: F811
+    agent = laptop.agent
+    agent.may_run_commands = True
+    (laptop.repository / "check.sh").write_text(
+        "echo 'FATAL: remaining connection slots are reserved' >&2; exit 3"
+    )
+    search = agent.call_mcp("memory_search", query="pgbouncer")
+    assert (
+        laptop.session("Good morning.", search, agent.run_command("sh check.sh")).count(SLOTS) == 1
+    )
+
+
+@pytest.mark.parametrize("driver", [Codex], ids=["codex"])
+def test_a_fork_is_not_sent_the_notes_in_its_history(laptop):  # noqa: F811
+    task = "Let support staff book partial refunds."
+    laptop.session(task)
+    laptop.run(*laptop.agent.command(task, resume=False), "fork")
+    assert (laptop.turns()[-1].count(task), laptop.turns()[-1].count(REFUNDS)) == (2, 1)
 
 
 @every_agent

@@ -6,6 +6,7 @@ _PROMPTS_BYTES = 1700  # they travel in a URL
 _MOST_PROMPTS = 8
 _MOST_PATHS = 8
 _MOST_ERRORS = 20
+_MOST_FOUND = 100
 
 
 class Context:
@@ -21,6 +22,7 @@ class Context:
     def empty(self) -> None:
         """The model has lost what it was sent, as by compaction. The work goes on."""
         self._saved.update(have=[], spent=0, globs=[], touched=[], errors=[], lean=False)
+        self._saved.update(found={}, unread_copy=False)
         self.needs_start = True
 
     @property
@@ -30,6 +32,15 @@ class Context:
     @needs_start.setter
     def needs_start(self, needed: bool) -> None:
         self._saved["needs_start"] = needed
+
+    @property
+    def has_unread_copy(self) -> bool:
+        """Whether it is a fork's, and we have yet to see which notes its history holds."""
+        return bool(self._saved.get("unread_copy"))
+
+    @has_unread_copy.setter
+    def has_unread_copy(self, unread: bool) -> None:
+        self._saved["unread_copy"] = unread
 
     @property
     def is_lean(self) -> bool:
@@ -65,15 +76,30 @@ class Context:
     def _keep_globs(self, answer: Json) -> None:
         self._saved.update(globs=answer.get("globs", []), version=answer.get("version", 0))
 
+    def found(self, lines: list[str]) -> None:
+        """The model has read these notes, though no hook of this session sent them."""
+        sent = {name.partition(".")[0] for name in self._saved["have"]}
+        found = self._saved.get("found", {}) | {_id_in(line): line for line in lines}
+        unsent = [(note, line) for note, line in found.items() if note not in sent]
+        self._saved["found"] = dict(unsent[-_MOST_FOUND:])
+
+    def has_found(self, line: str) -> bool:
+        """Whether it has read the note in just these words. `memory_fetch` adds more after them."""
+        found: str = self._saved.get("found", {}).get(_id_in(line), "")
+        return bool(found) and found.startswith(line)
+
     def received(self, answer: Json, text: str) -> None:
-        """Count the answer's notes that are in `text`, which is what the agent was handed."""
+        """Count the answer's notes that the model had found, or that are in the `text` it gets."""
+        held = "\n".join([text, *filter(self.has_found, answer["text"].split("\n"))])
         shown = {
-            n["id"]: n["revision"] for n in answer.get("notes", ()) if f"- [{n['id']}]" in text
+            n["id"]: n["revision"] for n in answer.get("notes", ()) if f"- [{n['id']}]" in held
         }
         # A revision that is replaced or withdrawn must be sent again if an undo brings it back.
         gone = " ".join([*shown, answer.get("notices") or ""])
         kept = [name for name in self._saved["have"] if name.partition(".")[0] not in gone]
         self._saved["have"] = kept + [f"{note}.{revision}" for note, revision in shown.items()]
+        found = self._saved.get("found", {})
+        self._saved["found"] = {note: line for note, line in found.items() if note not in gone}
         # A cached file was chosen for no task, so it leaves the budget to the session's own notes.
         if not answer.get("cached"):
             self._saved["spent"] += len(text.encode(errors="replace"))
@@ -108,3 +134,7 @@ class Context:
         errors = self._saved["errors"]
         self._saved["errors"] = [*errors, digest][-_MOST_ERRORS:]
         return digest not in errors
+
+
+def _id_in(line: str) -> str:
+    return line.removeprefix("- [").partition("]")[0]

@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from zlib import crc32
 
 from memory_app.client import home
@@ -13,7 +14,7 @@ from memory_app.client.hooks import cache, injection
 from memory_app.client.hooks.calls import Call
 from memory_app.client.hooks.context import Context
 from memory_app.client.settings import Connection
-from memory_app.common.protocol import ASKED_FOR, INVITATION, with_invitation
+from memory_app.common.protocol import ASKED_FOR, INVITATION, READING_TOOLS, with_invitation
 from memory_app.common.repository import Repository
 
 # Seconds that each request may take. With git's share, a start stays under two.
@@ -92,6 +93,10 @@ class NoteFetcher:
         )
 
     def after_tool(self) -> str:
+        if self.call.tool.endswith(READING_TOOLS):
+            from memory_app.client.hooks.found import looked_up
+
+            self.context.found(looked_up(self.call))
         if self._room < _LEAST_ROOM:
             return ""
         if self.context.needs_start and self._may_ask():
@@ -150,12 +155,21 @@ class NoteFetcher:
 
         return outgoing(prompt).encode()[:_TEXT_BYTES].decode(errors="ignore")
 
+    def _read_copy(self) -> None:
+        """Claude Code writes a fork's transcript only after the hook of its first prompt."""
+        if self.context.has_unread_copy and os.path.isfile(self.state["transcript"]):
+            from memory_app.client.hooks.found import copied
+
+            self.context.found(copied(Path(self.state["transcript"])))
+            self.context.has_unread_copy = False
+
     def _may_ask(self) -> bool:
         return not cache.failed_lately(self.connection)
 
     def _ask(self, moment: str, **query: object) -> Json | None:
         from memory_app.client import server
 
+        self._read_copy()
         # The server may have written a receipt for an answer that came too late, or told a notice.
         lost, request = list(self.state.get("lost", ())), os.urandom(6).hex()
         query = {"max_bytes": self._room, **query, **self.context.held()}
@@ -196,7 +210,12 @@ class NoteFetcher:
     def _serve(self, answer: Json | None) -> str:
         if not answer:
             return ""
-        text = injection.fit(answer["text"], answer.get("notices") or "")
+        text = injection.fit(self._without_found(answer["text"]), answer.get("notices") or "")
         self.context.received(answer, text)
         self._room -= len(text.encode(errors="replace"))
         return text
+
+    def _without_found(self, text: str) -> str:
+        """A header with no note left under it is worth sending only to an empty context."""
+        rest = "\n".join(line for line in text.split("\n") if not self.context.has_found(line))
+        return rest if rest == text or "\n- [n-" in rest or self.context.is_empty else ""

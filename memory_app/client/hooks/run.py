@@ -100,6 +100,7 @@ class Hook:
         delivery = self._delivery()
         if not (call.is_resume and call.agent.replays_context):
             delivery.context.empty()
+            delivery.context.has_unread_copy = call.text("source") == "fork" and not call.sub_agent
         if call.text("source") in call.agent.discards_start or self._awaits_source():
             return ""
         text = delivery.start(unconfirmed=call.agent.may_miss_start)
