@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from review.memory.views import handoffs, log, memory_file, notes, preview, receipts, search, shared
+from review.memory.views import (
+    guards,
+    handoffs,
+    log,
+    memory_file,
+    notes,
+    preview,
+    receipts,
+    search,
+    shared,
+)
 
 NOTE_VERBS = [
     notes.archive,
@@ -28,6 +38,7 @@ urlpatterns = [
     path("p/<slug:slug>/notes/", notes.note_list, name="notes"),
     path("p/<slug:slug>/notes/new/", notes.new_note, name="new-note"),
     path("p/<slug:slug>/notes/<slug:public_id>/", include(note)),
+    path("p/<slug:slug>/back-test/", guards.back_test, name="back-test"),
     path("p/<slug:slug>/log/", log.log, name="log"),
     path("p/<slug:slug>/log/<slug:public_id>/undo/", log.undo, name="undo"),
     path("p/<slug:slug>/log/roll-back/<int:version>/", log.roll_back, name="roll-back"),

@@ -7,6 +7,7 @@ from django import forms
 from memory_app.common.guards import GUARD_LISTS
 from review.pages.content_fields import LinesField
 
+SCOPE_FIELDS = ("paths", "branch", "developer")  # the note's own, which also limit its guard
 _HELP = {
     "commands": "One to a line, with * as the wildcard: npm install*",
     "paths": "One path or glob to a line: src/generated/**",

@@ -108,3 +108,42 @@ def test_literal_text_keeps_the_spaces_at_its_ends(propose, page):
 def test_adding_only_a_space_to_literal_text_is_an_edit(propose, page):
     send(page(propose(RULE, guard={"text": ["var"]})), "approve/", guard_text="var ")
     assert Note.objects.get().revision.guard == {"text": ["var "]}
+
+
+def back_tested(shown, ending, **typed):
+    """What the page shows under a guard's fields, once this is typed into its form."""
+    url = reverse("back-test", args=["shop"])
+    assert shown.text.count(f'hx-post="{url}"') == 1
+    return shown.client.post(url, form_on(shown, ending)[1] | typed).text
+
+
+def test_every_editor_back_tests_a_guard_before_it_is_published(
+    write, propose, upload, page, signed_in, lead
+):
+    upload(Event("1", "tool", "", tool="Bash", command="yarn add left-pad"))
+    note, card = write(RULE), propose("Logs are JSON lines.")
+    for shown, ending in [
+        (signed_in(lead).get("/p/shop/notes/new/"), "new/"),
+        (page(note), "edit/"),
+        (page(note, "route/"), "route/"),
+        (page(card, "route/"), "route/"),
+    ]:
+        assert back_tested(shown, ending) == ""
+        assert "<b>1 time</b>" in back_tested(shown, ending, guard_commands="yarn*")
+        assert "would refuse every command" in back_tested(shown, ending, guard_commands="*")
+    assert "back-test/" not in page(card).text  # it has its own
+
+
+@pytest.mark.parametrize(("address", "ending"), [("", "edit/"), ("route/", "route/")])
+def test_the_back_test_keeps_to_the_notes_scope(write, upload, page, developer, address, ending):
+    upload(Event("1", "tool", "", tool="Bash", command="yarn add left-pad"))
+    note = write(RULE, paths=["web/**"], branch="next", developer=developer)
+    shown = back_tested(page(note, address), ending, guard_commands="yarn*", guard_text="yarn")
+    assert ("There is no session" in shown, "<code>web/**</code>" in shown) == (True, True)
+
+
+def test_only_a_lead_is_offered_a_guards_fields(signed_in, lead, developer):
+    offered = [
+        FIELD in signed_in(user).get("/p/shop/notes/new/").text for user in (lead, developer)
+    ]
+    assert offered == [True, False]

@@ -175,6 +175,7 @@ NOTES = [
     get(P + "notes/", MEMBERS, tab="shared"),
     get(P + "notes/new/", WRITERS),
     post(P + "notes/new/", DECIDERS, statement="Links are underlined.", paths="web/**"),
+    post(P + "back-test/", LEADS, guard_commands="npm install*"),
     get(P + "notes/{note}/", MEMBERS),
     get(P + "notes/{shared}/", MEMBERS),
     get(P + "notes/{note}/exposure/", MEMBERS),
