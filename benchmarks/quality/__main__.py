@@ -6,7 +6,10 @@ from pathlib import Path
 
 from benchmarks import recording
 
-TASKS = ["turns", "agent", "cards", "no-lesson", "pairs", "recall", "delivery", "long-sessions"]
+TASKS = [
+    *("turns", "agent", "cards", "no-lesson", "pairs"),
+    *("recall", "delivery", "long-sessions", "failures"),
+]
 
 
 def main() -> None:

@@ -35,6 +35,7 @@ def load(notes: list[Row], tasks: list[Row]) -> Loaded:
         project.memberships.create(user=loaded.lead, role=Role.LEAD)
     for row in notes:
         edits: Edits = {"statement": row["statement"], "paths": [*filter(None, [row.get("scope")])]}
+        edits |= row.get("fields", {})
         decision = write(loaded.projects[row["project"]], loaded.lead, edits, _ANSWERS)
         loaded.notes[row["id"]] = Note.objects.get(pk=decision.note_id or 0)
     for project in loaded.projects.values():

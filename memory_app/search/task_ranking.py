@@ -10,7 +10,7 @@ import numpy as np
 
 from memory_app.search.postings import Key, Mask, Scores, Selection
 from memory_app.search.queries import Query, read_query, scale, size
-from memory_app.search.ranking import QUOTE, WORDS, Hit, cosines_or_coverage, hit_for, quoted_in
+from memory_app.search.ranking import WORDS, Hit, cosines_or_coverage, hit_for, quoted_in
 from memory_app.text.embeddings import Vector, knows_only_english
 from memory_app.text.terms import terms
 
@@ -22,6 +22,10 @@ _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
 # Any error is somewhat like any note about an error, so the floor is higher with a cosine.
 ERROR_FLOOR = 0.75
 ERROR_FLOOR_BY_WORDS = 0.55
+# Each applies-when phrase adds words that a log can share by chance, and so raises the floor.
+ERROR_FLOOR_PER_PHRASE = 0.08
+_PHRASES_COUNTED = 6
+QUOTES_ERROR = 0.15  # less than in a search: logs also repeat paths and stock sentences
 
 _name_terms = lru_cache(maxsize=4096)(terms)  # of files and folders, which keep coming back
 
@@ -95,8 +99,11 @@ def for_error(
     allowed, entries = np.zeros_like(selection.mask), selection.corpus.entries
     allowed[selection.slots_of(among)] = True
     quoting = quoted_in(selection, query, scores, allowed)
-    scores[list(quoting)] += QUOTE
+    scores[list(quoting)] += QUOTES_ERROR
     floors = np.where(np.isnan(cosines), ERROR_FLOOR_BY_WORDS, ERROR_FLOOR)
+    for slot in np.flatnonzero(allowed & (scores >= floors)).tolist():
+        phrases = min(len(entries[slot].document.applies_when), _PHRASES_COUNTED)
+        floors[slot] += ERROR_FLOOR_PER_PHRASE * phrases
     return [
         hit_for(
             entries[slot], scores[slot], query, cosines[slot], ["same wording"] * (slot in quoting)

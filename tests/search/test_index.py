@@ -93,6 +93,38 @@ def test_an_error_at_the_end_of_a_long_log_finds_the_incident(index):
     assert "same wording" in hit.why
 
 
+DOCKER = Document(
+    "With Colima, point DOCKER_HOST at its socket.",
+    applies_when=(
+        "run the store integration tests",
+        "add a test for the shipment store",
+        "fix a failing test in the internal package",
+        "set up a new laptop",
+        "upgrade testcontainers",
+        "panic: rootless Docker not found",
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("error", "found"),
+    [
+        ("go test ./internal/store\npanic: rootless Docker not found [recovered]", ["docker"]),
+        ("go test ./internal/eta\n--- FAIL: expected 3, got 5", []),
+    ],
+)
+def test_an_error_that_only_shares_the_setting_of_a_notes_phrases_finds_nothing(error, found):
+    index = build(NOTES | {"docker": DOCKER})
+    assert keys(index.for_error(error, None, ["docker", "pool"], limit=3)) == found
+
+
+def test_a_path_that_a_log_repeats_is_no_quotation_of_its_error():
+    private = Document("Set GOPRIVATE to git.example.test before fetching modules.")
+    index = build(NOTES | {"private": private, "hooks": Document("Never skip the git hooks.")})
+    log = "".join(f"ok git.example.test/shop/package{n} (cached)\n" for n in range(40))
+    assert index.for_error(log, None, ["private"], limit=3) == []
+
+
 @pytest.mark.parametrize("query", ["", "the", "?!", "banana bread", "638", "\x00\ud800"])
 def test_nothing_is_found_when_nothing_is_relevant(index, query):
     assert index.search(query, None) == []

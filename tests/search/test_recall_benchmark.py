@@ -1,4 +1,4 @@
-from benchmarks.quality import long_sessions
+from benchmarks.quality import failures, long_sessions
 from benchmarks.quality.delivery import Session, summary
 from benchmarks.quality.scoring import recall
 
@@ -22,4 +22,12 @@ def test_a_long_session_scores_each_task_by_what_had_arrived_at_its_end():
     held = [["a"], ["a"], ["a", "b", "c"], ["a", "b", "c", "e"], ["a", "b", "c", "e"]]
     assert long_sessions.summary([tasks], [held]) == (
         "1.000, 0.000, 1.000, 0.000, 1.000 of needed notes for each task in turn, in 4.0 notes"
+    )
+
+
+def test_a_failure_is_scored_by_needed_notes_and_by_noise():
+    rows = [{"relevant": ["a"]}, {"relevant": ["b"]}, {"relevant": []}, {"relevant": []}]
+    assert failures.summary(rows, [["a", "x"], [], ["y"], []]) == (
+        "0.500 of needed notes; 1 of 3 notes sent were needed; "
+        "1 of 2 failures with no relevant note got none"
     )
