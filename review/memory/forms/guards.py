@@ -6,7 +6,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from memory_app.notes.content import clean_guard
-from memory_app.notes.models import Revision
+from memory_app.notes.models import Candidate
 from memory_app.teams.models import Project, User
 from review.pages.content_fields import content_fields
 from review.pages.guard_fields import SCOPE_FIELDS, guard_fields, guard_from
@@ -15,7 +15,7 @@ from review.pages.guard_fields import SCOPE_FIELDS, guard_fields, guard_from
 class BackTestForm(forms.Form):
     """The rest of the note may be half typed. Once valid, `draft` holds the guard and its scope."""
 
-    draft: Revision
+    draft: Candidate
 
     def __init__(self, data: Any, *, project: Project) -> None:
         super().__init__(data)
@@ -35,4 +35,4 @@ class BackTestForm(forms.Form):
         if not guard:  # there is nothing to try, so a fault in the scope can wait for Publish
             self.errors.clear()
         scope = {name: self.cleaned_data.get(name) for name in SCOPE_FIELDS}
-        self.draft = Revision(guard=guard, **scope)
+        self.draft = Candidate(guard=guard, **scope)
