@@ -22,3 +22,4 @@ CELERY_BROKER_TRANSPORT = "memory"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 MEMORY_EMBEDDINGS = False
+WHITENOISE_AUTOREFRESH = True  # or each test client would first list every static file

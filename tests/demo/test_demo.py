@@ -7,7 +7,7 @@ from review.demo import load_demo
 from review.demo.loading import DemoNameTaken
 
 
-def test_the_queue_shows_each_kind_of_card(db):
+def test_the_queue_shows_each_kind_of_card_and_loading_again_adds_only_a_new_admin(db):
     shop, billing = load_demo()
     cards = list(shop.candidates.filter(status="pending").order_by("-rank"))
     assert cards[0].evidence.count() == 3
@@ -21,11 +21,8 @@ def test_the_queue_shows_each_kind_of_card(db):
         "codex",
         "gemini",
     }
-
-
-def test_loading_again_adds_nothing_but_a_new_admin(db):
-    load_demo()
     assert not any(user.has_usable_password() for user in User.objects.all())
+
     counted = (Event, Candidate, Evidence, Note)
     before = [model.objects.count() for model in counted]
     admin = User.objects.create_superuser("admin")

@@ -165,6 +165,7 @@ def test_each_tool_admits_those_in_the_table_and_decides_nothing(walker):
             assert not overheard(caller, response), (tool, caller)
 
 
+@pytest.mark.sweep
 def test_the_planted_words_do_reach_their_readers(walker):
     def read_by(caller):
         pages = (walker.send(row, caller) for row in ROWS if row.method == "GET")
