@@ -3,7 +3,6 @@
 from itertools import groupby
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -17,6 +16,7 @@ from memory_app.teams.models import Membership
 from review.actions import bulk
 from review.desk.filters import CardFilter
 from review.pages.access import developer_view
+from review.pages.paging import page_of
 
 BULK_SIZE = 100
 
@@ -33,9 +33,7 @@ def first_review(request: HttpRequest, member: Membership) -> HttpResponse:
     asleep = Q(snoozed_until__gt=timezone.now())
     new_notes = pending.filter(target=None).exclude(asleep | Q(kind=Kind.HANDOFF))
     cards = narrowing.apply(new_notes).order_by("-rank", "id")
-    page = Paginator(cards.prefetch_related("evidence__speaker"), BULK_SIZE).get_page(
-        request.GET.get("page")
-    )
+    page = page_of(request, cards.prefetch_related("evidence__speaker"), BULK_SIZE)
     areas = list(dict.fromkeys(card.area for card in page))  # that of the best card first
     by_area = sorted(page, key=lambda card: areas.index(card.area))
     context = {
@@ -94,5 +92,5 @@ def my_candidates(request: HttpRequest, member: Membership) -> HttpResponse:
         .select_related("note__project")
         .order_by("-asked", "-id")
     )
-    page = Paginator(cards, 50).get_page(request.GET.get("page"))
+    page = page_of(request, cards, 50)
     return render(request, "desk/mine.html", {"page": page})

@@ -1,7 +1,6 @@
 """Grooming: the overview, sessions, and reconfirming due notes in bulk."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,6 +14,7 @@ from review.grooming import fixes, gathering, sessions
 from review.grooming.findings import catch_up
 from review.grooming.models import Finding, GroomingSession
 from review.pages.access import lead_view, member_view
+from review.pages.paging import page_of
 from review.pages.responses import page_or_part
 
 DUE_AT_ONCE = 100
@@ -40,7 +40,7 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
     earlier = project.grooming_sessions.select_related("started_by").order_by("-pk")[:8]
     unfinished = next((session for session in earlier if not session.finished_at), None)
     context: dict[str, object] = {
-        "page": Paginator(shown.with_notes(), 30).get_page(request.GET.get("page")),
+        "page": page_of(request, shown.with_notes(), 30),
         "tabs": lists.keys(),
         "tab": tab,
         "kind": kind,
@@ -109,7 +109,7 @@ def due(request: HttpRequest, member: Membership) -> HttpResponse:
     rows = fixes.merely_due(member.project).with_notes().order_by("note__topic", "pk")
     if request.method == "POST":
         return _confirm_ticked(request, member)
-    page = Paginator(rows, DUE_AT_ONCE).get_page(request.GET.get("page"))
+    page = page_of(request, rows, DUE_AT_ONCE)
     listed = [(finding, may_decide(member, finding.note.revision)) for finding in page]
     context = {"page": page, "rows": listed, "decides": any(mine for _, mine in listed)}
     return render(request, "grooming/due.html", context)

@@ -1,7 +1,6 @@
 """The handoffs' own lane: approving mine, ticking off open items, sharing one with the team."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +18,7 @@ from review.actions.refusals import Unchanged
 from review.memory.forms.handoffs import TickForm
 from review.pages.access import developer_view, lead_view
 from review.pages.decision_form import DecisionForm
+from review.pages.paging import page_of
 
 
 @developer_view
@@ -79,7 +79,7 @@ def _show(
     live = live.order_by(
         Case(When(mine, then=0), When(revision__developer=None, then=1), default=2), "-pk"
     )
-    page = Paginator(live, 20).get_page(request.GET.get("page"))
+    page = page_of(request, live, 20)
     branches = set(live.values_list("revision__branch", flat=True))
     waiting = member.project.candidates.filter(
         IN_HANDOFF_LANE, status=Candidate.Status.PENDING, author=member.user

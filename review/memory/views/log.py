@@ -1,7 +1,6 @@
 """The decision log, and going back through it."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,6 +16,7 @@ from review.memory.forms.filters import LogFilter
 from review.pages.access import developer_view, lead_view, member_view
 from review.pages.decision_form import DecisionForm, ReasonForm
 from review.pages.going_back import ask_first, report
+from review.pages.paging import page_of
 from review.pages.responses import onward, posted
 
 
@@ -43,7 +43,7 @@ def log(request: HttpRequest, member: Membership) -> HttpResponse:
         )
         .order_by("-id")
     )
-    page = Paginator(decisions, 50).get_page(request.GET.get("page"))
+    page = page_of(request, decisions, 50)
     return render(request, "memory/notes/log.html", {"page": page, "filter": narrowing})
 
 

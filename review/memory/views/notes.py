@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,6 +29,7 @@ from review.memory.views import shared
 from review.pages.access import View, developer_view, member_view
 from review.pages.decision_form import DecisionForm, ReasonForm
 from review.pages.note_form import ContentForm, link_as_chosen
+from review.pages.paging import page_of
 from review.pages.responses import onward
 
 Verb = Callable[[Note, Membership, Any], str | None]
@@ -56,7 +56,7 @@ def note_list(request: HttpRequest, member: Membership) -> HttpResponse:
             content_type=f"{download.media_type}; charset=utf-8",
             headers={"Content-Disposition": f'attachment; filename="{name}"'},
         )
-    page = Paginator(notes.order_by("topic", "id"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, notes.order_by("topic", "id"), 50)
     context = {"page": page, "filter": narrowing, "tabs": tabs, "tab": tab}
     return render(request, "memory/notes/list.html", context)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -16,6 +15,7 @@ from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.memory.forms.memory_file import PreviewForm
 from review.pages.access import member_view
+from review.pages.paging import page_of
 
 ABSENT_LISTED = 50
 HEADINGS: dict[str, str] = {
@@ -57,7 +57,7 @@ def absent_notes(request: HttpRequest, absent: list[absence.Absent]) -> dict[str
     """What `memory/absent.html` shows: a page of them, or the one that `?note=` asks about."""
     if asked := one_line(request.GET.get("note", "")).strip("[]").lower():
         absent = [each for each in absent if each.item.id == asked]
-    page = Paginator(absent, ABSENT_LISTED).get_page(request.GET.get("page"))
+    page = page_of(request, absent, ABSENT_LISTED)
     load_words([each.item for each in page])
     kept = [(name, value) for name, value in request.GET.items() if name not in ("note", "page")]
     return {"page": page, "asked": asked, "kept": kept}

@@ -1,6 +1,5 @@
 """Who was given what."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -14,6 +13,7 @@ from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.memory.views.preview import absent_notes
 from review.pages.access import member_view
+from review.pages.paging import page_of
 
 SESSIONS_LISTED = 200
 RECEIPTS_LISTED = 50
@@ -30,7 +30,7 @@ def receipt_list(request: HttpRequest, member: Membership) -> HttpResponse:
         receipts = receipts.filter(served__contains=note_id)
     newest = receipts.select_related("user").order_by("-pk")
     context = {
-        "page": Paginator(newest, RECEIPTS_LISTED).get_page(request.GET.get("page")),
+        "page": page_of(request, newest, RECEIPTS_LISTED),
         "about": note_id or session_id,
         "days": RECEIPTS_KEPT.days,
     }

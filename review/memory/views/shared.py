@@ -4,7 +4,6 @@ Only the wording that applies here is shown. The evidence and history stay with 
 """
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,6 +15,7 @@ from review.actions import organisation, sharing
 from review.memory.forms.filters import NoteFilter
 from review.pages.access import lead_view
 from review.pages.decision_form import ReasonForm
+from review.pages.paging import page_of
 
 
 def wordings_from_elsewhere(project: Project) -> QuerySet[Revision]:
@@ -32,7 +32,7 @@ def list_context(request: HttpRequest, member: Membership, *, rules: bool) -> di
     )
     if words := NoteFilter(request.GET).chosen("q"):
         wordings = wordings.filter(Q(statement__icontains=words) | Q(topic__icontains=words))
-    page = Paginator(wordings.order_by("topic", "pk"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, wordings.order_by("topic", "pk"), 50)
     excepted = {each.note_id: each for each in organisation.exceptions(project=member.project)}
     return {"page": page, "rows": [(each, excepted.get(each.note_id)) for each in page]}
 

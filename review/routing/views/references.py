@@ -1,7 +1,6 @@
 """The repository's rule files, as the product has read them."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,6 +16,7 @@ from memory_app.pipeline.repository.references import (
 from memory_app.teams.models import Membership
 from memory_app.text.strings import one_line
 from review.pages.access import developer_view, lead_view, member_view
+from review.pages.paging import page_of
 from review.routing.forms import RuleFilesForm
 from review.routing.items import catch_up
 
@@ -39,9 +39,7 @@ def _show(request: HttpRequest, member: Membership, form: RuleFilesForm) -> Http
     context = {
         "form": form,
         "files": [(each, counts.get(each.path, 0)) for each in files],
-        "page": Paginator(rows.filter(file=file) if file else rows, 100).get_page(
-            request.GET.get("page")
-        ),
+        "page": page_of(request, rows.filter(file=file) if file else rows, 100),
         "words": words,
         "chosen": file,
         "last_check": LastCheck.objects.filter(project=project).first(),

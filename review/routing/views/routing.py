@@ -5,7 +5,6 @@ from functools import partial
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,6 +20,7 @@ from review.actions.refusals import Refused
 from review.desk.editing import keep_edit
 from review.desk.views.queue import candidate_for
 from review.pages.access import developer_view, member_view
+from review.pages.paging import page_of
 from review.pages.responses import posted
 from review.routing import drafts, items, lines
 from review.routing.forms import RouteForm
@@ -34,8 +34,7 @@ Route = Callable[[RouteForm], OpenItem | None]
 @require_http_methods(["GET", "HEAD", "POST"])
 def route_card(request: HttpRequest, member: Membership, public_id: str) -> HttpResponse:
     card = candidate_for(member, public_id)
-    has_wording = card.operation not in (Candidate.Operation.RETIRE, Candidate.Operation.SHARE)
-    if not has_wording or (request.method != "POST" and not card.is_pending):
+    if not card.has_own_wording or (request.method != "POST" and not card.is_pending):
         return redirect(card)
 
     def route(form: RouteForm) -> OpenItem | None:
@@ -127,7 +126,7 @@ def open_items(request: HttpRequest, member: Membership) -> HttpResponse:
     shown = rows.exclude(status=Status.OPEN).order_by("-pk") if closed else waiting
     context = {
         "closed": closed,
-        "page": Paginator(shown, 50).get_page(request.GET.get("page")),
+        "page": page_of(request, shown, 50),
         "lines": waiting.filter(destination=OpenItem.Destination.LINE).count(),
     }
     return render(request, "routing/items.html", context)

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.paginator import Paginator
 from django.db.models import Count, Q, Sum
 from django.db.models.functions import TruncDate
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +15,7 @@ from memory_app.pipeline.model_state import model_state
 from memory_app.pipeline.models import ModelCall
 from memory_app.pipeline.sessions import leases
 from review.pages.access import admin_view
+from review.pages.paging import page_of
 
 DAYS_SHOWN = 14
 
@@ -42,6 +42,6 @@ def distiller(request: HttpRequest) -> HttpResponse:
         "waiting": leases.due().count(),
         "failing": leases.failing().count(),
         "days": days.order_by("-day"),
-        "page": Paginator(calls, 30).get_page(request.GET.get("page")),
+        "page": page_of(request, calls, 30),
     }
     return render(request, "sessions/distiller.html", context)

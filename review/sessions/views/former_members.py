@@ -5,7 +5,6 @@ from functools import wraps
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -15,6 +14,7 @@ from memory_app.capture.models import Session
 from memory_app.common.plurals import count
 from memory_app.pipeline.sessions.erasure import delete_session
 from review.pages.access import View, signed_in_user
+from review.pages.paging import page_of
 
 ERASED = "The session is erased. Uploading it again will not bring it back."
 
@@ -60,7 +60,7 @@ def left_behind(request: HttpRequest) -> HttpResponse:
             delete_session(session)
         messages.success(request, f"Erased {count(len(sessions), 'session')}.")
         return redirect("sessions-left-behind")
-    page = Paginator(_sessions(request), 30).get_page(request.GET.get("page"))
+    page = page_of(request, _sessions(request), 30)
     return render(request, "sessions/left_behind.html", {"sessions": page, "page": page})
 
 

@@ -1,7 +1,6 @@
 """A developer's sessions: uploading, reading and deleting them, and retrying those that fail."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
@@ -20,6 +19,7 @@ from memory_app.recall.receipts import receipts_of
 from memory_app.teams.models import Membership
 from memory_app.transcripts.reading import read_sessions
 from review.pages.access import developer_view, member_view
+from review.pages.paging import page_of
 from review.sessions.forms import UploadForm
 from review.sessions.views import former_members
 
@@ -41,7 +41,7 @@ def _list_page(request: HttpRequest, member: Membership, form: UploadForm) -> Ht
     rows = sessions.select_related("user", "project").annotate(
         opening=Subquery(prompts.order_by("position").values(start=Left("text", 200))[:1])
     )
-    page = Paginator(rows.order_by("-arrived_at", "-pk"), 30).get_page(request.GET.get("page"))
+    page = page_of(request, rows.order_by("-arrived_at", "-pk"), 30)
     quoted = Evidence.objects.filter(session__in=[session.pk for session in page]).order_by()
     quotes = dict(quoted.values_list("session").annotate(Count("pk")))
     failing = leases.failing_for(member)
@@ -106,7 +106,7 @@ def session_page(request: HttpRequest, member: Membership, public_id: str) -> Ht
     context = {
         "session": session,
         "progress": leases.progress(session),
-        "page": Paginator(events, EVENTS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, events, EVENTS_PER_PAGE),
         "expired": session.events.filter(erased=True).count(),
         "cards": cards.select_related("project").order_by("pk"),
         "notes": notes.select_related("project", "revision"),

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -14,6 +13,7 @@ from memory_app.teams.models import Membership, OwnersFile
 from memory_app.teams.projects import may_create_projects
 from review.actions.publishing import room_needed
 from review.pages.access import lead_view, member_view, signed_in_user
+from review.pages.paging import page_of
 from review.pages.responses import form_page, posted
 from review.team.forms import (
     NewProjectForm,
@@ -53,11 +53,10 @@ def team(request: HttpRequest, member: Membership) -> HttpResponse:
     project = member.project
     if project.is_organisation:
         return redirect("organisation")
-    changes = Paginator(project.team_changes.select_related("actor"), 15)
     context = {
         "members": project.memberships.select_related("user").order_by("user__username"),
         "invitations": invitations.unexpired().filter(projects=project).order_by("pk"),
-        "page": changes.get_page(request.GET.get("page")),
+        "page": page_of(request, project.team_changes.select_related("actor"), 15),
     }
     return render(request, "team/team.html", context)
 
