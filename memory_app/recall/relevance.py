@@ -35,7 +35,7 @@ SCOPED_CAN_WAIT = 0.08
 FLOOR_RISE = 0.6  # by the time that the budget is used up; slowly at first
 # Nearly every text shares a word with some note, but two seldom fit by chance. A greeting must not
 # pass for a task, and a caller that names a task wants an answer.
-CLEAR_FIT = ClearFits(ClearFit(0.38, 0.32), with_phrases=ClearFit(0.55, 0.4))
+CLEAR_FIT = ClearFits(ClearFit(0.38, 0.32), with_phrases=ClearFit(0.55, 0.425))
 CLEAR_FIT_IF_SHORT = ClearFits(ClearFit(0.56, 0.5), with_phrases=ClearFit(0.61, 0.58))
 CLEAR_FIT_IF_ASKED = ClearFits(ClearFit(0.2, 0.14), with_phrases=ClearFit(0.25, 0.2))
 SHORT = 3.5  # words, not counting stop words

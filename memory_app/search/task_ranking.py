@@ -18,6 +18,10 @@ from memory_app.text.terms import terms
 USUAL_COSINE = 0.1  # stands in for that average while there are few notes
 _FEW = 10
 PATH_WORDS = 0.3
+# Notes about one kind of work are needed together, so each gains from those most like it.
+OWN_SCORE, SCORE_OF_ALIKE = 0.7, 0.35
+_COMPARED = 50  # of the best
+_ALIKE_WITHIN = 0.05  # a note whose cosine is lower by this much counts about a third as much
 _FULL_QUERY = 4  # words. To cover all of a shorter one says less.
 # Any error is somewhat like any note about an error, so the floor is higher with a cosine.
 ERROR_FLOOR = 0.75
@@ -67,7 +71,8 @@ def for_task(
     query, scores, cosines, shares_word = _fit(selection, text, vector)
     entries = selection.corpus.entries
     # To a model that knows only English, all German texts are alike, and so are all Spanish ones.
-    doubtful = np.isnan(cosines) | bool(clear_fits and query.is_foreign and knows_only_english())
+    all_alike = query.is_foreign and knows_only_english()
+    doubtful = np.isnan(cosines) | bool(clear_fits and all_alike)
     scores[~selection.mask | (doubtful & ~shares_word)] = -np.inf
     if not scores.size or (best := scores.max()) == -np.inf:
         return []
@@ -76,6 +81,8 @@ def for_task(
     if clear_fits:
         has_phrases = entries[int(scores.argmax())].document.applies_when
         alone, together = clear_fits.with_phrases if has_phrases else clear_fits.plain
+    if second >= together and not all_alike:
+        _blend_with_alike(selection, scores, ~np.isnan(cosines))
     found: dict[int, float] = {}
     for quota in quotas:
         floor = max(quota.floor, quota.share_of_best * best) if quota.share_of_best else quota.floor
@@ -125,6 +132,19 @@ def _fit(
         cosines - average, coverage * min(size(query.weights) / _FULL_QUERY, 1)
     )
     return query, meaning + WORDS * scale(query.weights) * strength, cosines, strength > 0
+
+
+def _blend_with_alike(selection: Selection[Key], scores: Scores, embedded: Mask) -> None:
+    """Mix into each of the best scores, in place, those of the documents most like its own."""
+    slots = selection.best(scores, embedded & (scores > 0), _COMPARED)
+    if len(slots) < 2:
+        return
+    vectors = selection.corpus.search_vectors[slots]
+    weights = np.exp((vectors @ vectors.T).astype(np.float64) / _ALIKE_WITHIN)
+    np.fill_diagonal(weights, 0)
+    of_alike = weights @ scores[slots] / weights.sum(axis=1)
+    scores[embedded] *= OWN_SCORE
+    scores[slots] += SCORE_OF_ALIKE * of_alike
 
 
 def _among_only(selection: Selection[Key], scores: Scores, quota: Quota[Key]) -> Scores:

@@ -93,6 +93,19 @@ def test_an_error_at_the_end_of_a_long_log_finds_the_incident(index):
     assert "same wording" in hit.why
 
 
+def test_a_note_that_is_like_the_best_fit_passes_one_that_fits_as_well_but_is_not():
+    vectors = {
+        "best": unit(0.8, 0.6, 0),
+        "like the best": unit(0.5, 0.87, 0),
+        "apart": unit(0.51, 0, 0.86),
+        "like that": unit(0.4, 0, 0.92),
+        "unrelated": unit(-0.5, 0, 0.87),
+    }
+    index = build(dict.fromkeys(vectors, Document("Some note.")), vectors)
+    hits = index.for_task("a task", unit(1, 0, 0), [Quota(3)])
+    assert keys(hits) == ["best", "like the best", "apart"]
+
+
 DOCKER = Document(
     "With Colima, point DOCKER_HOST at its socket.",
     applies_when=(
